@@ -55,6 +55,11 @@ func MkdirAll(path string) error {
 	return err
 }
 
+// MkdirPrivate makes a folder that must not exist, for this user alone.
+func MkdirPrivate(path string) error {
+	return do("mkdir", path, func() error { return unix.Mkdir(path, 0o700) })
+}
+
 // A File is open for writing.
 type File struct{ file *os.File }
 

@@ -47,7 +47,12 @@ func copiedBelow(found *source.Found) int64 {
 const signalSpread = 250 * time.Millisecond
 
 func (a *attempt) runCommand(ctx context.Context) error {
-	env, err := a.furnish(ctx)
+	temp, err := a.Session.NewTempDir()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = disk.RemoveAll(temp) }() // or else with the session
+	env, err := a.furnish(ctx, temp)
 	if err != nil {
 		return err
 	}
@@ -69,10 +74,10 @@ func (a *attempt) runCommand(ctx context.Context) error {
 }
 
 // furnish makes the command's folder, and returns its variables.
-func (a *attempt) furnish(ctx context.Context) ([]string, error) {
-	env, params := a.variables(a.dir)
+func (a *attempt) furnish(ctx context.Context, temp string) ([]string, error) {
+	env, params := a.variables(a.dir, temp)
 	a.placed = map[string]bool{".": true}
-	err := errors.Join(disk.MkdirAll(a.dir), disk.MkdirAll(a.Checkpoint), a.makeFolder(tempFolder))
+	err := errors.Join(disk.MkdirAll(a.dir), disk.MkdirAll(a.Checkpoint))
 	if err == nil {
 		err = errors.Join(disk.WriteNew(a.dir+"/"+scriptFile, []byte(a.Job.Command.Script), 0o666), disk.WriteNew(a.dir+"/"+paramsFile, params, 0o666))
 	}
@@ -166,11 +171,15 @@ const keyFile = graph.OwnFolder + "/key"
 func (l *Local) Shell(ctx context.Context, t *Task) (shell *exec.Cmd, failedBefore bool, err error) {
 	lines, _ := os.ReadFile(filepath.Join(t.Failed, keyFile)) // absent if there was no failure
 	dir, failedBefore := t.Failed, string(lines) == t.Key.Lines
-	env, _ := t.variables(dir)
+	temp, err := l.Session.NewTempDir()
+	if err != nil {
+		return nil, false, err
+	}
+	env, _ := t.variables(dir, temp)
 	if err = disk.MkdirAll(t.Checkpoint); !failedBefore && err == nil {
 		a := &attempt{Local: l, Task: t, dir: l.Session.Scratch()}
 		dir = a.dir
-		env, err = a.furnish(ctx)
+		env, err = a.furnish(ctx, temp)
 	}
 	args := slices.Concat(t.Job.Command.Shell, []string{"bash", "--norc"})
 	shell = exec.Command(args[0], args[1:]...)

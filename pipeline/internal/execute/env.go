@@ -21,7 +21,6 @@ import (
 const (
 	scriptFile = graph.OwnFolder + "/run"
 	paramsFile = graph.OwnFolder + "/params.json"
-	tempFolder = graph.OwnFolder + "/tmp"
 )
 
 // environ is what both commands and tools start from. The locale and time zone
@@ -41,11 +40,11 @@ func environ(e graph.Environment) []string {
 }
 
 // variables returns a command's environment, in which a later entry wins, and the text of $FOVEA_PARAMS.
-func (t *Task) variables(dir string) (env []string, params []byte) {
+func (t *Task) variables(dir, temp string) (env []string, params []byte) {
 	cpus := strconv.Itoa(t.CPUs)
 	env = append([]string{
 		"FOVEA_PARAMS=" + filepath.Join(dir, paramsFile), "FOVEA_CHECKPOINT=" + t.Checkpoint, "FOVEA_CPUS=" + cpus,
-		"TMPDIR=" + filepath.Join(dir, tempFolder), "GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir), // or git would find the project above
+		"TMPDIR=" + temp, "GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir), // or git would find the project above
 		"OMP_NUM_THREADS=" + cpus, "CUDA_VISIBLE_DEVICES=" + strings.Join(t.GPUs, ","),
 	}, environ(t.Job.Command.Environment)...)
 	var entries []string

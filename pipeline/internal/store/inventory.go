@@ -76,7 +76,7 @@ func (inv *Inventory) list(dir, prefix string, into map[content.Digest]disk.Stam
 type Activity struct {
 	Keys []content.Digest
 	Live int
-	// Dead lists the scratch folders that no process uses.
+	// Dead lists the scratch and temporary folders that no process uses.
 	Dead []string
 }
 
@@ -86,7 +86,9 @@ const silence = 30 * 24 * time.Hour
 // Activity must be read before the histories, since a run records itself before its session ends.
 func (s *Store) Activity() (a Activity, _ error) {
 	live, dead := s.sessions()
-	a.Dead = dead
+	for _, dir := range dead {
+		a.Dead = append(a.Dead, withTemp(dir)...)
+	}
 	for _, dir := range live {
 		info, err := disk.Stat(dir)
 		if err != nil {

@@ -25,6 +25,7 @@ type Session struct {
 	keys   *disk.File
 	syncer disk.Syncer
 	names  atomic.Int64
+	temp   tempRoot
 }
 
 const keysFile = "keys"
@@ -36,7 +37,7 @@ func (s *Store) Begin(ctx context.Context) (*Session, error) {
 	}
 	_, dead := s.sessions()
 	for _, dir := range dead {
-		_ = disk.RemoveAll(dir) // another's may not be ours to remove, and costs only space
+		removeSession(dir)
 	}
 	session := &Session{Store: s, dir: filepath.Join(s.Dir, sessions, fmt.Sprintf("%s,%d,%s", host(), os.Getpid(), rand.Text()[:8]))}
 	var err error
@@ -69,7 +70,7 @@ func (s *Store) sessions() (live, dead []string) {
 // End removes the scratch folder.
 func (s *Session) End() {
 	_ = s.keys.Close()
-	_ = disk.RemoveAll(s.dir) // the next session clears what is left
+	removeSession(s.dir)
 }
 
 // Scratch returns a new path on the store's file system.
