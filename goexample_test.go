@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -41,12 +40,17 @@ func TestGoExample(t *testing.T) {
 			}
 		}
 	}
-	// In place of go mod tidy, which would fetch what the tests of other modules import.
-	if err := errors.Join(os.CopyFS(dir, os.DirFS("docs/go")), os.WriteFile(filepath.Join(dir, "go.sum"), []byte(read("go.sum")), 0o666)); err != nil {
+	if err := os.CopyFS(dir, os.DirFS("docs/go")); err != nil {
 		t.Fatal(err)
 	}
-	edit("go.mod", "../..", `"`+testenv.Root()+`"`)
-	expect("go build -mod=mod -o bin/ ./... && go test ./clip", "ok  \texample.org/lab/clip")
+	// In place of go mod tidy, which needs the network. Given all of Fovea's requirements,
+	// go reads no module but those that this test was itself built from.
+	if err := os.WriteFile(filepath.Join(dir, "go.sum"), []byte(read("go.sum")), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	_, required, _ := strings.Cut(read("go.mod"), "require (")
+	edit("go.mod", "../..", `"`+testenv.Root()+`"`+"\n\nrequire ("+required)
+	expect("go build -o bin/ ./... && go test ./clip", "ok  \texample.org/lab/clip")
 
 	// The plain program's results serve the other two.
 	expect("fovea check", `there is no kind "lab.clip"`)

@@ -68,9 +68,14 @@ func TestSchemaPassesEveryPipeline(t *testing.T) {
 			t.Errorf("%s:%d: %v", name, b.line, err)
 		}
 	}
-	err := fs.WalkDir(os.DirFS("."), ".", func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || filepath.Ext(path) != ".yaml" || path == "docs/go/pipeline.yaml" { // which uses a kind of its own
+	err := fs.WalkDir(os.DirFS("."), ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
 			return err
+		case entry.IsDir() && path != "." && (entry.Name()[0] == '.' || path == "data"): // what git and runs leave
+			return fs.SkipDir
+		case entry.IsDir() || filepath.Ext(path) != ".yaml" || path == "docs/go/pipeline.yaml": // which uses a kind of its own
+			return nil
 		}
 		text, err := os.ReadFile(path)
 		check(path, fencedBlock{line: 1, language: "yaml", text: string(text)})
