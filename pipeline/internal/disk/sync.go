@@ -2,6 +2,7 @@ package disk
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -48,28 +49,33 @@ const fewFiles = 6
 
 func syncAll(paths []string) error {
 	if len(paths) > fewFiles && syncFileSystem != nil {
-		return flush(filepath.Dir(paths[0]), syncFileSystem)
+		return flush(filepath.Dir(paths[0]), func(file *os.File) error { return syncFileSystem(int(file.Fd())) })
 	}
 	for _, path := range paths {
 		paths = append(paths, filepath.Dir(path))
 	}
 	slices.Sort(paths)
-	for _, path := range slices.Backward(slices.Compact(paths)) {
-		if err := flush(path, unix.Fsync); err != nil {
+	for i, path := range slices.Backward(slices.Compact(paths)) {
+		// On macOS, fsync leaves the data in the drive's cache. Sync empties all of that cache, slowly, so it is called last.
+		call := func(file *os.File) error { return unix.Fsync(int(file.Fd())) }
+		if i == 0 {
+			call = (*os.File).Sync
+		}
+		if err := flush(path, call); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func flush(path string, call func(fd int) error) error {
+func flush(path string, call func(*os.File) error) error {
 	return do("sync", path, func() error {
 		file, err := Open(path)
 		if err != nil {
 			return err
 		}
 		defer file.Close()
-		if err := call(int(file.Fd())); !errors.Is(err, unix.EINVAL) { // a file system that cannot sync a folder
+		if err := call(file); !errors.Is(err, unix.EINVAL) { // a file system that cannot sync a folder
 			return err
 		}
 		return nil
