@@ -40,11 +40,17 @@ func newPool(cpus int) *pool {
 	return &pool{total: demand{cpus: cpus, gpus: len(gpus)}, cpus: cpus, gpus: gpus, freed: make(chan struct{}, 1)}
 }
 
+// devFolder is a variable for tests.
+var devFolder = "/dev"
+
 func visibleGPUs() (gpus []string) {
 	if listed, set := os.LookupEnv("CUDA_VISIBLE_DEVICES"); set {
 		return slices.DeleteFunc(strings.Fields(strings.ReplaceAll(listed, ",", " ")), func(id string) bool { return id == "-1" })
 	}
-	devices, _ := filepath.Glob("/dev/nvidia[0-9]*") // fails only for a bad pattern
+	devices, _ := filepath.Glob(devFolder + "/nvidia[0-9]*") // fails only for a bad pattern
+	if len(devices) == 0 {
+		devices, _ = filepath.Glob(devFolder + "/dxg") // WSL has this one device, however many GPUs are behind it
+	}
 	for i := range devices {
 		gpus = append(gpus, strconv.Itoa(i))
 	}
