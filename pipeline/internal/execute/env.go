@@ -39,6 +39,21 @@ func environ(e graph.Environment) []string {
 	return append(env, e.Env...)
 }
 
+// allocation returns the variables that say what hardware this process was given. Without CUDA's order a device's number
+// may mean another device, and without Slurm's own a command's srun would ask for a new allocation.
+func allocation() []string {
+	passed := []string{"CUDA_DEVICE_ORDER="}
+	if os.Getenv("SLURM_JOB_ID") != "" {
+		passed = append(passed, "SLURM_", "SLURMD_", "SRUN_", "ROCR_VISIBLE_DEVICES=", "GPU_DEVICE_ORDINAL=", "ZE_AFFINITY_MASK=")
+	}
+	// Scripts take a seed from the first and go to the second for files, and neither is in the key. The third is a secret.
+	withheld := []string{"SLURM_ARRAY_", "SLURM_SUBMIT_DIR=", "SLURM_JWT="}
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		starts := func(prefix string) bool { return strings.HasPrefix(variable, prefix) }
+		return !slices.ContainsFunc(passed, starts) || slices.ContainsFunc(withheld, starts)
+	})
+}
+
 // variables returns a command's environment, in which a later entry wins, and the text of $FOVEA_PARAMS.
 func (t *Task) variables(dir, temp string) (env []string, params []byte) {
 	cpus := strconv.Itoa(t.CPUs)
@@ -46,7 +61,8 @@ func (t *Task) variables(dir, temp string) (env []string, params []byte) {
 		"FOVEA_PARAMS=" + filepath.Join(dir, paramsFile), "FOVEA_CHECKPOINT=" + t.Checkpoint, "FOVEA_CPUS=" + cpus,
 		"TMPDIR=" + temp, "GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir), // or git would find the project above
 		"OMP_NUM_THREADS=" + cpus, "CUDA_VISIBLE_DEVICES=" + strings.Join(t.GPUs, ","),
-	}, environ(t.Job.Command.Environment)...)
+	}, allocation()...)
+	env = append(env, environ(t.Job.Command.Environment)...)
 	var entries []string
 	add := func(name, text, json string) {
 		env, entries = append(env, name+"="+text), append(entries, fmt.Sprintf("  %q: %s", name, json))

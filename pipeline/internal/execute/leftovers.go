@@ -43,15 +43,19 @@ const instant = 100 * time.Millisecond
 
 // endSession kills what a shell left running, and names it. There is a moment
 // for a `tee` to finish its log, and longer for a process that has one of the
-// outputs open, or that was interrupted and may be saving a checkpoint.
-func endSession(ctx context.Context, leader int, began time.Time, sc script) (killed []string, err error) {
+// outputs open. One that was interrupted may be saving a checkpoint, and has until the command is killed.
+func endSession(ctx context.Context, leader int, began time.Time, sc script, sent *sentSignals) (killed []string, err error) {
 	var left []int
 	if time.Since(began) > instant || !noneSince(leader) {
 		left = members(leader)
 	}
 	for start := time.Now(); len(left) > 0; left = members(leader) {
-		waited := time.Since(start)
-		if err = sc.unfinished(left); waited > grace || waited > 200*time.Millisecond && err == nil && ctx.Err() == nil {
+		err = sc.unfinished(left)
+		patience := 200 * time.Millisecond
+		if err != nil {
+			patience = grace
+		}
+		if time.Since(start) > patience && (ctx.Err() == nil || sent.killed.Load()) {
 			break
 		}
 		time.Sleep(10 * time.Millisecond)
@@ -63,10 +67,16 @@ func endSession(ctx context.Context, leader int, began time.Time, sc script) (ki
 	for _, pid := range left {
 		killed = append(killed, programOf(pid))
 	}
+	killSession(leader)
+	return killed, err
+}
+
+// killSession repeats itself, since a process may start another before its own turn.
+func killSession(leader int) {
+	_ = syscall.Kill(-leader, syscall.SIGKILL)
 	for start := time.Now(); len(members(leader)) > 0 && time.Since(start) < grace; time.Sleep(time.Millisecond) {
 		signalSession(leader, syscall.SIGKILL)
 	}
-	return killed, err
 }
 
 func (sc script) unfinished(pids []int) error {

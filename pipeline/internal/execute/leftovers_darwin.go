@@ -2,6 +2,8 @@ package execute
 
 import "golang.org/x/sys/unix"
 
+const lastStep = killDescendants
+
 // A process may end at any moment, so here an error only means that there is nothing to tell.
 
 func processes() (pids []int) {

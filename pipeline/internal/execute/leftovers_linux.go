@@ -13,6 +13,8 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/disk"
 )
 
+const lastStep = killSessions
+
 // A process may end at any moment, so here an error only means that there is nothing to tell.
 
 func processes() (pids []int) {

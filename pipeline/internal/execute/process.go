@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/fovea-dag/fovea/pipeline/internal/graph"
 )
 
@@ -18,24 +21,41 @@ import (
 // It is a shell that reads a pipe: each command announces itself there before
 // doing anything else, and the pipe closes with Fovea.
 type Supervisor struct {
+	// Grace is how long a command has between SIGTERM and SIGKILL, if not three seconds.
+	Grace time.Duration
+
 	once  sync.Once
 	err   error
 	bash  string
 	pipe  *os.File
 	shell *exec.Cmd
+	// running has the *sentSignals of each command, by its leader.
+	running sync.Map
 }
 
-// pkill reaches what has left the process group but not the session, as timeout(1) does.
 const supervise = `trap '' INT TERM HUP
 while read -r line; do
   case $line in +*) live[${line#+}]=1 ;; -*) unset "live[${line#-}]" ;; esac
 done
-for leader in ${!live[@]}; do kill -KILL -- -$leader; done
+`
+
+// The supervisor's last step also reaches what has left a command's process group, as timeout(1) does.
+// The pkill of macOS cannot select a session, so there it follows each process's children.
+const (
+	killSessions = `for leader in ${!live[@]}; do kill -KILL -- -$leader; done
 for leader in ${!live[@]}; do pkill -KILL -s $leader; done`
+
+	killDescendants = `end() {
+  kill -STOP $1
+  for child in $(pgrep -P $1); do end $child; done
+  kill -KILL -- -$1 $1
+}
+for leader in ${!live[@]}; do end $leader; done`
+)
 
 const announce = `echo "+$$" >&3; exec 3>&-; `
 
-// grace is how long a command has between SIGTERM and SIGKILL.
+// grace is how long a process is waited for before it is killed.
 const grace = 3 * time.Second
 
 func (s *Supervisor) start() {
@@ -49,8 +69,8 @@ func (s *Supervisor) start() {
 	}
 	defer from.Close()
 	s.shell = &exec.Cmd{
-		Path: s.bash, Args: []string{"fovea-supervisor", "-c", supervise}, Dir: "/", Env: []string{"PATH=" + os.Getenv("PATH")},
-		Stdin: from, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+		Path: s.bash, Args: []string{"fovea-supervisor", "-c", supervise + lastStep}, Dir: "/",
+		Env: []string{"PATH=" + os.Getenv("PATH")}, Stdin: from, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	s.err = s.shell.Start()
 }
@@ -78,6 +98,9 @@ var strict = []string{"bash", "-euo", "pipefail", "-c"}
 func (s *Supervisor) run(ctx context.Context, sc script, output io.Writer) error {
 	if s.once.Do(s.start); s.err != nil {
 		return s.err
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
 	}
 	args := append(strict[:4:4], announce+sc.text, "bash")
 	if len(sc.prefix) > 0 {
@@ -108,17 +131,23 @@ func (s *Supervisor) run(ctx context.Context, sc script, output io.Writer) error
 		_, _ = io.Copy(io.Discard, from) // a command must not block because its log cannot be written
 		drained <- err
 	}()
+	sent := &sentSignals{}
+	s.running.Store(leader, sent)
+	defer s.running.Delete(leader)
 	ended := make(chan struct{})
 	defer context.AfterFunc(ctx, func() {
+		if errors.Is(context.Cause(ctx), ErrTerminated) {
+			return
+		}
 		signalSession(leader, syscall.SIGTERM)
 		select {
 		case <-ended:
-		case <-time.After(grace):
-			_ = syscall.Kill(-leader, syscall.SIGKILL)
+		case <-time.After(cmp.Or(s.Grace, grace)):
+			sent.kill(leader)
 		}
 	})()
 	err = cmd.Wait()
-	killed, unfinished := endSession(ctx, leader, began, sc)
+	killed, unfinished := endSession(ctx, leader, began, sc, sent)
 	close(ended)
 	_ = from.SetReadDeadline(time.Now().Add(time.Second)) // a daemon may hold the pipe for ever
 	logErr := <-drained
@@ -127,6 +156,10 @@ func (s *Supervisor) run(ctx context.Context, sc script, output io.Writer) error
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
+	}
+	forwarded := syscall.Signal(sent.forwarded.Load())
+	if forwarded != 0 {
+		return fmt.Errorf("the command was sent %s, so it may have stopped early", unix.SignalName(forwarded))
 	}
 	if exit, is := errors.AsType[*exec.ExitError](err); is {
 		return describeExit(exit.Sys().(syscall.WaitStatus))

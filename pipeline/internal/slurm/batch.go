@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"time"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/disk"
@@ -29,10 +30,12 @@ const script = "#!/bin/sh\nexport GOGC=\"${GOGC:-100}\"\nexec \"$1\" " + WorkerV
 
 type batch struct {
 	// Name is the job name in Slurm, which no other batch has. Unlike the id, it is known before sbatch is called.
-	Name  string
-	User  int
-	Flags []string
-	Keys  []content.Digest // by index in the array
+	Name string
+	// Cluster is "" for the default one. Until sbatch has answered, it may list several.
+	Cluster string
+	User    int
+	Flags   []string
+	Keys    []content.Digest // by index in the array
 
 	dir, id   string
 	inherited bool // from an earlier run
@@ -46,6 +49,8 @@ type batch struct {
 type order struct {
 	Project Project
 	Parcel  *execute.Parcel
+	// KillWait is the time between Slurm's SIGTERM and its SIGKILL.
+	KillWait time.Duration
 }
 
 func (b *batch) file(index int, ending string) string {
@@ -60,8 +65,16 @@ func (b *batch) jobID(index int) string {
 	return b.id + "_" + strconv.Itoa(index)
 }
 
+// ofCluster follows an id in a message.
+func (b *batch) ofCluster() string {
+	if b.Cluster == "" {
+		return ""
+	}
+	return " of the cluster " + b.Cluster
+}
+
 // write makes the batch's folder, with the record last.
-func (b *batch) write(project Project, tickets []*ticket) error {
+func (b *batch) write(project Project, killWait time.Duration, tickets []*ticket) error {
 	names := map[*source.Found]string{}
 	send := func(found *source.Found) (_ string, err error) {
 		if names[found] == "" {
@@ -76,15 +89,18 @@ func (b *batch) write(project Project, tickets []*ticket) error {
 			return err
 		}
 		parcel.Log, b.Keys = t.log, append(b.Keys, t.Key.Digest)
-		if err := save(b.file(i, orderFile), order{project, parcel}); err != nil {
+		parcel.Resources.Time = ownLimit(parcel.Resources, killWait)
+		if err := save(b.file(i, orderFile), order{project, parcel, killWait}); err != nil {
 			return err
 		}
 	}
 	if err := disk.WriteNew(filepath.Join(b.dir, scriptFile), []byte(script), 0o777); err != nil {
 		return err
 	}
-	return save(filepath.Join(b.dir, recordFile), b)
+	return b.saveRecord()
 }
+
+func (b *batch) saveRecord() error { return save(filepath.Join(b.dir, recordFile), b) }
 
 // readBatches passes over a folder without a record, for which sbatch was never called.
 func readBatches(dir string) (batches []*batch) {

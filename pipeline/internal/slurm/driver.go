@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -20,7 +19,7 @@ type driver struct {
 	*Cluster
 	session *store.Session // keeps gc from what the jobs read and make; nil until it is needed
 	program string
-	limit   int // of an array
+	site    site
 
 	batches []*batch
 	orphans map[content.Digest]member // the jobs of earlier runs that no task has claimed
@@ -153,60 +152,19 @@ func (d *driver) discard(b *batch) {
 	d.batches = slices.DeleteFunc(d.batches, func(other *batch) bool { return other == b })
 }
 
-// cancel goes by name, which also reaches a batch whose id is not known.
-func (d *driver) cancel(ctx context.Context, b *batch, filters ...string) {
-	_, err := call(ctx, "scancel", append(filters, "--quiet", "--user="+strconv.Itoa(b.User), "--name="+b.Name)...)
-	d.notCancelled(b, err)
-}
-
-func (d *driver) notCancelled(b *batch, err error) {
-	if err != nil {
-		d.tell(fmt.Sprintf("the Slurm jobs named %s were not cancelled: %v", b.Name, err), true)
-	}
-}
-
-// shared reports an earlier run's batch with jobs that this run has no use for.
-func (b *batch) shared() bool { return b.open+b.finished < len(b.Keys) }
-
-// cancelAwaited spares the jobs that this run does not wait for.
-func (d *driver) cancelAwaited(ctx context.Context, filters ...string) {
-	for _, b := range d.batches {
-		if b.open > 0 && b.shared() {
-			d.notCancelled(b, d.cancelEach(ctx, b, filters))
-		} else if b.open > 0 {
-			d.cancel(ctx, b, filters...)
-		}
-	}
-}
-
-func (d *driver) cancelEach(ctx context.Context, b *batch, filters []string) error {
-	statuses, err := queue(ctx, []*batch{b})
-	var ids []string
-	for _, t := range d.out {
-		if s, listed := statuses[place{b.Name, t.index}]; listed && t.batch == b {
-			b.id = s.id
-			ids = append(ids, b.jobID(t.index))
-		}
-	}
-	if ids != nil {
-		_, err = call(ctx, "scancel", slices.Concat(filters, []string{"--quiet"}, ids)...)
-	}
-	return err
-}
-
 // withdraw lets the running jobs finish, as a local run does after a failure.
 func (d *driver) withdraw(ctx context.Context) {
 	for _, t := range d.ready {
 		t.news <- &verdict{err: execute.ErrWithdrawn}
 	}
 	d.ready = nil
-	d.cancelAwaited(ctx, "--state=PENDING")
+	d.cancel(ctx, d.awaited(), "--state=PENDING")
 	d.polls.hurry()
 }
 
 // leave cancels what an interrupted run waited for, and removes the batches that have ended.
 func (d *driver) leave(ctx context.Context) {
-	d.cancelAwaited(ctx)
+	d.cancel(ctx, d.awaited())
 	for _, t := range d.out {
 		if t.shared() { // its batch stays, so there is nothing to wait for
 			d.release(t)
@@ -220,14 +178,15 @@ func (d *driver) leave(ctx context.Context) {
 			break
 		}
 	}
-	var others []string
+	others := map[string][]string{} // by cluster
 	for _, b := range d.batches {
 		if b.open == 0 && b.id != "" {
-			others = append(others, b.id)
+			others[b.Cluster] = append(others[b.Cluster], b.id)
 		}
 	}
-	if len(others) > 0 {
-		d.tell("an earlier run's jobs, which this one did not need, are still on Slurm; to end them: scancel "+strings.Join(others, " "), false)
+	for cluster, ids := range others {
+		line := strings.Join(onCluster(cluster, ids), " ")
+		d.tell("an earlier run's jobs, which this one did not need, are still on Slurm; to end them: scancel "+line, false)
 	}
 	if d.session != nil {
 		d.session.Leave()
@@ -246,8 +205,9 @@ func (d *driver) sweep(ctx context.Context) error {
 	for _, b := range slices.Clone(d.batches) {
 		busy := false
 		for i := range b.Keys {
-			if s := statuses[place{b.Name, i}]; !s.over() && (s.state == "PENDING" || !disk.Exists(b.file(i, receiptFile))) {
-				busy, b.id = true, s.id
+			s := statuses[member{b, i}]
+			if !s.over() && (s.state == "PENDING" || !disk.Exists(b.file(i, receiptFile))) {
+				busy = true
 			}
 		}
 		if !busy {

@@ -16,10 +16,11 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/terminal"
 )
 
-// A controller that does not answer sbatch is asked again after a pause, up to a limit.
+// A controller that cannot take a job for now is asked again, after ever longer pauses, up to a limit.
 const (
-	silencePause = 20 * time.Second
-	mostSilence  = 10 * time.Minute
+	leastPause  = 2 * time.Second
+	mostPause   = time.Minute
+	mostSilence = 10 * time.Minute
 )
 
 // submit sends the ready jobs: one array for those of a stage that ask for the same.
@@ -29,7 +30,7 @@ func (d *driver) submit(ctx context.Context) {
 	for len(d.ready) > 0 && ctx.Err() == nil {
 		var alike, rest []*ticket
 		for _, t := range d.ready {
-			if first := d.ready[0]; len(alike) < max(1, d.limit) && t.Job.Stage == first.Job.Stage && slices.Equal(t.flags, first.flags) {
+			if first := d.ready[0]; len(alike) < max(1, d.site.arrayLimit) && t.Job.Stage == first.Job.Stage && slices.Equal(t.flags, first.flags) {
 				alike = append(alike, t)
 			} else {
 				rest = append(rest, t)
@@ -50,14 +51,14 @@ func (d *driver) submit(ctx context.Context) {
 }
 
 func (d *driver) waitOut(err error) bool {
-	if !unreachable(err) {
+	if !passing.MatchString(err.Error()) {
 		return false
 	}
 	if d.silentSince.IsZero() {
 		d.silentSince = time.Now()
 		d.tell(fmt.Sprintf("%v; trying again for %s", err, terminal.Duration(mostSilence)), true)
 	}
-	d.submitAt = time.Now().Add(silencePause)
+	d.submitAt = time.Now().Add(min(mostPause, leastPause+time.Since(d.silentSince)))
 	return time.Since(d.silentSince) < mostSilence
 }
 
@@ -69,11 +70,16 @@ func (d *driver) prepare(ctx context.Context) (err error) {
 	if strings.Contains(d.dir, `\`) {
 		return fmt.Errorf("sbatch cannot write to a path with a backslash, as %s has; put the store elsewhere, with FOVEA_STORE", d.project.Store)
 	}
-	config, err := call(ctx, "scontrol", "show", "config")
+	cluster := askedClusters()
+	if cluster == "all" || strings.Contains(cluster, ",") { // scontrol asks only one
+		cluster = ""
+	}
+	config, err := call(ctx, cluster, "scontrol", "show", "config")
 	if err != nil {
 		return err
 	}
-	if d.limit = arrayLimit(config); d.session == nil {
+	d.site = parseSite(config)
+	if d.session == nil {
 		if d.session, err = d.local.Session.Stand(ctx, d.name); err != nil {
 			return err
 		}
@@ -87,7 +93,10 @@ func (d *driver) prepare(ctx context.Context) (err error) {
 
 func (d *driver) submitBatch(ctx context.Context, tickets []*ticket) error {
 	first, unique := tickets[0], strings.ToLower(rand.Text()[:10])
-	b := &batch{Name: first.Job.Stage.Name + "." + unique, User: os.Getuid(), Flags: first.flags, dir: filepath.Join(d.dir, unique), told: map[string]bool{}}
+	b := &batch{
+		Name: first.Job.Stage.Name + "." + unique, Cluster: askedClusters(), User: os.Getuid(), Flags: first.flags,
+		dir: filepath.Join(d.dir, unique), told: map[string]bool{},
+	}
 	err := d.session.Hold(ctx, func() (keys []content.Digest, err error) {
 		for _, t := range tickets {
 			if keys = append(append(keys, t.Key.Digest), t.Parents...); t.first {
@@ -97,7 +106,7 @@ func (d *driver) submitBatch(ctx context.Context, tickets []*ticket) error {
 		return keys, err
 	})
 	if err == nil {
-		err = b.write(d.project, tickets)
+		err = b.write(d.project, d.site.killWait, tickets)
 	}
 	if err == nil {
 		err = d.sbatch(ctx, b)
@@ -114,7 +123,7 @@ func (d *driver) submitBatch(ctx context.Context, tickets []*ticket) error {
 	if len(tickets) > 1 {
 		what = terminal.Count(len(tickets), "job") + " of " + first.Job.Stage.Name
 	}
-	d.tell(fmt.Sprintf("submitted %s as Slurm job %s", what, b.id), false)
+	d.tell(fmt.Sprintf("submitted %s as Slurm job %s", what, b.id+b.ofCluster()), false)
 	return nil
 }
 
@@ -124,16 +133,30 @@ func (d *driver) sbatch(ctx context.Context, b *batch) error {
 	if len(b.Keys) > 1 {
 		output, args = literal(b.dir)+"/%a"+outputFile, append(args, fmt.Sprint("--array=0-", len(b.Keys)-1))
 	}
-	answer, err := call(ctx, "sbatch", append(args, "--output="+output, "--error="+output, filepath.Join(b.dir, scriptFile), d.program, b.dir)...)
+	args = append(args, "--output="+output, "--error="+output, filepath.Join(b.dir, scriptFile), d.program, b.dir)
+	answer, err := call(ctx, b.Cluster, "sbatch", args...)
 	switch {
 	case err == nil:
-		if b.id = parseJobID(answer); b.id == "" {
-			return fmt.Errorf("sbatch printed no job id, but %.80q", answer)
-		}
+		return d.noteAnswer(b, answer)
 	case ctx.Err() != nil:
-		d.cancel(context.WithoutCancel(ctx), b)
+		d.cancel(context.WithoutCancel(ctx), []*batch{b})
 	case strings.Contains(err.Error(), "MaxSubmit"):
 		err = fmt.Errorf("%w; keep fewer jobs in the queue, with -j", err)
 	}
 	return err
+}
+
+// noteAnswer keeps where a batch went, which sbatch or a site's wrapper may have chosen.
+func (d *driver) noteAnswer(b *batch, answer string) error {
+	id, cluster := parseAnswer(answer)
+	if id == "" {
+		return fmt.Errorf("sbatch printed no job id, but %.80q", answer)
+	}
+	b.id = id
+	// Naming even the default cluster needs Slurm's database, which may be down or absent.
+	if cluster == "" || cluster == b.Cluster || b.Cluster == "" && cluster == d.site.name {
+		return nil
+	}
+	b.Cluster = cluster
+	return b.saveRecord()
 }

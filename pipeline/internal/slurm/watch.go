@@ -85,7 +85,7 @@ func (d *driver) outdated(ctx context.Context, t *ticket) bool {
 	if t.state != "PENDING" || slices.Equal(t.Flags, t.flags) {
 		return false
 	}
-	_, _ = call(ctx, "scancel", "--quiet", "--state=PENDING", t.jobID(t.index)) // the next poll shows whether that worked
+	_, _ = call(ctx, t.Cluster, "scancel", "--quiet", "--state=PENDING", t.jobID(t.index)) // the next poll shows whether that worked
 	t.status = status{}
 	d.polls.hurry()
 	return true
@@ -116,13 +116,14 @@ func (d *driver) poll(ctx context.Context) {
 	if d.deaf = err != nil; d.deaf {
 		return
 	}
-	var forgotten []*ticket
+	forgotten := map[string][]*ticket{} // by cluster
 	for _, t := range d.out {
-		s, listed := statuses[place{t.Name, t.index}]
+		s, listed := statuses[t.member]
 		switch {
 		case !t.ended.IsZero():
 		case listed:
-			if t.status, t.batch.id = s, s.id; s.over() {
+			t.status = s
+			if s.over() {
 				t.ended = time.Now()
 			}
 			d.explainWait(t)
@@ -131,22 +132,21 @@ func (d *driver) poll(ctx context.Context) {
 			d.polls.hurry()
 		default:
 			if t.state, t.ended = "", time.Now(); !t.doubted {
-				forgotten = append(forgotten, t)
+				forgotten[t.Cluster] = append(forgotten[t.Cluster], t)
 			}
 		}
 	}
-	recall(ctx, forgotten)
+	for cluster, tickets := range forgotten {
+		recall(ctx, cluster, tickets)
+	}
 }
 
-func recall(ctx context.Context, tickets []*ticket) {
-	if len(tickets) == 0 {
-		return
-	}
+func recall(ctx context.Context, cluster string, tickets []*ticket) {
 	ids := make([]string, len(tickets))
 	for i, t := range tickets {
 		ids[i] = t.jobID(t.index)
 	}
-	known := accounts(ctx, ids)
+	known := accounts(ctx, cluster, ids)
 	for i, t := range tickets {
 		t.status = cmp.Or(known[ids[i]], t.status)
 	}
@@ -193,7 +193,7 @@ func (d *driver) blame(ctx context.Context, t *ticket) error {
 	case cause != "":
 	case t.receipt != nil && t.receipt.Result != nil:
 		cause = "it finished, but its result is not in the store"
-	case t.receipt != nil && t.receipt.Error == errSignalled.Error():
+	case t.receipt != nil && t.receipt.Error == execute.ErrTerminated.Error():
 		cause = t.receipt.Error
 	case t.receipt != nil:
 		_, err := d.local.Redeem(*t.receipt)
@@ -208,7 +208,7 @@ func (d *driver) blame(ctx context.Context, t *ticket) error {
 			execute.Annotate(t.log, output)
 		}
 	}
-	where := "Slurm job " + t.jobID(t.index)
+	where := "Slurm job " + t.jobID(t.index) + t.ofCluster()
 	if t.node != "" {
 		where += " on " + t.node
 	}

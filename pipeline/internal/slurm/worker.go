@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/execute"
@@ -28,19 +30,27 @@ func Work(ctx context.Context, library graph.Library, path string) error {
 	if err := disk.Remove(path + receiptFile); err != nil { // that of an earlier start, with --requeue
 		return err
 	}
+	// The last second before Slurm's SIGKILL is for the receipt.
+	supervisor := &execute.Supervisor{Grace: max(o.KillWait-time.Second, time.Second)}
+	defer supervisor.Close()
+	ctx, err := relaySignals(ctx, supervisor)
+	if err != nil {
+		return err
+	}
 	var warnings []string
-	result, err := o.fill(ctx, library, filepath.Dir(path), func(message string) { warnings = append(warnings, message) })
+	warn := func(message string) { warnings = append(warnings, message) }
+	result, err := o.fill(ctx, library, supervisor, filepath.Dir(path), warn)
 	if err != nil && ctx.Err() != nil {
-		err = errSignalled
+		err = execute.ErrTerminated
 	}
 	receipt := execute.NewReceipt(result, err)
 	receipt.Warnings = warnings
 	return errors.Join(err, save(path+receiptFile, receipt))
 }
 
-var errSignalled = errors.New("a signal ended it")
-
-func (o order) fill(ctx context.Context, library graph.Library, batchDir string, warn func(string)) (*store.Result, error) {
+func (o order) fill(
+	ctx context.Context, library graph.Library, supervisor *execute.Supervisor, batchDir string, warn func(string),
+) (*store.Result, error) {
 	s, err := store.Open(o.Project.Store)
 	if err != nil {
 		return nil, err
@@ -51,8 +61,7 @@ func (o order) fill(ctx context.Context, library graph.Library, batchDir string,
 	}
 	defer session.End()
 	project := filepath.Dir(o.Project.File)
-	local := &execute.Local{Session: session, Digests: source.NewDigests(o.Project.Digests, project), Supervisor: &execute.Supervisor{}}
-	defer local.Supervisor.Close()
+	local := &execute.Local{Session: session, Digests: source.NewDigests(o.Project.Digests, project), Supervisor: supervisor}
 	task, err := o.Parcel.Open(ctx, local, library, project, func(name string) (*source.Found, error) {
 		found := &source.Found{}
 		return found, load(filepath.Join(batchDir, name), found)
@@ -60,7 +69,7 @@ func (o order) fill(ctx context.Context, library graph.Library, batchDir string,
 	if err != nil {
 		return nil, fmt.Errorf("on %s, %w", os.Getenv("SLURMD_NODENAME"), err)
 	}
-	given, _ := strconv.Atoi(os.Getenv("SLURM_CPUS_PER_TASK")) // 0 if it is unset
+	given, _ := strconv.Atoi(cmp.Or(os.Getenv("SLURM_CPUS_PER_TASK"), os.Getenv("SLURM_CPUS_ON_NODE"))) // as with --cpus-per-gpu
 	task.CPUs, task.Warn = max(1, given), warn
 	task.GPUs = strings.FieldsFunc(os.Getenv("CUDA_VISIBLE_DEVICES"), func(r rune) bool { return r == ',' })
 	spare := make(chan struct{}, task.CPUs-1)
