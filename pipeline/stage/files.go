@@ -3,6 +3,10 @@ package stage
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/kind"
 	"github.com/fovea-dag/fovea/schemas"
@@ -19,17 +23,43 @@ type File struct {
 	// Path is where to read it, and says nothing about it.
 	Path string
 	// Name is its slash-separated path below the folder given, or its base name if it was given alone.
+	// It is fit for a table: accents are composed (NFC), and a byte that is not UTF-8 is written as %E9 is.
 	Name string
-	// Origin is the user's name for it. It is not part of the job's key, so use it only in errors.
+	// Origin is the user's name for it. It is not part of the job's key, so use it only in messages.
 	Origin string
 }
 
 func (in *InFiles) contract() *schemas.Contract { return nil }
 
 func (in *InFiles) bind(name string, call *kind.Call) {
+	var escaped []string
 	for _, file := range call.Inputs[name] {
-		in.Files = append(in.Files, File{file.Path, file.Name, file.Origin})
+		text := file.Name
+		if !utf8.ValidString(text) {
+			text = escape(text)
+			escaped = append(escaped, text)
+		}
+		in.Files = append(in.Files, File{file.Path, norm.NFC.String(text), file.Origin})
 	}
+	if len(escaped) > 0 {
+		call.Warn(fmt.Sprintf("input %s: names that are not UTF-8 (%d of %d) are written like %s; "+
+			"to keep their letters, rename the files, as convmv can", name, len(escaped), len(in.Files), escaped[0]))
+	}
+}
+
+// escape keeps names apart without a guess at their encoding.
+func escape(name string) string {
+	var text strings.Builder
+	for name != "" {
+		r, size := utf8.DecodeRuneInString(name)
+		if r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&text, "%%%02X", name[0])
+		} else {
+			text.WriteRune(r)
+		}
+		name = name[size:]
+	}
+	return text.String()
 }
 
 // OutFile is an output port for one file, such as a figure, or one folder.

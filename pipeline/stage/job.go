@@ -19,6 +19,9 @@ type Job struct{ call *kind.Call }
 // Logf adds a line to the job's log.
 func (j *Job) Logf(format string, args ...any) { j.call.Log(fmt.Sprintf(format, args...)) }
 
+// Warnf tells the user of something that may make the result wrong. The run that computes the job shows it, and the log keeps it.
+func (j *Job) Warnf(format string, args ...any) { j.call.Warn(fmt.Sprintf(format, args...)) }
+
 // Progress moves the job's bar.
 func (j *Job) Progress(done, total int) { j.call.Progress(done, total) }
 

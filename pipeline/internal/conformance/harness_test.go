@@ -83,7 +83,8 @@ func (j job) run(ctx context.Context, t *testing.T, what string, spareCores int)
 	}
 	dir, spare := t.TempDir(), make(chan struct{}, spareCores)
 	defer os.RemoveAll(dir)
-	call := &kind.Call{Inputs: j.inputs, OutDir: dir, Log: func(string) {}, Progress: func(int, int) {}, Borrow: func() (func(), bool) {
+	drop := func(string) {}
+	call := &kind.Call{Inputs: j.inputs, OutDir: dir, Log: drop, Warn: drop, Progress: func(int, int) {}, Borrow: func() (func(), bool) {
 		select {
 		case spare <- struct{}{}:
 			return func() { <-spare }, true

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/content"
@@ -18,9 +19,18 @@ import (
 )
 
 func (a *attempt) runKind(ctx context.Context) error {
+	var warning sync.Mutex // a kind may warn from any goroutine
 	call := &kind.Call{
 		Inputs: map[string][]kind.File{}, OutDir: a.dir, Progress: a.Progress, Borrow: a.Borrow,
 		Log: func(line string) { fmt.Fprintln(a.log, line) },
+		Warn: func(message string) {
+			warning.Lock()
+			defer warning.Unlock()
+			fmt.Fprintln(a.log, "warning:", message)
+			if a.Warn != nil {
+				a.Warn(message)
+			}
+		},
 	}
 	seen := map[[2]string]bool{}
 	err := a.eachInput(func(port key.Port, f key.Placed, in input) error {

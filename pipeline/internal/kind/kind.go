@@ -73,6 +73,7 @@ type Call struct {
 	// OutDir holds a folder for each output port, where the kind leaves one file or folder.
 	OutDir   string
 	Log      func(line string)
+	Warn     func(message string)
 	Progress func(done, total int)
 	// Borrow takes an idle core, if there is one, until giveBack is called.
 	Borrow func() (giveBack func(), ok bool)

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/kind"
@@ -21,6 +22,24 @@ type Ports map[string]string
 // Run calls a kind with the parameters in with, which is YAML, and returns its outputs.
 func Run(ctx context.Context, t testing.TB, of stage.Kind, with string, in Ports) (Ports, error) {
 	t.Helper()
+	return run(ctx, t, of, with, in, func(message string) { t.Log("warning:", message) })
+}
+
+// RunWithWarnings is [Run], and also returns the kind's warnings.
+func RunWithWarnings(ctx context.Context, t testing.TB, of stage.Kind, with string, in Ports) (Ports, []string, error) {
+	t.Helper()
+	var mu sync.Mutex
+	var warnings []string
+	out, err := run(ctx, t, of, with, in, func(message string) {
+		mu.Lock()
+		defer mu.Unlock()
+		warnings = append(warnings, message)
+	})
+	return out, warnings, err
+}
+
+func run(ctx context.Context, t testing.TB, of stage.Kind, with string, in Ports, warn func(string)) (Ports, error) {
+	t.Helper()
 	k := kind.Handle(of).Kind()
 	var problems node.Problems
 	origin := &node.Origin{Name: "with"}
@@ -31,7 +50,7 @@ func Run(ctx context.Context, t testing.TB, of stage.Kind, with string, in Ports
 	spare := make(chan struct{}, 2)
 	call := &kind.Call{
 		Inputs: map[string][]kind.File{}, OutDir: t.TempDir(),
-		Log: func(line string) { t.Log(line) }, Progress: func(int, int) {},
+		Log: func(line string) { t.Log(line) }, Warn: warn, Progress: func(int, int) {},
 		Borrow: func() (func(), bool) {
 			select {
 			case spare <- struct{}{}:
