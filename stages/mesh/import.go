@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/litter"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/mesh"
@@ -66,6 +67,7 @@ func (im *importer) meshFiles(job *stage.Job) (files []stage.File, err error) {
 	for _, file := range im.Files.Files {
 		switch ext := extension(file); {
 		case strings.HasPrefix(path.Base(file.Name), "._"): // macOS keeps a file's attributes in these
+		case litter.Holds(file.Name):
 		case slices.Contains([]string{".stl", ".off", ".fbx", ".glb", ".gltf", ".wrl", ".dae", ".3ds"}, ext):
 			return nil, fmt.Errorf(`%s: only OBJ and PLY are read; convert it, or leave it out with "!*%s"`, file.Origin, path.Ext(file.Name))
 		case ext != ".obj" && ext != ".ply":

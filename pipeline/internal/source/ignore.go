@@ -10,18 +10,21 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
+	"github.com/fovea-dag/fovea/internal/litter"
 	"github.com/fovea-dag/fovea/pipeline/internal/disk"
 )
 
 // IgnoreFile extends DefaultIgnore, from the project's folder.
 const IgnoreFile = ".foveaignore"
 
-// DefaultIgnore is what editors, interpreters and file browsers leave in folders.
-var DefaultIgnore = []string{
+// DefaultIgnore is what editors, interpreters, file browsers and file servers leave in folders.
+var DefaultIgnore = append([]string{
 	".git", ".fovea", "fovea.lock", "*.fovea.lock", "__pycache__", "*.pyc", ".ipynb_checkpoints", ".pytest_cache", ".mypy_cache", ".ruff_cache",
 	".Rhistory", ".DS_Store", "._*", "Thumbs.db", "desktop.ini", "*.swp", "*~", ".#*", "~$*", ".~lock.*",
-}
+	"Desktop.ini", "ehthumbs.db", "Icon\r", ".nfs0*", ".fuse_hidden*",
+}, litter.Folders...)
 
 // ReadIgnore sets the patterns that are left out of every folder.
 func (s *Scanner) ReadIgnore() error {
@@ -37,7 +40,7 @@ func (s *Scanner) ReadIgnore() error {
 	patterns := slices.Clone(DefaultIgnore)
 	for i, line := range strings.Split(string(text), "\n") {
 		line, keep := strings.CutPrefix(strings.TrimSpace(line), "!")
-		if line = strings.TrimSuffix(line, "/"); line == "" || line[0] == '#' {
+		if line = strings.TrimSuffix(line, "/"); line == "" || line[0] == '#' && !keep {
 			continue
 		}
 		if strings.Contains(line, "/") { // as in .gitignore
@@ -89,6 +92,7 @@ const special = `*?[]{}\`
 type rules struct{ names, prefixes, suffixes, globs, ends, paths []string }
 
 func (r *rules) add(pattern string) {
+	pattern = norm.NFC.String(pattern)
 	into := &r.globs
 	switch {
 	case filepath.IsAbs(pattern):
@@ -105,12 +109,18 @@ func (r *rules) add(pattern string) {
 	*into = append(*into, pattern)
 }
 
-// match judges the file called name, at the path below under root.
+// match judges the file called name, at the path below under root. It makes no difference how accents are stored.
 func (r *rules) match(root, below, name string) bool {
+	name = norm.NFC.String(name)
 	return slices.Contains(r.names, name) ||
 		slices.ContainsFunc(r.suffixes, func(p string) bool { return strings.HasSuffix(name, p) }) ||
 		slices.ContainsFunc(r.prefixes, func(p string) bool { return strings.HasPrefix(name, p) }) ||
 		slices.ContainsFunc(r.globs, func(p string) bool { return doublestar.MatchUnvalidated(p, name) }) ||
-		slices.ContainsFunc(r.ends, func(p string) bool { return doublestar.MatchUnvalidated(p, below) }) ||
-		slices.ContainsFunc(r.paths, func(p string) bool { return doublestar.MatchUnvalidated(p, filepath.Join(root, below)) })
+		slices.ContainsFunc(r.ends, func(p string) bool { return matches(p, below) }) ||
+		slices.ContainsFunc(r.paths, func(p string) bool { return matches(p, filepath.Join(root, below)) })
+}
+
+// matches compares a typed pattern with a name from the disk, where macOS stores an accent apart from its letter.
+func matches(pattern, name string) bool {
+	return doublestar.MatchUnvalidated(norm.NFC.String(pattern), norm.NFC.String(name))
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/pipeline/internal/content"
@@ -60,6 +61,9 @@ func (e *missingError) Error() string {
 	names := make([]string, len(entries))
 	for i, entry := range entries {
 		names[i] = entry.Name()
+		if typed := filepath.Base(e.path); names[i] != typed && norm.NFC.String(names[i]) == norm.NFC.String(typed) {
+			return fmt.Sprintf("%s does not exist as typed: the disk spells its accents %+q; rename it, as convmv --nfc can", e.shown, names[i])
+		}
 	}
 	return e.shown + " does not exist" + suggest.Hint(filepath.Base(e.path), names)
 }

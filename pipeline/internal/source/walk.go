@@ -10,8 +10,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/fovea-dag/fovea/pipeline/internal/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/disk"
 )
@@ -69,7 +67,7 @@ func (w *walker) walk(below string, info disk.Info, whole bool) error {
 		if below != "" {
 			entry.Name = below + "/" + name
 		}
-		wanted := whole || doublestar.MatchUnvalidated(w.glob, entry.Name)
+		wanted := whole || matches(w.glob, entry.Name)
 		if !wanted && !w.mayMatchBelow(entry.Name) || w.leaveOut.match(w.root, entry.Name, name) {
 			continue
 		}
@@ -112,7 +110,7 @@ func (w *walker) mayMatchBelow(folder string) bool {
 		if strings.Contains(patterns[i], "**") || strings.Count(patterns[i], "{") != strings.Count(patterns[i], "}") {
 			return true
 		}
-		if i == len(patterns)-1 || !doublestar.MatchUnvalidated(patterns[i], name) {
+		if i == len(patterns)-1 || !matches(patterns[i], name) {
 			return false
 		}
 	}
