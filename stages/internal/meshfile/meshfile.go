@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -76,6 +77,14 @@ func addPolygon(m *mesh.Mesh, corners []uint32) {
 	for i := 2; i < len(corners); i++ {
 		m.Triangles = append(m.Triangles, [3]uint32{corners[0], corners[i-1], corners[i]})
 	}
+}
+
+// floatWhite tells colours that run to 255 from those that run to 1, or overshoot it a little. Neither format says which.
+func floatWhite(colours []float64) float64 {
+	if slices.ContainsFunc(colours, func(v float64) bool { return v >= 2 && v <= 255 }) {
+		return 255
+	}
+	return 1
 }
 
 // toBytes scales colours so that white is 255.

@@ -106,6 +106,11 @@ func TestColours(t *testing.T) {
 		"v 0 0 0 255 0 51\nv 1 0 0\nv 0 1 0 0 0 0\nf 1 2 3",
 		ply("uchar", "0 0 0 255 0 51\n1 0 0 255 255 255\n0 1 0 0 0 0\n"),
 		ply("float", "0 0 0 1 0 0.2\n1 0 0 1 1 1\n0 1 0 0 0 0\n"),
+		ply("float", "0 0 0 1.02 -0.01 0.2\n1 0 0 1 1 1\n0 1 0 0 0 0\n"),
+		ply("float", "0 0 0 255 0 51\n1 0 0 255 255 255\n0 1 0 0 0 0\n"),
+		ply("double", "0 0 0 255.0 0.0 50.9\n1 0 0 255 255 255\n0 1 0 0.4 0 0\n"),
+		ply("ushort", "0 0 0 255 0 51\n1 0 0 255 255 255\n0 1 0 0 0 0\n"),
+		ply("ushort", "0 0 0 65535 0 13107\n1 0 0 65535 65535 65535\n0 1 0 0 0 0\n"),
 		string(EncodePLY(&mesh.Mesh{Vertices: tent.Vertices[:3], Triangles: tent.Triangles[:1], Colours: want})),
 	} {
 		read := obj
@@ -125,6 +130,13 @@ func TestHidingKeepsVertices(t *testing.T) {
 		if !reflect.DeepEqual(got, tent) || !hid["teeth"] || hid["hat"] {
 			t.Errorf("%s: %v, %v, hid %v", keyword, got, err, hid)
 		}
+	}
+}
+
+func TestHidingGoesByLettersNotBytes(t *testing.T) {
+	got, err := OBJ([]byte(tentVertices+"o le\u0300vre\nf 6 2 1\no skin\n"+tentFaces), []string{"l\u00e8vre"}, map[string]bool{})
+	if !reflect.DeepEqual(got, tent) {
+		t.Errorf("%v, %v", got, err)
 	}
 }
 

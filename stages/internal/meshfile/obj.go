@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/fovea-dag/fovea/stages/internal/mesh"
 )
 
@@ -64,9 +66,10 @@ func (r *objReader) statement(keyword string, args []string, line int) error {
 		return r.addFace(args, line)
 	case "o", "g", "usemtl":
 		delete(r.hiddenBy, keyword)
-		whole := strings.Join(args, " ")
+		whole := norm.NFC.String(strings.Join(args, " "))
 		for _, name := range r.hide {
-			if name == whole || keyword == "g" && slices.Contains(args, name) {
+			typed := norm.NFC.String(name)
+			if typed == whole || keyword == "g" && slices.Contains(strings.Fields(whole), typed) {
 				r.hiddenBy[keyword], r.hid[name] = true, true
 			}
 		}
@@ -138,12 +141,8 @@ func (r *objReader) finish() (*mesh.Mesh, error) {
 		return nil, errors.New("hide leaves out every face")
 	}
 	if len(r.colours) > 0 {
-		white := 1.0
-		if slices.ContainsFunc(r.colours, func(v float64) bool { return v >= 2 && v <= 255 }) {
-			white = 255
-		}
 		r.padColours()
-		r.Colours = toBytes(r.colours, white)
+		r.Colours = toBytes(r.colours, floatWhite(r.colours))
 	}
 	return &r.Mesh, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/fovea-dag/fovea/stages/internal/mesh"
@@ -15,6 +16,8 @@ type plyReader struct {
 	lines
 	mesh.Mesh
 	vertexCount int
+	colours     []float64
+	colourType  scalar
 	// record holds the values of each property of the current vertex or face.
 	record  [][]float64
 	corners []uint32
@@ -50,8 +53,8 @@ func PLY(data []byte) (*mesh.Mesh, error) {
 		return nil, errors.New("it has no vertices")
 	case len(r.Triangles) == 0:
 		return nil, errNoFaces
-	case len(r.Colours) != 3*len(r.Vertices):
-		r.Colours = nil
+	case len(r.colours) == 3*len(r.Vertices):
+		r.Colours = toBytes(r.colours, r.white())
 	}
 	return &r.Mesh, nil
 }
@@ -86,7 +89,8 @@ func (r *plyReader) keeper(e *element) (func() error, error) {
 		red, green, blue := e.find(false, "red", "diffuse_red"), e.find(false, "green", "diffuse_green"), e.find(false, "blue", "diffuse_blue")
 		return func() error {
 			if min(red, green, blue) >= 0 {
-				r.Colours = append(r.Colours, toBytes([]float64{r.record[red][0], r.record[green][0], r.record[blue][0]}, e.properties[red].value.white())...)
+				r.colours = append(r.colours, r.record[red][0], r.record[green][0], r.record[blue][0])
+				r.colourType = e.properties[red].value
 			}
 			p, err := vertex(r.record[x][0], r.record[y][0], r.record[z][0])
 			r.Vertices = append(r.Vertices, p)
@@ -104,11 +108,12 @@ func (r *plyReader) keeper(e *element) (func() error, error) {
 	return func() error { return nil }, nil
 }
 
-func (s scalar) white() float64 {
+// white goes by the values where the type leaves it open, since programs store 0 to 255 in any type.
+func (r *plyReader) white() float64 {
 	switch {
-	case s.float:
-		return 1
-	case s.bytes == 2 && !s.signed:
+	case r.colourType.float:
+		return floatWhite(r.colours)
+	case r.colourType == scalars["ushort"] && slices.Max(r.colours) > math.MaxUint8:
 		return math.MaxUint16
 	}
 	return math.MaxUint8
