@@ -68,7 +68,7 @@ func jpegOrientation(file io.ReaderAt) Orientation {
 		case head[1] == 0xff: // padding
 			at++
 		case head[1] == app1 && string(head[4:]) == "Exif\x00\x00" && length > 8:
-			return readDirectory(io.NewSectionReader(file, at+10, length-8), 0).orientation
+			return exifOrientation(io.NewSectionReader(file, at+10, length-8))
 		default:
 			at += 2 + length
 		}
@@ -84,56 +84,13 @@ func pngOrientation(file io.ReaderAt) Orientation {
 		}
 		length := int64(binary.BigEndian.Uint32(head[:]))
 		if string(head[4:]) == "eXIf" {
-			return readDirectory(io.NewSectionReader(file, at+8, length), 0).orientation
+			return exifOrientation(io.NewSectionReader(file, at+8, length))
 		}
 		at += length + 12
 	}
 }
 
-// A directory is the tags of one picture in a TIFF file, or in EXIF data, which has the same layout.
-type directory struct {
-	orientation Orientation
-	thumbnail   bool
-	next        int64
-}
-
-// readDirectory reads the directory at an offset, or the first for 0.
-func readDirectory(tiff io.ReaderAt, at int64) directory {
-	const subfileTag, orientationTag, short = 254, 274, 3
-	d := directory{orientation: upright}
-	var order binary.ByteOrder = binary.BigEndian
-	var entry [12]byte
-	read := func(at int64, n int) bool {
-		got, _ := tiff.ReadAt(entry[:n], at)
-		return got == n
-	}
-	if !read(0, 8) {
-		return d
-	}
-	if entry[0] == 'I' {
-		order = binary.LittleEndian
-	}
-	if at == 0 {
-		at = int64(order.Uint32(entry[4:]))
-	}
-	if !read(at, 2) {
-		return d
-	}
-	end := at + 2 + 12*int64(order.Uint16(entry[:]))
-	for at += 2; at < end && read(at, 12); at += 12 {
-		value := order.Uint32(entry[8:])
-		if order.Uint16(entry[2:]) == short {
-			value = uint32(order.Uint16(entry[8:]))
-		}
-		switch tag := order.Uint16(entry[:]); {
-		case tag == subfileTag:
-			d.thumbnail = value&1 == 1
-		case tag == orientationTag && value >= 1 && value <= 8:
-			d.orientation = Orientation(value)
-		}
-	}
-	if read(end, 4) {
-		d.next = int64(order.Uint32(entry[:]))
-	}
-	return d
+func exifOrientation(exif io.ReaderAt) Orientation {
+	first, _ := readDirectory(exif, 0) // what there is of it will do
+	return first.orientation()
 }

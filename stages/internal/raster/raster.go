@@ -11,8 +11,7 @@ import (
 	"io"
 	"math"
 
-	_ "golang.org/x/image/bmp" // as do these
-	_ "golang.org/x/image/tiff"
+	_ "golang.org/x/image/bmp" // as does this
 )
 
 // Extensions are those of the formats that can be decoded, in lower case.
@@ -32,6 +31,9 @@ type Header struct {
 
 // Inspect reads a header, at a cost that does not depend on the size it claims.
 func Inspect(file io.ReaderAt) (Header, error) {
+	if isTIFF(file) {
+		return inspectTIFF(file)
+	}
 	config, format, err := image.DecodeConfig(whole(file))
 	if err != nil {
 		return Header{}, unreadable(format, err)
@@ -45,18 +47,19 @@ func Inspect(file io.ReaderAt) (Header, error) {
 		header.Orientation = jpegOrientation(file)
 	case "png":
 		header.Orientation = pngOrientation(file)
-	case "tiff":
-		first := readDirectory(file, 0)
-		if first.next != 0 && !readDirectory(file, first.next).thumbnail {
-			return header, errors.New("it is a TIFF of several pages; save each page as a file")
-		}
-		header.Orientation = first.orientation
 	}
 	return header, nil
 }
 
 // Decode reads the pixels as stored, without alpha. With grey, a colour image becomes 0.299 R + 0.587 G + 0.114 B.
 func Decode(file io.ReaderAt, grey bool) (Image, error) {
+	if isTIFF(file) {
+		decoded, err := decodeTIFF(file)
+		if err != nil {
+			return Image{}, err
+		}
+		return samples(decoded, grey), nil
+	}
 	decoded, format, err := image.Decode(whole(file))
 	if err != nil {
 		return Image{}, unreadable(format, err)

@@ -2,8 +2,6 @@ package raster
 
 import (
 	"bytes"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -31,13 +29,10 @@ func TestNetpbm(t *testing.T) {
 
 func FuzzImages(f *testing.F) {
 	f.Add([]byte("P2 2 1 9 # two\n3 4"))
-	seeds, _ := filepath.Glob("../../photo/testdata/formats/*")
-	for _, path := range seeds {
-		content, err := os.ReadFile(path)
-		if err != nil {
-			f.Fatal(err)
+	for _, pattern := range []string{"../../photo/testdata/formats/*", "testdata/*/*.tif"} {
+		for _, content := range fixtures(f, pattern) {
+			f.Add(content)
 		}
-		f.Add(content)
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		header, err := Inspect(bytes.NewReader(content))
