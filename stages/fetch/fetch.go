@@ -12,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/dustin/go-humanize"
@@ -25,15 +26,16 @@ func Kinds() []stage.Kind { return []stage.Kind{fetchKind} }
 var fetchKind = stage.Define[fetch]("fetch", "Downloads a file, checks its SHA-256 and, if asked, unpacks it. A broken download resumes.")
 
 type fetch struct {
-	Files   stage.OutFile `port:"files" doc:"The file, or the folder that it was unpacked into."`
-	URL     []string      `param:"url" doc:"An http or https address, or a list of mirrors to try in order."`
-	SHA256  string        `param:"sha256" doc:"The file's digest, as 64 hexadecimal digits. With unknown, the job fails and tells it."`
-	Name    *string       `param:"name" doc:"What to call the output. Left out, the end of the first URL's path, or files for a folder."`
-	Unpack  bool          `param:"unpack" default:"false" doc:"Unpack a zip, tar, tar.gz or tar.bz2 archive."`
-	Include []string      `param:"include" default:"[]" doc:"Unpack only the paths that match one of these patterns, such as data/**/*.jpg."`
-	Strip   int           `param:"strip" default:"0" min:"0" doc:"How many leading folders to drop from each path that is unpacked."`
-	MaxSize string        `param:"max_size" default:"20 GB" doc:"The most to download, and the most to unpack."`
-	Tries   int           `param:"tries" default:"4" min:"1" max:"100" doc:"How many times in a row an address may fail without progress."`
+	Files    stage.OutFile `port:"files" doc:"The file, or the folder that it was unpacked into."`
+	URL      []string      `param:"url" doc:"An http or https address, or a list of mirrors to try in order."`
+	SHA256   string        `param:"sha256" doc:"The file's digest, as 64 hexadecimal digits. With unknown, the job fails and tells it."`
+	Name     *string       `param:"name" doc:"What to call the output. Left out, the end of the first URL's path, or files for a folder."`
+	Unpack   bool          `param:"unpack" default:"false" doc:"Unpack a zip, tar, tar.gz or tar.bz2 archive."`
+	Include  []string      `param:"include" default:"[]" doc:"Unpack only the paths that match one of these patterns, such as data/**/*.jpg."`
+	Strip    int           `param:"strip" default:"0" min:"0" doc:"How many leading folders to drop from each path that is unpacked."`
+	Encoding *string       `param:"encoding" doc:"The encoding of names in an archive that does not state it, such as cp850, shift_jis or gbk. Left out, UTF-8, or else cp437 in a zip."`
+	MaxSize  string        `param:"max_size" default:"20 GB" doc:"The most to download, and the most to unpack."`
+	Tries    int           `param:"tries" default:"4" min:"1" max:"100" doc:"How many times in a row an address may fail without progress."`
 }
 
 func (f *fetch) Check() error {
@@ -57,12 +59,24 @@ func (f *fetch) Check() error {
 	if !f.Unpack && (len(f.Include) > 0 || f.Strip > 0) {
 		return errors.New("include and strip need unpack: true")
 	}
+	if !f.Unpack && f.Encoding != nil {
+		return errors.New("encoding is that of the names in an archive, and needs unpack: true")
+	}
 	for _, pattern := range f.Include {
 		if !doublestar.ValidatePattern(pattern) {
 			return fmt.Errorf("include: %q has a bracket that is not closed", pattern)
 		}
 	}
-	return nil
+	_, err := f.selection()
+	return err
+}
+
+func (f *fetch) selection() (wanted selection, err error) {
+	wanted = selection{include: f.Include, strip: f.Strip}
+	if f.Encoding != nil {
+		wanted.encoding, err = findEncoding(*f.Encoding)
+	}
+	return wanted, err
 }
 
 func plain(name string) bool {
@@ -76,6 +90,8 @@ func (f *fetch) name() string {
 		return *f.Name
 	case f.Unpack:
 		return "files"
+	case !utf8.ValidString(last):
+		return url.PathEscape(last)
 	case plain(last):
 		return last
 	}
@@ -102,7 +118,8 @@ func (f *fetch) Run(ctx context.Context, job *stage.Job) error {
 		return err
 	}
 	if f.Unpack {
-		err = unpack(ctx, job, file, output, selection{f.Include, f.Strip}, int64(limit))
+		wanted, _ := f.selection() // Check has made it
+		err = unpack(ctx, job, file, output, wanted, int64(limit))
 	}
 	return cmp.Or(err, file.Close())
 }

@@ -11,17 +11,21 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/dustin/go-humanize"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/fovea-dag/fovea/pipeline/stage"
 )
 
 // A selection says which entries are unpacked, and where.
 type selection struct {
-	include []string
-	strip   int
+	include  []string
+	strip    int
+	encoding encoding.Encoding // of names, or nil
 }
 
 // target is an entry's path below the folder, or "" if it is not wanted.
@@ -30,7 +34,10 @@ func (s selection) target(name string) (string, error) {
 	if !filepath.IsLocal(name) {
 		return "", errors.New("it would land outside the folder, so the archive is refused")
 	}
-	if len(s.include) > 0 && !slices.ContainsFunc(s.include, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) }) {
+	matches := func(pattern string) bool {
+		return doublestar.MatchUnvalidated(norm.NFC.String(pattern), norm.NFC.String(name))
+	}
+	if len(s.include) > 0 && !slices.ContainsFunc(s.include, matches) {
 		return "", nil
 	}
 	parts := strings.Split(name, "/")
@@ -63,7 +70,8 @@ func unpack(ctx context.Context, job *stage.Job, archive *os.File, folder string
 	}
 	defer root.Close()
 	u, example := unpacker{selection: wanted, root: root, limit: limit, sources: map[string]string{}}, ""
-	err = walk(io.NewSectionReader(interruptible{ctx, archive}, 0, info.Size()), func(e entry) error {
+	names := &nameDecoder{given: wanted.encoding}
+	err = walk(io.NewSectionReader(interruptible{ctx, archive}, 0, info.Size()), names, func(e entry) error {
 		if e.mode.IsDir() {
 			return nil
 		}
@@ -73,6 +81,10 @@ func unpack(ctx context.Context, job *stage.Job, archive *os.File, folder string
 		}
 		return nil
 	})
+	if names.guessed != "" {
+		job.Warnf("the archive does not say how its names are encoded, so they were read as cp437, like %q; "+
+			"if that looks wrong, set encoding", names.guessed)
+	}
 	switch {
 	case err != nil:
 		return fmt.Errorf("unpacking: %w", err)
@@ -96,6 +108,9 @@ func (u *unpacker) extract(e entry) error {
 	}
 	if earlier, taken := u.sources[name]; taken && earlier != path.Clean(e.name) {
 		return fmt.Errorf("strip would put it where %q is", earlier)
+	}
+	if u.encoding != nil && strings.ContainsRune(name, utf8.RuneError) { // two such names could become one
+		return errors.New("its name is not in the encoding that was given")
 	}
 	if e.sameAs != "" {
 		if e, err = u.resolve(e); err != nil || e.sameAs == name {
