@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/litter"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/stages/internal/raster"
 )
@@ -19,6 +20,8 @@ type photo struct {
 	beside    []stage.File // landmark files of the same name
 	header    raster.Header
 	landmarks []float64
+	// pointNames holds what each column that could name points calls each landmark.
+	pointNames map[string][]string
 }
 
 func (p *photo) open(read func(*os.File) error) error { return open(p.File, read) }
@@ -38,9 +41,10 @@ func open(f stage.File, read func(*os.File) error) error {
 
 // split gives a name's stem, and its extension in lower case.
 func split(name string) (stem, extension string) {
-	extension = path.Ext(name)
-	return strings.TrimSuffix(name, extension), strings.ToLower(extension)
+	return strings.TrimSuffix(name, path.Ext(name)), extensionOf(name)
 }
+
+func extensionOf(name string) string { return strings.ToLower(path.Ext(name)) }
 
 func findPhotos(job *stage.Job, files []stage.File) ([]*photo, error) {
 	var photos []*photo
@@ -50,6 +54,7 @@ func findPhotos(job *stage.Job, files []stage.File) ([]*photo, error) {
 		stem, extension := split(file.Name)
 		switch {
 		case strings.Contains("/"+file.Name, "/."): // hidden, as are the ._NAME.jpg that macOS leaves
+		case litter.Holds(file.Name):
 		case slices.Contains(raster.Extensions, extension):
 			if twin := byID[stem]; twin != nil {
 				return nil, fmt.Errorf("%s and %s would both have the id %q; rename one, leave it out with \"!PATTERN\", or give a folder that holds both", twin.Origin, file.Origin, stem)

@@ -20,10 +20,15 @@ func (im *importer) label(ctx context.Context, job *stage.Job, photos []*photo) 
 	}
 	labels, err := im.fromFolders(schemas.NewTable(schemas.NewColumn("id", ids)), photos)
 	if err == nil && im.Pattern != nil {
-		labels, err = fromPattern(labels, regexp.MustCompile(*im.Pattern), photos)
+		pattern, _ := im.compilePattern() // Check has done so
+		labels, err = fromPattern(labels, pattern, photos)
 	}
-	if err != nil || !im.Labels.Connected() {
-		return labels, err
+	if err != nil {
+		return nil, err
+	}
+	if !im.Labels.Connected() {
+		im.warnOfDepths(job, photos)
+		return labels, nil
 	}
 	table, err := im.Labels.Read(ctx)
 	if err != nil {
@@ -79,13 +84,15 @@ func fromPattern(labels *schemas.Table, pattern *regexp.Regexp, photos []*photo)
 }
 
 func (im *importer) fromTable(job *stage.Job, labels, table *schemas.Table, photos []*photo) (*schemas.Table, error) {
-	key, matches, err := match(table, im.Key, labels, photos)
+	matches, err := match(table, im.Key, labels, photos)
 	if err != nil {
 		return nil, err
 	}
+	matches.warnOfFolder(job, "labels", photos)
+	key := matches.key.Name
 	job.Logf("labels are matched to images by the column %q", key)
 	rows, used := make([]int, len(photos)), map[int]bool{}
-	for i, found := range matches {
+	for i, found := range matches.rows {
 		if len(found) > 1 {
 			return nil, fmt.Errorf("rows %d and %d are both for %s; keep one", found[0]+1, found[1]+1, photos[i].Origin)
 		}
@@ -105,7 +112,40 @@ func (im *importer) fromTable(job *stage.Job, labels, table *schemas.Table, phot
 			return nil, fmt.Errorf("the images have a column %q of their own; rename this one or leave it out, with table.select", name)
 		}
 	}
+	if stated, err := table.Column("label"); err != nil {
+		im.warnOfDepths(job, photos)
+	} else if labels.Has("label") {
+		warnOfConflicts(job, labels, stated, photos)
+	}
 	return labels.With(table.Columns()...), nil
+}
+
+// warnOfDepths tells of labels that were guessed from folders which are not all of one level, as classes would be.
+func (im *importer) warnOfDepths(job *stage.Job, photos []*photo) {
+	byDepth := func(a, b *photo) int { return strings.Count(a.Name, "/") - strings.Count(b.Name, "/") }
+	shallow, deep := slices.MinFunc(photos, byDepth), slices.MaxFunc(photos, byDepth)
+	if im.Folders == nil && byDepth(shallow, deep) != 0 {
+		job.Warnf("images lie at different depths, as %s and %s do, and each folder becomes a label; "+
+			"leave some out with \"!PATTERN\", or set folders to the levels that count", shallow.Origin, deep.Origin)
+	}
+}
+
+// warnOfConflicts tells of labels in a table that replace other ones, which came from folders or the pattern.
+func warnOfConflicts(job *stage.Job, labels *schemas.Table, stated schemas.Column, photos []*photo) {
+	own, _ := labels.Column("label")
+	var conflicts []string
+	for i, p := range photos {
+		same := func(folder string) bool {
+			return strings.EqualFold(canonical(folder, isNumeric(stated)), canonical(stated.Text(i), isNumeric(stated)))
+		}
+		if label := own.Text(i); label != "" && !same(label) && !slices.ContainsFunc(strings.Split(label, "/"), same) {
+			conflicts = append(conflicts, fmt.Sprintf("%s is %q", p.Origin, stated.Text(i)))
+		}
+	}
+	if conflicts != nil {
+		job.Warnf("input labels: the table's label contradicts the path of %d of %d images, and is the one kept: %s; "+
+			"if that is right, set folders: [] or name the folders' column otherwise", len(conflicts), len(photos), some(conflicts))
+	}
 }
 
 func reserved(name string) bool {

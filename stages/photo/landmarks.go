@@ -3,16 +3,21 @@ package photo
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/stages/internal/landmark"
 )
 
-var landmarkReaders = map[string]func(*os.File) ([]float64, error){
-	".tem": func(file *os.File) ([]float64, error) { return landmark.Tem(file) },
-	".pts": func(file *os.File) ([]float64, error) { return landmark.Pts(file) },
-	".csv": readCSV,
+// landmarkReaders give a photo the landmarks in a file, in the file's own coordinates.
+var landmarkReaders = map[string]func(*photo, *os.File) error{".tem": unnamed(landmark.Tem), ".pts": unnamed(landmark.Pts), ".csv": readCSV}
+
+func unnamed(read func(io.Reader) ([]float64, error)) func(*photo, *os.File) error {
+	return func(p *photo, file *os.File) (err error) {
+		p.landmarks, err = read(file)
+		return err
+	}
 }
 
 // mark gives every photo its landmarks, in the upright picture and counted from 0.
@@ -22,7 +27,7 @@ func (im *importer) mark(ctx context.Context, job *stage.Job, photos []*photo) e
 	case im.Landmarks == "none":
 		return nil
 	case im.Points.Connected():
-		err = im.markFromTable(ctx, photos)
+		err = im.markFromTable(ctx, job, photos)
 	default:
 		err = im.markFromFiles(ctx, job, photos)
 	}
@@ -32,12 +37,18 @@ func (im *importer) mark(ctx context.Context, job *stage.Job, photos []*photo) e
 	if err := im.checkCounts(photos); err != nil {
 		return err
 	}
+	if err := im.order(job, photos); err != nil {
+		return err
+	}
 	var turned []string
 	for _, p := range photos {
 		if p.header.Turned() {
 			turned = append(turned, p.Name)
 		}
-		if err := p.checkInside(); err != nil {
+		if err := im.place(p); err != nil {
+			return err
+		}
+		if err := im.checkInside(p); err != nil {
 			return err
 		}
 	}
@@ -65,29 +76,9 @@ func (im *importer) markFromFiles(ctx context.Context, job *stage.Job, photos []
 		if len(p.beside) > 1 {
 			return fmt.Errorf("%s has landmarks in both %s and %s; leave one out with \"!PATTERN\"", p.Origin, p.beside[0].Origin, p.beside[1].Origin)
 		}
-		return open(p.beside[0], func(file *os.File) error {
-			_, extension := split(p.beside[0].Name)
-			xy, err := landmarkReaders[extension](file)
-			im.place(p, xy, extension)
-			return err
-		})
+		read := landmarkReaders[extensionOf(p.beside[0].Name)]
+		return open(p.beside[0], func(file *os.File) error { return read(p, file) })
 	})
-}
-
-func (im *importer) place(p *photo, xy []float64, extension string) {
-	origin := 0.0
-	if im.Origin != nil {
-		origin = *im.Origin
-	} else if extension == ".pts" {
-		origin = 1
-	}
-	for i := 0; i < len(xy); i += 2 {
-		x, y := xy[i]-origin, xy[i+1]-origin
-		if im.MarkedOn == "stored" {
-			x, y = p.header.UprightPoint(x, y)
-		}
-		p.landmarks = append(p.landmarks, x, y)
-	}
 }
 
 // source names where the photo's landmarks came from.
@@ -120,23 +111,4 @@ func (im *importer) checkCounts(photos []*photo) error {
 		return fmt.Errorf("%d landmarks are expected, %s, but %s", want, why, some(wrong))
 	}
 	return nil
-}
-
-// checkInside allows a chin that the frame cuts off, but not landmarks made for another picture.
-func (p *photo) checkInside() error {
-	height, width := p.header.UprightSize()
-	outside, n := 0, len(p.landmarks)/2
-	for i := range n {
-		if x, y := p.landmarks[2*i], p.landmarks[2*i+1]; x < -1 || y < -1 || x > float64(width) || y > float64(height) {
-			outside++
-		}
-	}
-	if 2*outside <= n {
-		return nil
-	}
-	cause := "was it resized after they were placed?"
-	if p.header.Turned() {
-		cause = "it has an EXIF rotation, so check marked_on"
-	}
-	return fmt.Errorf("%s: %d of its %d landmarks lie outside the picture, which is %d wide and %d high; %s", p.Origin, outside, n, width, height, cause)
 }

@@ -3,7 +3,6 @@ package photo
 import (
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,26 +21,22 @@ type matching struct {
 	missing []string
 	// shared rows may serve several photos, as a person's row does.
 	shared bool
+	// folder is what the column's paths have before the photos' own, with a slash at its end.
+	folder string
 }
 
 // match finds each photo's rows by the column named, or else by the one that finds the most photos.
 // A column with the name of one of the photos' own labels is matched on that, unless it or another holds their names.
-func match(table *schemas.Table, named *string, own *schemas.Table, photos []*photo) (key string, rows [][]int, err error) {
+func match(table *schemas.Table, named *string, own *schemas.Table, photos []*photo) (matching, error) {
 	if named != nil {
+		var err error
 		if table, err = table.Select(*named); err != nil {
-			return "", nil, err
+			return matching{}, err
 		}
 	}
 	var all, rowNumbers []matching
 	for _, column := range table.Columns() {
-		folders := leadingFolders(column)
-		m := matchOn(column, photos, func(i int) (sets [][]string) {
-			p := photos[i]
-			for _, folder := range folders {
-				sets = append(sets, []string{folder + p.Name, folder + p.id})
-			}
-			return append(sets, []string{path.Base(p.Name), path.Base(p.id)})
-		})
+		m := matchPaths(column, photos)
 		if named == nil && slices.Contains(rowlabel.Names, column.Name) && isNumeric(column) {
 			rowNumbers = append(rowNumbers, m) // never chosen: they fit images named 0, 1, 2 by chance
 		} else {
@@ -50,17 +45,20 @@ func match(table *schemas.Table, named *string, own *schemas.Table, photos []*ph
 	}
 	for _, column := range table.Columns() {
 		if label, err := own.Column(column.Name); err == nil && column.Name != "id" {
-			m := matchOn(column, photos, func(i int) [][]string { return [][]string{{label.Text(i)}} })
+			m := newIndex(column).match(photos, func(i int) [][]string { return [][]string{{label.Text(i)}} })
 			m.shared = true
 			all = append(all, m)
 		}
 	}
 	if len(all) == 0 {
-		return "", nil, errors.New("the table has no column to say which image a row is for")
+		return matching{}, errors.New("the table has no column to say which image a row is for")
 	}
-	best := slices.MinFunc(all, func(a, b matching) int { return len(a.missing) - len(b.missing) })
+	best := slices.MinFunc(all, byMissing)
+	if len(best.missing) == len(photos) {
+		return matching{}, noRows(table, photos)
+	}
 	if err := best.check(photos); err != nil {
-		return "", nil, err
+		return matching{}, err
 	}
 	if isNumeric(best.key) {
 		all = append(all, rowNumbers...) // other numbers may fit by chance too
@@ -69,46 +67,38 @@ func match(table *schemas.Table, named *string, own *schemas.Table, photos []*ph
 		// File names with a slip in them are likelier to be meant than numbers that all happen to fit.
 		fits := m.missing == nil || isNumeric(best.key) && !isNumeric(m.key) && 2*len(m.missing) < len(photos)
 		if fits && m.shared == best.shared && !slices.EqualFunc(m.rows, best.rows, slices.Equal) {
-			return "", nil, fmt.Errorf("either %q or %q could say which image a row is for; set key to one", best.key.Name, m.key.Name)
+			return matching{}, fmt.Errorf("either %q or %q could say which image a row is for; set key to one", best.key.Name, m.key.Name)
 		}
 	}
-	return best.key.Name, best.rows, nil
+	return best, nil
 }
+
+func byMissing(a, b matching) int { return len(a.missing) - len(b.missing) }
 
 func isNumeric(column schemas.Column) bool { return strings.Contains(column.Type(), "int") }
 
-// leadingFolders lists what a column's paths could have before the images' own names: "", and each folder that all start with.
-func leadingFolders(column schemas.Column) []string {
-	var paths []string
-	for row := range column.Array.Len() {
-		if name := canonical(column.Text(row), false); name != "" {
-			paths = append(paths, name)
-		}
-	}
-	folders := []string{""}
-	if paths != nil {
-		first, last := slices.Min(paths), slices.Max(paths)
-		for i := 0; i < min(len(first), len(last)) && first[i] == last[i]; i++ {
-			if first[i] == '/' {
-				folders = append(folders, first[:i+1])
-			}
-		}
-	}
-	return folders
+// An index finds the rows of a column by their canonical text.
+type index struct {
+	key  schemas.Column
+	rows map[string][]int
 }
 
-// matchOn gives each photo the rows under the first of its sets of names that the key holds.
-func matchOn(key schemas.Column, photos []*photo, names func(photo int) [][]string) matching {
+func newIndex(key schemas.Column) index {
 	rows, numeric := map[string][]int{}, isNumeric(key)
 	for row := range key.Array.Len() {
 		name := canonical(key.Text(row), numeric)
 		rows[name] = append(rows[name], row)
 	}
-	m := matching{key: key, rows: make([][]int, len(photos))}
+	return index{key, rows}
+}
+
+// match gives each photo the rows under the first of its sets of names that the column holds.
+func (x index) match(photos []*photo, names func(photo int) [][]string) matching {
+	m, numeric := matching{key: x.key, rows: make([][]int, len(photos))}, isNumeric(x.key)
 	for i, p := range photos {
 		for _, set := range names(i) {
 			for _, name := range set {
-				m.rows[i] = append(m.rows[i], rows[canonical(name, numeric)]...)
+				m.rows[i] = append(m.rows[i], x.rows[canonical(name, numeric)]...)
 			}
 			if slices.Sort(m.rows[i]); m.rows[i] != nil {
 				break
@@ -123,8 +113,6 @@ func matchOn(key schemas.Column, photos []*photo, names func(photo int) [][]stri
 
 func (m matching) check(photos []*photo) error {
 	switch {
-	case len(m.missing) == len(photos):
-		return fmt.Errorf("it has no row for any image: a column should hold their ids or file names, such as %q, or the parts of them that pattern finds; to match on a column of row numbers, set key", photos[0].id)
 	case m.missing != nil:
 		return fmt.Errorf("the column %q has no row for %s", m.key.Name, some(m.missing))
 	case m.shared:

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/raster"
@@ -33,7 +35,9 @@ type importer struct {
 	Key           *string   `param:"key" doc:"The column of labels or points that says which image a row is for: by id, by file name, or by the column of that name from folders or pattern. Left out, the one that fits."`
 	Landmarks     string    `param:"landmarks" default:"auto" oneof:"auto required none" doc:"With auto, every image needs landmarks if any has them."`
 	LandmarkCount *int      `param:"landmark_count" min:"1" doc:"How many landmarks every image must have. Left out, as many as most have."`
-	Origin        *float64  `param:"origin" doc:"The x and y that the landmarks give to the centre of the top left pixel. Left out, 1 in .pts files and 0 elsewhere."`
+	LandmarkUnits string    `param:"landmark_units" default:"auto" oneof:"auto pixels fractions percent" doc:"Pixels, or shares of the width and height. With auto they are pixels, and refused if they look like fractions."`
+	PointKey      *string   `param:"point_key" doc:"The column that says which point a row is, or none to take points as they come. Left out, one called point, name or the like."`
+	Origin        *float64  `param:"origin" doc:"The x and y, in pixels, that the landmarks give to the centre of the top left pixel. Left out, 0.5 for fractions and percent, 1 in .pts files and 0 elsewhere."`
 	MarkedOn      string    `param:"marked_on" default:"upright" oneof:"upright stored" doc:"Whether landmarks were placed on the picture as viewers show it, or as it is stored, before its EXIF rotation."`
 	MaxPixels     int       `param:"max_pixels" default:"100000000" min:"1" max:"350000000" doc:"A larger image is refused before it is decoded."`
 }
@@ -51,7 +55,7 @@ func (im *importer) Check() error {
 		added = *im.Folders
 	}
 	if im.Pattern != nil {
-		pattern, err := regexp.Compile(*im.Pattern)
+		pattern, err := im.compilePattern()
 		if err != nil {
 			return fmt.Errorf("pattern: %w", err)
 		}
@@ -68,6 +72,11 @@ func (im *importer) Check() error {
 		names = append(names, name)
 	}
 	return nil
+}
+
+// compilePattern composes its accents, as those of the ids are.
+func (im *importer) compilePattern() (*regexp.Regexp, error) {
+	return regexp.Compile(norm.NFC.String(*im.Pattern))
 }
 
 // Run checks every header, label and landmark before it decodes anything, so that a fault in the last file shows at once.

@@ -30,6 +30,12 @@ func read(t *testing.T, path string) string {
 
 func (f files) run(t *testing.T, with string) (*schemas.Table, error) {
 	t.Helper()
+	table, _, err := f.runWithWarnings(t, with)
+	return table, err
+}
+
+func (f files) runWithWarnings(t *testing.T, with string) (*schemas.Table, []string, error) {
+	t.Helper()
 	dir := t.TempDir()
 	ports := stagetest.Ports{"files": filepath.Join(dir, "in")}
 	for name, content := range f {
@@ -44,11 +50,11 @@ func (f files) run(t *testing.T, with string) (*schemas.Table, error) {
 			ports[strings.TrimSuffix(name, ".csv")] = path
 		}
 	}
-	out, err := stagetest.Run(t.Context(), t, importKind, "{"+with+"}", ports)
+	out, warnings, err := stagetest.RunWithWarnings(t.Context(), t, importKind, "{"+with+"}", ports)
 	if err != nil {
-		return nil, err
+		return nil, warnings, err
 	}
-	return stagetest.Load(t, out["images"]), nil
+	return stagetest.Load(t, out["images"]), warnings, nil
 }
 
 // text gives the columns other than the picture's, a line a row.
@@ -128,7 +134,7 @@ func TestLabelsAndLandmarks(t *testing.T) {
 			"", "id landmarks|a []|b []"},
 		"folders":        {files{"in/dog/1.pgm": blank, "in/cat/1.pgm": blank}, "", "id label landmarks|cat/1 cat []|dog/1 dog []"},
 		"named folders":  {files{"in/test/cat/1.pgm": blank}, "folders: [split, animal]", "id split animal landmarks|test/cat/1 test cat []"},
-		"labels by name": {files{"in/x/e\u0301.pgm": blank, "in/x/b.pgm": blank, "labels.csv": "file,label\nx\\b.PGM,2\né,1\nz,3\n"}, "", "id label file landmarks|x/b 2 x\\b.PGM []|x/e\u0301 1 é []"},
+		"labels by name": {files{"in/x/e\u0301.pgm": blank, "in/x/b.pgm": blank, "labels.csv": "file,label\nx\\b.PGM,2\né,1\nz,3\n"}, "", "id label file landmarks|x/b 2 x\\b.PGM []|x/é 1 é []"},
 		"labels by pattern": {
 			files{"in/007_1.pgm": blank, "in/007_2.pgm": blank, "labels.csv": "\ufeffage;person\r\n30,5;007\r\n"},
 			`pattern: '^(?<person>\d+)_'`, "id person age landmarks|007_1 007 30.5 []|007_2 007 30.5 []"},
@@ -179,7 +185,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		{"a.pgm: it is 900000 pixels wide and 900000 high, more than max_pixels", "", files{"in/a.pgm": "P5 900000 900000 255\n"}},
 		{"more than max_pixels (383)", "max_pixels: 383", files{"in/a.png": png}},
 		{"several pages", "", files{"in/a.tif": read(t, "testdata/pages.tif")}},
-		{"a.tif: it cannot be decoded", "", files{"in/a.tif": read(t, "testdata/float.tif")}},
+		{"a.tif: it is a TIFF with floating-point samples", "", files{"in/a.tif": read(t, "testdata/float.tif")}},
 		{`both have the id "a"`, "", files{"in/a.pgm": blank, "in/a.png": png}},
 		{"b.pgm; put a .tem", "", files{"in/a.pgm": blank, "in/a.tem": one, "in/b.pgm": blank}},
 		{"a.pgm; put a .tem", "landmarks: required", files{"in/a.pgm": blank}},

@@ -13,53 +13,107 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/landmark"
 )
 
 // readCSV reads one image's landmarks, with or without a header.
-func readCSV(file *os.File) ([]float64, error) {
-	if xy, err := landmark.Bare(file); !errors.Is(err, landmark.ErrHeader) {
-		return xy, err
+func readCSV(p *photo, file *os.File) error {
+	if err := unnamed(landmark.Bare)(p, file); !errors.Is(err, landmark.ErrHeader) {
+		return err
 	}
 	reader, err := schemas.Open(schemas.Source{Path: file.Name(), Text: schemas.TextOptions{Format: "csv"}})
 	if err != nil {
-		return nil, errors.Unwrap(err) // the caller names the file
+		return errors.Unwrap(err) // the caller names the file
 	}
 	table, err := reader.ReadAll()
 	if err != nil {
-		return nil, errors.Unwrap(err)
+		return errors.Unwrap(err)
 	}
-	rows, _, err := coordinates(table)
-	if err == nil && len(rows) == 0 {
-		return nil, errors.New("it has no points")
+	points, err := coordinates(table)
+	if err != nil {
+		return err
 	}
-	return slices.Concat(rows...), err
+	if table.Len() == 0 {
+		return errors.New("it has no points")
+	}
+	rows := make([]int, table.Len())
+	for i := range rows {
+		rows[i] = i
+	}
+	points.give(p, rows)
+	return nil
 }
 
-func (im *importer) markFromTable(ctx context.Context, photos []*photo) error {
+func (im *importer) markFromTable(ctx context.Context, job *stage.Job, photos []*photo) error {
 	table, err := im.Points.Read(ctx)
 	if err != nil {
 		return err
 	}
-	rows, rest, err := coordinates(table.Others)
+	points, err := coordinates(table.Others)
 	if err != nil {
 		return fmt.Errorf("input points: %w", err)
 	}
 	key := im.Key
-	if key != nil && im.Labels.Connected() && !rest.Has(*key) {
+	if key != nil && im.Labels.Connected() && !points.rest.Has(*key) {
 		key = nil
 	}
-	_, matches, err := match(rest, key, schemas.NewTable(), photos)
+	found, err := match(points.rest, key, schemas.NewTable(), photos)
 	if err != nil {
 		return fmt.Errorf("input points: %w", err)
 	}
-	for i, found := range matches {
-		for _, row := range found {
-			im.place(photos[i], rows[row], "")
-		}
+	found.warnOfFolder(job, "points", photos)
+	points.rest = points.rest.Without(found.key.Name)
+	for i, rows := range found.rows {
+		points.give(photos[i], rows)
 	}
 	return nil
+}
+
+// A pointTable is a table taken apart into coordinates and the rest.
+type pointTable struct {
+	rows [][]float64
+	// names are those of a row's points, from the headers: nose for nose_x, and 3 for x3.
+	names []string
+	rest  *schemas.Table
+}
+
+// anyUsualColumn is the key, among a photo's pointNames, that lets files of different layouts be compared.
+// No column has it, since theirs are in lower case.
+const anyUsualColumn = "NAMES"
+
+// pointName undoes the differences between two typings of a name.
+func pointName(text string) string {
+	return norm.NFC.String(strings.ToLower(strings.Trim(text, " \t_.-")))
+}
+
+// give hands a photo the points of some rows, and whatever could be their names.
+func (t pointTable) give(p *photo, rows []int) {
+	p.pointNames = map[string][]string{}
+	for _, row := range rows {
+		p.landmarks = append(p.landmarks, t.rows[row]...)
+	}
+	if len(t.names) > 1 {
+		p.pointNames[anyUsualColumn] = slices.Repeat(t.names, len(rows))
+		return
+	}
+	for _, column := range t.rest.Columns() {
+		if !schemas.Holds[string](column) && !isNumeric(column) {
+			continue
+		}
+		names := make([]string, len(rows))
+		for i, row := range rows {
+			names[i] = pointName(column.Text(row))
+		}
+		header := pointName(column.Name)
+		p.pointNames[header] = names
+		if p.pointNames[anyUsualColumn] == nil && pointHeader().MatchString(header) && distinct(names) {
+			p.pointNames[anyUsualColumn] = names
+		}
+	}
 }
 
 // xColumn matches x, x0, x_12, nose_x and "X (px)", in lower case; its groups are what stands either side of the x.
@@ -71,9 +125,10 @@ func unlike(a, b string) error {
 }
 
 // coordinates gives each row's points, from every column of x that has a column of y named likewise, and the other columns.
-func coordinates(table *schemas.Table) (rows [][]float64, rest *schemas.Table, err error) {
+func coordinates(table *schemas.Table) (pointTable, error) {
 	names := table.Names()
-	rows, rest = make([][]float64, table.Len()), table
+	rows, rest := make([][]float64, table.Len()), table
+	var pointNames []string
 	var first, firstForm string
 	for _, x := range names {
 		around := xColumn().FindStringSubmatch(strings.ToLower(x))
@@ -87,21 +142,22 @@ func coordinates(table *schemas.Table) (rows [][]float64, rest *schemas.Table, e
 			form = "x"
 		}
 		if first, firstForm = cmp.Or(first, x), cmp.Or(firstForm, form); form != firstForm {
-			return nil, nil, unlike(first, x)
+			return pointTable{}, unlike(first, x)
 		}
 		if twin := slices.IndexFunc(names, func(name string) bool { return name != x && strings.EqualFold(name, x) }); twin >= 0 {
-			return nil, nil, unlike(x, names[twin])
+			return pointTable{}, unlike(x, names[twin])
 		}
 		y := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, around[1]+"y"+around[2]) })
 		if y < 0 {
-			return nil, nil, fmt.Errorf("there is a column %q, and no column %q", x, around[1]+"y"+around[2])
+			return pointTable{}, fmt.Errorf("there is a column %q, and no column %q", x, around[1]+"y"+around[2])
 		}
+		pointNames = append(pointNames, pointName(around[1]+around[2]))
 		for _, name := range []string{x, names[y]} {
 			column, _ := table.Column(name)
 			for row := range rows {
 				v, err := strconv.ParseFloat(column.Text(row), 64)
 				if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
-					return nil, nil, fmt.Errorf("row %d: %s is %.40q, and a number is needed", row+1, name, column.Text(row))
+					return pointTable{}, fmt.Errorf("row %d: %s is %.40q, and a number is needed", row+1, name, column.Text(row))
 				}
 				rows[row] = append(rows[row], v)
 			}
@@ -109,7 +165,7 @@ func coordinates(table *schemas.Table) (rows [][]float64, rest *schemas.Table, e
 		}
 	}
 	if rest == table {
-		return nil, nil, fmt.Errorf("landmarks need the columns x and y, or x0, y0, x1, y1 and so on; it has %s", some(names))
+		return pointTable{}, fmt.Errorf("landmarks need the columns x and y, or x0, y0, x1, y1 and so on; it has %s", some(names))
 	}
-	return rows, rest, nil
+	return pointTable{rows, pointNames, rest}, nil
 }
