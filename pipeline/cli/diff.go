@@ -68,16 +68,19 @@ func (a *app) diffRuns(c *cli.Context, args []string) (bool, error) {
 	} else if len(args) == 0 {
 		args = []string{"@~1"}
 	}
-	var runs [2]*history.Run
+	var runs [2]*inspect.Freshness
 	for i, name := range append(args, "@")[:2] {
-		if runs[i], err = finder.Run(name[1:]); err != nil {
+		run, err := finder.Run(name[1:])
+		if err != nil {
 			return false, engine.Usage(err)
 		}
+		inherited := slices.DeleteFunc(slices.Clone(run.Jobs), func(job *history.Job) bool { return !run.Inherited(job) })
+		runs[i] = finder.Freshness(c.Context, run, inherited)
 	}
 	d := inspect.DiffRuns(c.Context, finder.Store, runs[0], runs[1], c.Float64("tolerance"))
 	a.heading(runTitle(d.Before)+" -> "+runTitle(d.After), "")
 	if !d.Differs() {
-		a.out.Printf("Nothing differs: %s alike.\n", terminal.Count(d.Unchanged, "job"))
+		a.out.Printf("Nothing differs: %s alike.\n", terminal.Count(d.Unchanged+d.Untouched, "job"))
 		return false, c.Err()
 	}
 	a.section("Parameters", d.Params)
@@ -115,7 +118,7 @@ func (a *app) section(title string, lines []string) {
 
 func (a *app) printMetricDiff(title string, d inspect.MetricDiff, limit int) {
 	changed := len(d.Rows)
-	a.heading(title, fmt.Sprintf("%d changed, %d the same", changed, d.Same))
+	a.heading(title, d.Tally())
 	for _, view := range d.Largest(limit) {
 		if !a.out.Fits(gridOf(view)) {
 			view.Heads = view.Heads[:len(view.Heads)-1] // the share follows from the rest
@@ -138,6 +141,8 @@ func (a *app) diffArtifacts(c *cli.Context, args []string) (bool, error) {
 	}
 	var files [2][]inspect.Leaf
 	var tables [2]*schemas.Reader
+	var marks [2]inspect.Marks
+	var titles [2]string
 	for i, arg := range args {
 		artifact, err := a.artifact(c, arg)
 		if err == nil {
@@ -146,13 +151,17 @@ func (a *app) diffArtifacts(c *cli.Context, args []string) (bool, error) {
 		if err == nil {
 			tables[i], err = inspect.AsTable(files[i])
 		}
+		if err == nil && tables[i] != nil {
+			marks[i], err = artifact.RowMarks(c.Context)
+		}
 		if err != nil {
 			return false, err
 		}
+		titles[i] = titleOf(arg, artifact)
 	}
-	title := args[0] + " -> " + args[1]
+	title := titles[0] + " -> " + titles[1]
 	if tables[0] == nil || tables[1] == nil {
-		return a.diffFiles(c, args, files[0], files[1])
+		return a.diffFiles(c, title, files[0], files[1])
 	}
 	d, err := inspect.DiffTables(c.Context, tables[0], tables[1], list(c, "key"), c.Float64("tolerance"))
 	if err != nil {
@@ -160,8 +169,8 @@ func (a *app) diffArtifacts(c *cli.Context, args []string) (bool, error) {
 	}
 	a.heading(title, "")
 	a.printTableDiff(d, c.Float64("tolerance"))
-	before, _ := inspect.ReadMetrics(tables[0]) // they have just been read
-	if after, _ := inspect.ReadMetrics(tables[1]); before != nil && after != nil && d.Differs() {
+	before, _ := inspect.ReadMetrics(tables[0], marks[0]) // they have just been read
+	if after, _ := inspect.ReadMetrics(tables[1], marks[1]); before != nil && after != nil && d.Differs() {
 		a.out.Printf("\n")
 		a.printMetricDiff("Metrics", inspect.DiffMetrics(before, after, c.Float64("tolerance")), c.Int("limit"))
 	}
@@ -199,12 +208,12 @@ func (a *app) printTableDiff(d *inspect.TableDiff, tolerance float64) {
 }
 
 // diffFiles compares two texts line by line, and anything else file by file.
-func (a *app) diffFiles(c *cli.Context, names []string, before, after []inspect.Leaf) (bool, error) {
+func (a *app) diffFiles(c *cli.Context, title string, before, after []inspect.Leaf) (bool, error) {
 	changes, err := inspect.DiffFiles(c.Context, before, after)
 	if err != nil {
 		return false, err
 	}
-	if a.heading(names[0]+" -> "+names[1], ""); len(changes) == 0 {
+	if a.heading(title, ""); len(changes) == 0 {
 		a.out.Printf("Nothing differs: %s with the same bytes.\n", terminal.Count(len(after), "file"))
 		return false, nil
 	}

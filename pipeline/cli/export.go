@@ -45,6 +45,9 @@ func (a *app) export(c *cli.Context) error {
 	case whole && inspect.OnlyCopies(artifact, files, args[1]), err == nil && reader == nil:
 		what, err = inspect.Copy(c.Context, files, args[1])
 	case err == nil:
+		if query.Marks, err = artifact.RowMarks(c.Context); err != nil {
+			return err
+		}
 		if query, err = query.Resolve(reader); err != nil {
 			return engine.Usage(err)
 		}

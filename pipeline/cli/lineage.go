@@ -35,16 +35,13 @@ func (a *app) lineage(c *cli.Context) error {
 	artifact, err := a.artifact(c, args[0])
 	if err != nil {
 		if jobs, run, whole := finder.Jobs(args[0]); whole == nil && !strings.Contains(args[0], ":") && !slices.ContainsFunc(jobs, func(job *history.Job) bool { return job.Key.IsZero() }) {
+			a.freshness(c, finder, run, jobs)
 			a.printLineage(c, finder, args[0], run, jobs) // a stage's ports all have one lineage
 			return nil
 		}
 		return err
 	} else if artifact.Run != nil {
-		var jobs []*history.Job
-		for _, part := range artifact.Parts {
-			jobs = append(jobs, part.Job)
-		}
-		a.printLineage(c, finder, artifact.Name, artifact.Run, jobs)
+		a.printLineage(c, finder, artifact.Name, artifact.Run, artifact.Jobs())
 		return nil
 	}
 	matches, digest, err := finder.Identify(c.Context, args[0])
@@ -54,6 +51,7 @@ func (a *app) lineage(c *cli.Context) error {
 		return engine.Usage(fmt.Errorf("no run of this project made the bytes of %s (sha256 %s); it is a source, or was edited, exported or made elsewhere", args[0], digest.Short()))
 	}
 	match := matches[0]
+	a.freshness(c, finder, match.Run, []*history.Job{match.Job})
 	a.printLineage(c, finder, args[0]+" is "+match.Name, match.Run, []*history.Job{match.Job})
 	var others []string
 	for _, other := range matches[1:] {

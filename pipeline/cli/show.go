@@ -18,7 +18,6 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/inspect"
-	"github.com/fovea-dag/fovea/pipeline/internal/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/terminal"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -57,21 +56,6 @@ func queryOf(c *cli.Context) (inspect.Query, error) {
 	return query, nil
 }
 
-func (a *app) artifact(c *cli.Context, reference string) (*inspect.Artifact, error) {
-	if source.IsPath(reference) {
-		return inspect.File(reference)
-	}
-	finder, err := a.finder(c)
-	if err != nil {
-		return nil, err
-	}
-	artifact, err := finder.Find(reference)
-	if err == nil && artifact.Warning != "" {
-		a.warn(artifact.Warning)
-	}
-	return artifact, err
-}
-
 // wholly has files of any size hashed before they are read.
 const wholly = math.MaxInt64
 
@@ -108,11 +92,15 @@ func (a *app) show(c *cli.Context) error {
 		open = inspect.Table
 	}
 	reader, err := open(files)
+	if err == nil && reader != nil {
+		query.Marks, err = artifact.RowMarks(c.Context)
+	}
+	title := titleOf(artifact.Name, artifact)
 	switch {
 	case err != nil:
 		return err
 	case reader == nil && c.IsSet("png"):
-		return a.saveDrawing(c.String("png"), artifact, func() (inspect.Drawing, error) { return inspect.DrawFiles(files, query.Limit, artifact.Name) })
+		return a.saveDrawing(c.String("png"), artifact, func() (inspect.Drawing, error) { return inspect.DrawFiles(files, query.Limit, title) })
 	case reader == nil:
 		return a.showFiles(c, artifact, files, query)
 	case format == "table" && !c.Bool("stats") && !c.IsSet("png"):
@@ -122,7 +110,7 @@ func (a *app) show(c *cli.Context) error {
 		return engine.Usage(err)
 	} else if c.IsSet("png") {
 		return a.saveDrawing(c.String("png"), artifact, func() (inspect.Drawing, error) {
-			return inspect.Draw(reader, query, artifact.Name, len(files[0].Labels))
+			return inspect.Draw(reader, query, title, len(files[0].Labels))
 		})
 	}
 	rows := inspect.Until(c.Context, inspect.Rows(reader, query))
@@ -175,12 +163,12 @@ func (a *app) tableHeading(artifact *inspect.Artifact, reader *schemas.Reader) {
 	if len(artifact.Parts) > 1 {
 		facts = append(facts, fmt.Sprintf("from %d jobs", len(artifact.Parts)))
 	}
-	a.heading(artifact.Name, strings.Join(facts, ", "))
+	a.heading(titleOf(artifact.Name, artifact), strings.Join(facts, ", "))
 	a.out.Printf("\n")
 }
 
 func (a *app) showTable(c *cli.Context, artifact *inspect.Artifact, reader *schemas.Reader, query inspect.Query) error {
-	metrics, err := inspect.ReadMetrics(reader)
+	metrics, err := inspect.ReadMetrics(reader, query.Marks)
 	if err != nil {
 		return err
 	} else if metrics.Pivots(query) {
@@ -270,14 +258,24 @@ func (a *app) showFiles(c *cli.Context, artifact *inspect.Artifact, files []insp
 			return err
 		}
 	}
+	marks, err := artifact.FileMarks(c.Context)
+	if err != nil {
+		return err
+	}
 	var size int64
 	var rows [][]terminal.Cell
 	for i, file := range files {
-		if size += file.Size; i < query.Limit {
-			rows = append(rows, []terminal.Cell{{Text: humanize.Bytes(uint64(file.Size)), Right: true}, {Text: file.Place()}})
+		size += file.Size
+		if i >= query.Limit {
+			continue
 		}
+		row := []terminal.Cell{{Text: humanize.Bytes(uint64(file.Size)), Right: true}, {Text: file.Place()}}
+		if marks != nil {
+			row = append(row, terminal.Cell{Text: marks.At(i), Style: terminal.Yellow})
+		}
+		rows = append(rows, row)
 	}
-	a.heading(artifact.Name, terminal.Count(len(files), "file")+", "+humanize.Bytes(uint64(size)))
+	a.heading(titleOf(artifact.Name, artifact), terminal.Count(len(files), "file")+", "+humanize.Bytes(uint64(size)))
 	a.out.Printf("\n")
 	a.out.List(rows)
 	a.more(len(files)-len(rows), "file")

@@ -31,7 +31,7 @@ func (a *app) remark(text string) {
 }
 
 func gridOf(v inspect.View) [][]terminal.Cell {
-	styles := map[inspect.Role]terminal.Style{inspect.Spread: terminal.Dim, inspect.Paper: terminal.Cyan}
+	styles := map[inspect.Role]terminal.Style{inspect.Spread: terminal.Dim, inspect.Paper: terminal.Cyan, inspect.Mark: terminal.Yellow}
 	rows := make([][]terminal.Cell, 2+len(v.Rows))
 	for i, head := range v.Heads {
 		cell := terminal.Cell{Right: head.Role == inspect.Numeric || head.Role == inspect.Paper}
@@ -79,7 +79,7 @@ func (a *app) bands(v inspect.View) (bands []inspect.View) {
 	var groups [][]int // a number stays with its sd and the paper's
 	for i, head := range v.Heads {
 		switch {
-		case head.Role == inspect.Label:
+		case head.Role.Names():
 			labels = append(labels, i)
 		case len(groups) > 0 && (head.Role == inspect.Spread || head.Role == inspect.Paper):
 			groups[len(groups)-1] = append(groups[len(groups)-1], i)

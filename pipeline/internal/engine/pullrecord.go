@@ -42,9 +42,10 @@ func (p *Pipeline) recordPull(l *lock.Lock, options PullOptions, lost map[string
 		before := last.Job(job.Name)
 		if job.State.Done() {
 			news = news || before == nil || !before.State.Done() || before.Key != job.Key || !slices.Equal(before.Outputs, job.Outputs)
-		} else if before != nil && !before.Key.IsZero() || job.State == history.Skipped {
-			before = cmp.Or(before, &history.Job{})
-			job.Made, job.Log, job.Seconds = before.Made, before.Log, before.Seconds
+		} else if before != nil && !before.Key.IsZero() {
+			job.Inherit(before, last.Header)
+		} else if job.State == history.Skipped {
+			job.Made, job.Log, job.Seconds = history.Made{}, content.Item{}, 0
 		}
 	}
 	if !news {
@@ -52,7 +53,8 @@ func (p *Pipeline) recordPull(l *lock.Lock, options PullOptions, lost map[string
 	}
 	for i := 0; last != nil && len(options.Select) > 0 && i < len(last.Jobs); i++ {
 		if own := *last.Jobs[i]; run.Job(own.Name) == nil {
-			own.State, own.Reasons, own.Start = history.Untouched, nil, 0
+			own.Inherit(last.Jobs[i], last.Header)
+			own.State, own.Reasons, own.Start, own.Tried = history.Untouched, nil, 0, ""
 			if run.Jobs = append(run.Jobs, &own); run.Stage(own.Stage) == nil && last.Stage(own.Stage) != nil {
 				run.Stages = append(run.Stages, last.Stage(own.Stage))
 			}
@@ -67,15 +69,12 @@ func (p *Pipeline) recordPull(l *lock.Lock, options PullOptions, lost map[string
 // lockedRun describes a lock's jobs, all untouched and each after those that it reads. A lock has no wiring, docs
 // or types of axes, so they are the pipeline file's as far as that expands, and are otherwise told from names and keys.
 func (p *Pipeline) lockedRun(l *lock.Lock, library graph.Library) *history.Run {
-	run := &history.Run{Header: history.Header{Set: l.Set, Params: map[string]string{}, Pulled: true, Outcome: content.Of(l.Encode())}}
+	run := &history.Run{Header: history.Header{Set: l.Set, Pulled: true, Outcome: content.Of(l.Encode())}}
 	project := *p.Project
 	project.assume = func(f *source.Found) []source.Entry { return lockedEntries(l, f) }
 	expanded, _ := project.Load(library, l.Set)
 	plan := cmp.Or(expanded.Graph, &graph.Graph{})
-	for name, value := range plan.Params {
-		run.Params[name] = value.String()
-	}
-	run.Stages = slices.Clone(plan.Stages)
+	run.Params, run.Stages = plan.ParamTexts(), slices.Clone(plan.Stages)
 	w, order, jobs := newWiring(l, expanded), []string{}, map[string]*history.Job{}
 	for _, job := range plan.Jobs {
 		w.planned[job.Name], order = job, append(order, job.Name)

@@ -9,22 +9,22 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/execute"
 	"github.com/fovea-dag/fovea/pipeline/internal/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/key"
 )
 
 // record adds the run to the history, unless it changed nothing and has no tag. It returns the id, or 0.
 func (r *run) record(counts history.Counts) (int, error) {
 	header := history.Header{
 		Tag: r.Tag, Started: r.started, Seconds: time.Since(r.started).Seconds(), Select: r.RunOptions.Select, Set: r.set,
-		Params: map[string]string{}, Counts: counts, Outcome: r.outcome(),
+		Params: r.ParamTexts(), Counts: counts, Outcome: r.outcome(),
 	}
 	if ids, _ := r.History.IDs(); len(ids) > 0 && counts.Ran+counts.Failed == 0 && r.Tag == "" {
-		// What a partial run left untouched is judged by its --set, so that must be this run's too.
-		if last, err := r.History.Header(ids[len(ids)-1]); err == nil && last.Outcome == header.Outcome && (len(last.Select) == 0 || slices.Equal(last.Set, r.set)) {
+		last, err := r.History.Header(ids[len(ids)-1])
+		// The latest record is judged with its own --set, which must not outlast the user's. A part does not replace the whole.
+		sameSet := slices.Equal(last.Set, r.set) || len(last.Select) == 0 && len(header.Select) > 0
+		if err == nil && last.Outcome == header.Outcome && sameSet {
 			return 0, r.register(nil)
 		}
-	}
-	for name, value := range r.Params {
-		header.Params[name] = value.String()
 	}
 	record := &history.Run{Header: header, Stages: r.Stages, Jobs: make([]*history.Job, len(r.Jobs))}
 	for i := range r.Jobs {
@@ -42,9 +42,16 @@ func (r *run) recordJob(i int) *history.Job {
 	if r.current(i) {
 		record.Made, record.Log, record.Seconds = d.made(), d.result.Log, d.result.Seconds
 	} else if last := r.previous().Job(job.Name); last != nil {
-		if record.Made, record.Log, record.Seconds = last.Made, last.Log, last.Seconds; o.State == history.Untouched {
+		record.Inherit(last, r.previous().Header)
+		if o.State == history.Untouched {
 			record.Error = last.Error
 		}
+	}
+	if o.State.Done() && !r.current(i) { // in a pass that was then given up
+		record.State = history.Skipped
+	}
+	if record.State.Unfinished() {
+		record.Tried = key.Of(job, key.Sight{Code: d.sight.Code, Tools: d.sight.Tools}).Lines
 	}
 	if !o.Started.IsZero() {
 		record.Start, record.Seconds = o.Started.Sub(r.started).Seconds(), o.Took.Seconds()
@@ -63,7 +70,7 @@ func (r *run) outcome() content.Digest {
 	hash, text := sha256.New(), []byte{}
 	for i, job := range r.Jobs {
 		var made history.Made
-		trouble := r.outcomes[i].State == history.Failed || r.outcomes[i].State == history.Skipped
+		trouble := r.outcomes[i].State.Unfinished()
 		if r.current(i) {
 			made = r.decisions[i].made()
 		} else if last := r.previous().Job(job.Name); last != nil {

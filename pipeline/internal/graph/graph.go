@@ -210,7 +210,12 @@ func (g *Graph) Select(selectors []string) (named, needed []bool, err error) {
 			named[job.Index] = true
 		}
 	}
-	needed = slices.Clone(named)
+	return named, g.WithAncestors(named), nil
+}
+
+// WithAncestors marks some jobs, and all that they read from.
+func (g *Graph) WithAncestors(named []bool) []bool {
+	needed := slices.Clone(named)
 	for i, job := range slices.Backward(g.Jobs) {
 		if needed[i] {
 			for parent := range job.Parents {
@@ -218,7 +223,16 @@ func (g *Graph) Select(selectors []string) (named, needed []bool, err error) {
 			}
 		}
 	}
-	return named, needed, nil
+	return needed
+}
+
+// ParamTexts spells the pipeline's parameters, as a run's record does.
+func (g *Graph) ParamTexts() map[string]string {
+	texts := make(map[string]string, len(g.Params))
+	for name, value := range g.Params {
+		texts[name] = value.String()
+	}
+	return texts
 }
 
 // Waves sorts some jobs by depth, so that each comes in a wave after those of all its parents.

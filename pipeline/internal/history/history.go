@@ -41,6 +41,9 @@ const (
 // Done reports that a job's outputs were current when the run ended.
 func (s State) Done() bool { return s == Ran || s == Cached }
 
+// Unfinished reports that the run set out to bring a job up to date, and did not.
+func (s State) Unfinished() bool { return s == Failed || s == Skipped }
+
 // Counts are a run's jobs by state.
 type Counts struct {
 	Ran     int `json:"ran"`
@@ -87,7 +90,25 @@ type Job struct {
 	// Start is in seconds from that of the run, if the job was tried in it.
 	Start   float64 `json:"start,omitempty"`
 	Seconds float64 `json:"seconds,omitempty"`
+	// Tried has the lines of an unfinished job's key in this run, without those of its inputs.
+	Tried string `json:"tried,omitempty"`
+	// From is the run that a job which is not done has Made from, or 0 if that was not recorded.
+	From int `json:"from,omitempty"`
 	Made
+}
+
+// Inherit gives a job that is not done what it had in the run before.
+func (j *Job) Inherit(last *Job, before Header) {
+	j.Made, j.Log, j.Seconds, j.From = last.Made, last.Log, last.Seconds, last.From
+	if !last.Key.IsZero() && !before.Inherited(last) {
+		j.From = before.ID
+	}
+}
+
+// Inherited reports a job of this run that has its outputs from an earlier one. A pull takes those of a new job from the lock.
+func (h Header) Inherited(job *Job) bool {
+	locked := h.Pulled && job.State == Untouched && job.From == 0
+	return !job.Key.IsZero() && !job.State.Done() && !locked
 }
 
 // Made is a job's last good result, and what it was made from.

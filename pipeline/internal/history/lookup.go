@@ -9,7 +9,10 @@ import (
 )
 
 // A Lookup finds single jobs in a record. After an edit a run asks for few, and decoding all would be most of its time.
-type Lookup struct{ jobs map[string]func() *Job }
+type Lookup struct {
+	Header
+	jobs map[string]func() *Job
+}
 
 // LookUpLatest opens the newest record that can be read. Without one, the lookup finds nothing.
 func (h History) LookUpLatest() Lookup {
@@ -25,7 +28,8 @@ func (h History) LookUpLatest() Lookup {
 
 // newLookup knows a job's line by its first two fields. A quote inside a name is escaped, so neither mark can be part of one.
 func newLookup(text []byte) Lookup {
-	l := Lookup{make(map[string]func() *Job, bytes.Count(text, []byte("\n")))}
+	l := Lookup{jobs: make(map[string]func() *Job, bytes.Count(text, []byte("\n")))}
+	_ = json.NewDecoder(bytes.NewReader(text)).Decode(&l.Header) // without it, only the run's id is unknown
 	for line := range bytes.Lines(text) {
 		if rest, isJob := bytes.CutPrefix(line, []byte(`{"name":`)); isJob {
 			name, _, _ := bytes.Cut(rest, []byte(`,"stage":`))

@@ -23,8 +23,8 @@ type Artifact struct {
 	Parts []Part
 	// Run is nil for a path.
 	Run *history.Run
-	// Warning is set if some of it is left from an earlier run, and may not match this one.
-	Warning string
+	// Freshness is nil until it is asked for, which takes time and runs the pipeline's tools.
+	Freshness *Freshness
 
 	store *store.Store
 }
@@ -49,7 +49,7 @@ func File(name string) (*Artifact, error) {
 	return &Artifact{Name: name, Parts: []Part{{Item: content.Item{Name: filepath.Base(name), Mode: info.Mode, Size: info.Size}, path: name}}}, err
 }
 
-// A Finder resolves references against a project's history. The pipeline file is read only to word an error.
+// A Finder resolves references against a project's history. They resolve whatever the faults of the pipeline file.
 type Finder struct {
 	*engine.Project
 	Library graph.Library
@@ -94,7 +94,6 @@ func (f Finder) Find(text string) (*Artifact, error) {
 		swept := slices.DeleteFunc(slices.Clone(job.Labels), func(l ref.Label) bool { return target.Fixes(l.Axis) })
 		a.Parts = append(a.Parts, Part{output.Item, job, swept, f.Store.Path(output.Digest)})
 	}
-	a.Warning = f.Doubt(run, jobs)
 	return a, nil
 }
 
@@ -155,6 +154,15 @@ func notBuilt(job string, typed ref.Ref, failed bool) error {
 		return engine.Usage(fmt.Errorf("%s failed, and has no output; see why with: fovea logs %[1]s, and build it with: fovea run %s", job, typed.Selector()))
 	}
 	return engine.Usage(fmt.Errorf("%s is not built yet; build it with: fovea run %s", job, typed.Selector()))
+}
+
+// Jobs lists the jobs that made the parts of a stored artifact.
+func (a *Artifact) Jobs() []*history.Job {
+	jobs := make([]*history.Job, len(a.Parts))
+	for i, part := range a.Parts {
+		jobs[i] = part.Job
+	}
+	return jobs
 }
 
 // Size is that of all the parts.

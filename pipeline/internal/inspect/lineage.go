@@ -22,18 +22,28 @@ import (
 type Setting struct{ Sort, Name, Value string }
 
 // Settings reads a job's from its key. There are none if the store has lost its result.
-func Settings(from *store.Store, job *history.Job) (settings []Setting) {
+func Settings(from *store.Store, job *history.Job) []Setting {
 	result, _ := from.Result(job.Key)
 	if result == nil {
 		return nil
 	}
-	for _, line := range key.Parse(result.Lines) {
+	return settingsIn(from, result.Lines)
+}
+
+// Tried reads the settings that an unfinished job was given in its run.
+func Tried(from *store.Store, job *history.Job) []Setting { return settingsIn(from, job.Tried) }
+
+func settingsIn(from *store.Store, lines string) (settings []Setting) {
+	for _, line := range key.Parse(lines) {
 		var output content.Digest
 		if text, err := strconv.Unquote(line.Value); err == nil && text != "" {
 			line.Value = text
 		}
 		if line.Sort == "tool" && output.UnmarshalText([]byte(line.Value)) == nil {
-			line.Value = string(from.Note(output))
+			line.Value = "sha256 " + output.Short()
+			if text := from.Note(output); text != nil { // which only a success stores
+				line.Value = string(text)
+			}
 		}
 		if slices.Contains([]string{"param", "env", "script", "shell", "tool"}, line.Sort) {
 			settings = append(settings, Setting{line.Sort, line.Name, strings.TrimRight(line.Value, "\n")})
@@ -99,6 +109,9 @@ func (t *tracer) visit(run *history.Run, job *history.Job) {
 		return
 	}
 	t.seen[job.Name+job.Key.String()] = true
+	if run.Inherited(job) {
+		t.sources[job.Stage] = append(t.sources[job.Stage], "as it was in "+Origin(job))
+	}
 	for _, in := range job.Inputs {
 		if source.IsPath(in.From) {
 			t.sources[in.From] = append(t.sources[in.From], t.describe(in))
@@ -108,7 +121,7 @@ func (t *tracer) visit(run *history.Run, job *history.Job) {
 		if maker == nil {
 			t.sources[job.Stage] = append(t.sources[job.Stage], "read a "+in.From+" that no run on record has")
 			continue
-		} else if at != run {
+		} else if at != run && !at.Inherited(maker) {
 			t.sources[maker.Stage] = append(t.sources[maker.Stage], fmt.Sprintf("as it was in run @%d", at.ID))
 		}
 		t.visit(at, maker)

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 )
@@ -10,6 +11,8 @@ import (
 type MetricDiff struct {
 	View
 	Same int
+	// earlier counts the rows whose later value is not of its run.
+	earlier int
 	// shares has each row's change as a share of the larger value.
 	shares []float64
 }
@@ -35,6 +38,15 @@ func (d MetricDiff) Largest(n int) (views []View) {
 	return views
 }
 
+// Tally counts the metrics.
+func (d MetricDiff) Tally() string {
+	text := fmt.Sprintf("%d changed, %d the same", len(d.Rows)-d.earlier, d.Same)
+	if d.earlier > 0 {
+		text += fmt.Sprintf(", %d from an earlier run", d.earlier)
+	}
+	return text
+}
+
 // DiffMetrics matches rows by their labels and metric. Either table may be nil.
 func DiffMetrics(before, after *Metrics, tolerance float64) (d MetricDiff) {
 	before, after = cmp.Or(before, &Metrics{}), cmp.Or(after, &Metrics{})
@@ -42,34 +54,56 @@ func DiffMetrics(before, after *Metrics, tolerance float64) (d MetricDiff) {
 	for _, name := range append(slices.Clone(labels), "metric") {
 		d.Heads = append(d.Heads, Head{Name: name, Role: Label})
 	}
+	d.Heads = append(d.Heads, markHead)
 	for _, name := range []string{"before", "after", "change", "%"} {
 		d.Heads = append(d.Heads, Head{Name: name, Role: Numeric})
 	}
-	old := map[string]*float64{}
+	old := map[string]measure{}
 	for _, r := range before.under(labels) {
-		old[r.id()] = r.value
-	}
-	add := func(r measure, was, is *float64) {
-		if was == nil && is == nil || was != nil && is != nil && distance(*was, *is) <= tolerance {
-			d.Same++
-		} else {
-			d.Rows = append(d.Rows, slices.Concat(r.labels, []string{r.metric}, movement(was, is)))
-			x, y := orNaN(was), orNaN(is)
-			if d.shares = append(d.shares, math.Abs(y-x)/max(math.Abs(x), math.Abs(y))); !finite(y - x) {
-				d.shares[len(d.shares)-1] = math.Inf(1)
-			}
-		}
+		old[r.id()] = r
 	}
 	for _, r := range after.under(labels) {
-		add(r, old[r.id()], r.value)
+		d.add(r, old[r.id()], r, tolerance)
 		delete(old, r.id())
 	}
 	for _, r := range before.under(labels) {
 		if _, gone := old[r.id()]; gone {
-			add(r, r.value, nil)
+			d.add(r, r, measure{}, tolerance)
+		}
+	}
+	if at := slices.Index(d.Heads, markHead); !slices.ContainsFunc(d.Rows, func(row []string) bool { return row[at] != "" }) {
+		d.Heads = slices.Delete(d.Heads, at, at+1)
+		for i := range d.Rows {
+			d.Rows[i] = slices.Delete(d.Rows[i], at, at+1)
 		}
 	}
 	return d
+}
+
+// add compares the two values of the metric that r names. One that the later run did not measure is never called the same.
+func (d *MetricDiff) add(r, was, is measure, tolerance float64) {
+	x, y := orNaN(was.value), orNaN(is.value)
+	same := (was.value == nil) == (is.value == nil) && distance(x, y) <= tolerance
+	if same && is.mark == "" {
+		d.Same++
+		return
+	}
+	share := math.Abs(y-x) / max(math.Abs(x), math.Abs(y))
+	if !finite(y - x) {
+		share = math.Inf(1)
+	}
+	mark, cells := is.mark, []string{significant(x, 4), "", "", ""}
+	if !same {
+		cells = movement(was.value, is.value)
+	}
+	if is.mark != "" {
+		d.earlier++
+		share = -1
+	} else if was.mark != "" {
+		mark = "before: " + was.mark
+	}
+	d.Rows = append(d.Rows, slices.Concat(r.labels, []string{r.metric, mark}, cells))
+	d.shares = append(d.shares, share)
 }
 
 // under gives the rows other labels, which are empty where the table lacks them.

@@ -19,6 +19,7 @@ type measure struct {
 	row       int
 	labels    []string
 	metric    string
+	mark      string
 	value     *float64
 	sd, paper float64
 }
@@ -35,7 +36,7 @@ func IsMetrics(shape *schemas.Table) bool {
 }
 
 // ReadMetrics returns nil for any other table.
-func ReadMetrics(reader *schemas.Reader) (*Metrics, error) {
+func ReadMetrics(reader *schemas.Reader, marks Marks) (*Metrics, error) {
 	bulky := func(c schemas.Column) bool { return isList(c) || isBinary(c) }
 	if !IsMetrics(reader.Shape()) || reader.Len() > mostMetrics || slices.ContainsFunc(reader.Shape().Columns(), bulky) {
 		return nil, nil
@@ -57,7 +58,7 @@ func ReadMetrics(reader *schemas.Reader) (*Metrics, error) {
 	labels := table.Without("metric")
 	m, seen := &Metrics{Labels: labels.Names()}, map[string]bool{}
 	for i := range values {
-		row := measure{row: i, metric: names.Text(i), value: values[i], sd: orNaN(sds[i]), paper: orNaN(papers[i])}
+		row := measure{row: i, metric: names.Text(i), mark: marks.At(i), value: values[i], sd: orNaN(sds[i]), paper: orNaN(papers[i])}
 		for _, column := range labels.Columns() {
 			row.labels = append(row.labels, column.Text(i))
 		}

@@ -50,7 +50,7 @@ func (m *Metrics) Pivot(q Query) (views []View, more int) {
 				continue
 			}
 			for _, name := range names {
-				lone.Rows = append(lone.Rows, slices.Concat(held[0][0].labels[skip:], []string{name}, spell([]measure{find(held[0], name)})[0]))
+				lone.Rows = append(lone.Rows, slices.Concat(held[0][0].labels[skip:], []string{held[0][0].mark, name}, spell([]measure{find(held[0], name)})[0]))
 			}
 		}
 		if len(lone.Rows) > 0 {
@@ -73,6 +73,9 @@ func (m *Metrics) points(q Query) (_ [][]measure, more int) {
 			return cmp.Compare(x, y)
 		})
 	}
+	if len(q.Sort) > 0 {
+		slices.SortStableFunc(points, func(a, b []measure) int { return ownFirst(a[0].mark, b[0].mark) })
+	}
 	if len(q.Columns) > 0 {
 		for i := range points {
 			points[i] = slices.DeleteFunc(points[i], func(r measure) bool { return !slices.Contains(q.Columns, r.metric) })
@@ -92,7 +95,7 @@ func (q Query) Resolve(reader *schemas.Reader) (Query, error) {
 	if unknown == nil {
 		return q, nil
 	}
-	m, _ := ReadMetrics(reader) // of an unreadable table, the columns are all that is known
+	m, _ := ReadMetrics(reader, q.Marks) // of an unreadable table, the columns are all that is known
 	if m == nil {
 		return q, unknown
 	}
@@ -121,7 +124,7 @@ func (q Query) Resolve(reader *schemas.Reader) (Query, error) {
 	for _, r := range slices.Concat(points...) {
 		rows = append(rows, r.row)
 	}
-	return Query{Limit: len(rows), rows: rows}, nil
+	return Query{Limit: len(rows), Marks: q.Marks, rows: rows}, nil
 }
 
 func find(point []measure, metric string) measure {
@@ -164,6 +167,7 @@ func (m *Metrics) labelled(title string, skip int) View {
 	for _, name := range m.Labels[skip:] {
 		v.Heads = append(v.Heads, Head{Name: name, Role: Label})
 	}
+	v.Heads = append(v.Heads, markHead)
 	return v
 }
 
@@ -174,7 +178,7 @@ func (v View) withMetric(name string) View {
 
 func block(v View, points [][]measure, metrics []string, skip int) View {
 	for _, point := range points {
-		v.Rows = append(v.Rows, slices.Clone(point[0].labels[skip:]))
+		v.Rows = append(v.Rows, slices.Concat(point[0].labels[skip:], []string{point[0].mark}))
 	}
 	for _, name := range metrics {
 		column := make([]measure, len(points))

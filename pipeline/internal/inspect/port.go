@@ -22,9 +22,14 @@ func (p Port) Name(run *history.Run) string {
 	return p.Stage + ":" + p.Port
 }
 
-// Of gathers it from a run.
-func (p Port) Of(from *store.Store, run *history.Run) *Artifact {
-	return Output(from, slices.DeleteFunc(slices.Clone(run.Jobs), func(job *history.Job) bool { return job.Stage != p.Stage }), p.Port)
+// Port gathers a port from the run, with its freshness.
+func (f *Freshness) Port(from *store.Store, port Port) *Artifact {
+	jobs := slices.DeleteFunc(slices.Clone(f.run.Jobs), func(job *history.Job) bool { return job.Stage != port.Stage })
+	a := Output(from, jobs, port.Port)
+	own := *f
+	own.jobs = a.Jobs()
+	a.Freshness = &own
+	return a
 }
 
 // Small is the size up to which a file is hashed before a glance at it, and a text table is parsed for one.
@@ -44,10 +49,16 @@ func (a *Artifact) Glance(ctx context.Context) *schemas.Reader {
 }
 
 // Metrics returns nil for anything but a readable table of them.
-func (a *Artifact) Metrics(ctx context.Context) (m *Metrics) {
-	if reader := a.Glance(ctx); reader != nil {
-		m, _ = ReadMetrics(reader)
+func (a *Artifact) Metrics(ctx context.Context) *Metrics {
+	reader := a.Glance(ctx)
+	if reader == nil {
+		return nil
 	}
+	marks, err := a.RowMarks(ctx)
+	if err != nil {
+		return nil
+	}
+	m, _ := ReadMetrics(reader, marks)
 	return m
 }
 

@@ -16,6 +16,8 @@ type Query struct {
 	Columns []string
 	Sort    []string // a leading - sorts downwards
 	Limit   int      // negative for none
+	// Marks, if set, put the rows that are not of the run last in any sorting.
+	Marks Marks
 
 	rows []int // if not nil, the only ones, in order
 }
@@ -23,10 +25,26 @@ type Query struct {
 // Rows yields what a query picks, in at least one batch. Unless it sorts, it reads no more than it yields.
 func Rows(reader *schemas.Reader, q Query) iter.Seq2[*schemas.Table, error] {
 	return func(yield func(*schemas.Table, error) bool) {
-		batches := reader.Batches()
+		for batch, err := range markedRows(reader, q) {
+			if err == nil && len(q.Columns) > 0 {
+				batch, err = batch.Select(q.Columns...)
+			} else if err == nil && q.Marks != nil {
+				batch = batch.Without(markColumn)
+			}
+			if !yield(batch, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// markedRows yields the rows that a query picks with all their columns, and with their marks if it has any.
+func markedRows(reader *schemas.Reader, q Query) iter.Seq2[*schemas.Table, error] {
+	return func(yield func(*schemas.Table, error) bool) {
+		batches := q.Marks.batches(reader)
 		if q.rows != nil {
 			batches = func(yield func(*schemas.Table, error) bool) {
-				table, err := reader.ReadAll()
+				table, err := concat(q.Marks.batches(reader))
 				if err == nil {
 					table, err = table.Take(q.rows)
 				}
@@ -37,9 +55,6 @@ func Rows(reader *schemas.Reader, q Query) iter.Seq2[*schemas.Table, error] {
 		}
 		left := q.Limit
 		for batch, err := range batches {
-			if err == nil && len(q.Columns) > 0 {
-				batch, err = batch.Select(q.Columns...)
-			}
 			if err == nil && q.Limit >= 0 {
 				batch = batch.Slice(0, min(left, batch.Len()))
 				left -= batch.Len()
@@ -87,8 +102,12 @@ func direction(typed string, names []string) (name string, down bool) {
 
 // collect holds all the rows that a query picks.
 func collect(reader *schemas.Reader, q Query) (*schemas.Table, error) {
+	return concat(Rows(reader, q))
+}
+
+func concat(all iter.Seq2[*schemas.Table, error]) (*schemas.Table, error) {
 	var batches []*schemas.Table
-	for batch, err := range Rows(reader, q) {
+	for batch, err := range all {
 		if err != nil {
 			return nil, err
 		}
@@ -101,7 +120,7 @@ func collect(reader *schemas.Reader, q Query) (*schemas.Table, error) {
 func sorted(reader *schemas.Reader, q Query) (*schemas.Table, error) {
 	var held []*schemas.Table
 	rows := 0
-	for batch, err := range reader.Batches() {
+	for batch, err := range q.Marks.batches(reader) {
 		if err != nil {
 			return nil, err
 		}
@@ -132,6 +151,10 @@ func first(batches []*schemas.Table, q Query) (*schemas.Table, error) {
 			return nil, err
 		}
 		slices.SortStableFunc(order, column.Order(down))
+	}
+	if q.Marks != nil {
+		marks, _ := table.Column(markColumn) // the batches were given it
+		slices.SortStableFunc(order, func(i, j int) int { return ownFirst(marks.Text(i), marks.Text(j)) })
 	}
 	if q.Limit >= 0 {
 		order = order[:min(q.Limit, len(order))]

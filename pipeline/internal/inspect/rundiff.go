@@ -22,8 +22,9 @@ type RunDiff struct {
 	Before, After   *history.Run
 	Params, Sources []string
 	Jobs            []JobChange
-	Unchanged       int
-	Metrics         []MetricDiff
+	// Untouched counts the jobs that are alike only because the later run left them alone.
+	Unchanged, Untouched int
+	Metrics              []MetricDiff
 }
 
 // A JobChange is jobs of one stage, or of one study, that changed alike.
@@ -54,20 +55,24 @@ func (d *RunDiff) Tally() (text string) {
 		}
 		text += fmt.Sprintf("%d %s, ", count, strings.Replace(group[0].How, "reran", "reran to the same bytes", 1))
 	}
+	if d.Untouched > 0 {
+		text += fmt.Sprintf("%d untouched, ", d.Untouched)
+	}
 	return fmt.Sprintf("%s%d unchanged", text, d.Unchanged)
 }
 
-// DiffRuns compares two records. What the store no longer has is left unexplained.
-func DiffRuns(ctx context.Context, from *store.Store, before, after *history.Run, tolerance float64) *RunDiff {
+// DiffRuns compares the records of two runs. What the store no longer has is left unexplained.
+func DiffRuns(ctx context.Context, from *store.Store, old, now *Freshness, tolerance float64) *RunDiff {
+	before, after := old.run, now.run
 	d := &RunDiff{Before: before, After: after, Params: ChangedParams(before.Params, after.Params), Sources: changedSources(from, before, after)}
-	d.compareJobs(from)
+	d.compareJobs(from, now)
 	differs := func(port Port) bool {
-		was, is := port.Of(from, before), port.Of(from, after)
+		was, is := old.Port(from, port), now.Port(from, port)
 		return !slices.EqualFunc(was.Parts, is.Parts, func(a, b Part) bool { return a.Digest == b.Digest && a.Job.Name == b.Job.Name })
 	}
 	for _, port := range FinalMetrics(ctx, from, after, differs) {
-		was, is := port.Of(from, before).Metrics(ctx), port.Of(from, after).Metrics(ctx)
-		if diff := DiffMetrics(was, is, tolerance); is != nil && (was != nil || len(port.Of(from, before).Parts) == 0) {
+		was, is := old.Port(from, port).Metrics(ctx), now.Port(from, port).Metrics(ctx)
+		if diff := DiffMetrics(was, is, tolerance); is != nil && (was != nil || len(old.Port(from, port).Parts) == 0) {
 			diff.Title = port.Name(after)
 			d.Metrics = append(d.Metrics, diff)
 		}
@@ -133,7 +138,7 @@ func changedSources(from *store.Store, before, after *history.Run) (changes []st
 const downstream = "its inputs changed"
 
 // compareJobs folds by stage, and folds whole studies whose jobs only follow from others.
-func (d *RunDiff) compareJobs(from *store.Store) {
+func (d *RunDiff) compareJobs(from *store.Store, now *Freshness) {
 	type change struct {
 		JobChange
 		group string
@@ -148,9 +153,13 @@ func (d *RunDiff) compareJobs(from *store.Store) {
 	}
 	for _, is := range d.After.Jobs {
 		switch was := d.Before.Job(is.Name); {
-		case is.State == history.Failed && (was == nil || was.Error != is.Error):
+		case d.Before.ID == d.After.ID:
+			d.Unchanged++
+		case is.State == history.Failed && was != nil && was.Error != "":
+			add(is, "failed", "again: "+is.Error)
+		case is.State == history.Failed:
 			add(is, "failed", is.Error)
-		case is.State == history.Skipped && (was == nil || was.State != history.Skipped):
+		case is.State == history.Skipped:
 			add(is, "skipped")
 		case !is.Key.IsZero() && (was == nil || was.Key.IsZero()):
 			add(is, "added")
@@ -160,6 +169,8 @@ func (d *RunDiff) compareJobs(from *store.Store) {
 			add(is, "reran", explain(from, was, is)...)
 		case was != nil && was.Error != "" && is.Error == "":
 			add(is, "mended")
+		case now.Earlier(is):
+			d.Untouched++
 		default:
 			d.Unchanged++
 		}

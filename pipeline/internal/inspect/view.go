@@ -29,7 +29,18 @@ const (
 	Numeric Role = "number"
 	Spread  Role = "spread"
 	Paper   Role = "paper"
+	// A Mark is empty but in the rows that are not of the run.
+	Mark Role = "mark"
 )
+
+// Names reports a column that says which row it is, and holds no result.
+func (r Role) Names() bool { return r == Label || r == Mark }
+
+// Marked reports a row that is not of the run.
+func (v View) Marked(row int) bool {
+	i := slices.Index(v.Heads, markHead)
+	return i >= 0 && v.Rows[row][i] != ""
+}
 
 // Preview spells the rows that a query picks. Unless columns are named, those that an image's cell repeats are left out.
 func Preview(reader *schemas.Reader, q Query) (v View, err error) {
@@ -40,6 +51,9 @@ func Preview(reader *schemas.Reader, q Query) (v View, err error) {
 			names = reader.Shape().Without(imageShape...).Names()
 		}
 	}
+	if q.Marks != nil {
+		v.Heads = []Head{markHead}
+	}
 	for _, name := range names {
 		column, err := reader.Shape().Column(name)
 		if err != nil {
@@ -49,7 +63,10 @@ func Preview(reader *schemas.Reader, q Query) (v View, err error) {
 			v.Heads[len(v.Heads)-1].Role = Numeric
 		}
 	}
-	for batch, err := range Rows(reader, q) {
+	if q.Marks != nil {
+		names = slices.Concat([]string{markColumn}, names)
+	}
+	for batch, err := range markedRows(reader, q) {
 		if err != nil {
 			return v, err
 		}
@@ -73,7 +90,7 @@ func (v View) Pick(columns []int) View {
 		picked.Heads = append(picked.Heads, v.Heads[i])
 	}
 	for _, row := range v.Rows {
-		if slices.ContainsFunc(columns, func(i int) bool { return v.Heads[i].Role != Label && row[i] != "" }) {
+		if slices.ContainsFunc(columns, func(i int) bool { return !v.Heads[i].Role.Names() && row[i] != "" }) {
 			picked.Rows = append(picked.Rows, pick(row, columns))
 		}
 	}

@@ -30,11 +30,16 @@ type stage struct {
 
 type job struct {
 	*history.Job
-	ID       string
-	Of       *stage
+	ID string
+	Of *stage
+	// Mark is set if its outputs are not of the run, and Outdated if a run would not leave them as they are.
+	Mark, Outdated string
+	// Settings and Script are those of its try in this run, or else those of its outputs.
 	Settings []inspect.Setting
 	Script   string
-	Reads    []input
+	// Former has the settings that its outputs were made with, where those of the try differ.
+	Former []inspect.Setting
+	Reads  []input
 	// MoreReads counts the inputs that are not listed.
 	MoreReads int
 	Made      []*output
@@ -84,7 +89,7 @@ func (b *builder) listJobs(ctx context.Context) {
 		if ctx.Err() != nil || left < 0 {
 			break
 		}
-		j := &job{Job: record, Of: b.stages[record.Stage]}
+		j := &job{Job: record, Of: b.stages[record.Stage], Mark: b.Fresh.Mark(record), Outdated: b.Fresh.Outdated(record)}
 		share := left / (len(chosen) - i)
 		if record.State == history.Failed && i < mostFailures {
 			share = max(share, 20_000)
@@ -115,17 +120,7 @@ func escaped(text string) int { return len(template.HTMLEscapeString(text)) }
 // describe fills a job's panel with about room bytes, and returns how many it took.
 func (b *builder) describe(ctx context.Context, j *job, room int) (size int) {
 	size = 800 + 4*len(j.Name) + escaped(j.Error+j.Of.Doc+strings.Join(j.Reasons, ""))
-	for _, s := range inspect.Settings(b.finder.Store, j.Job) {
-		switch {
-		case s.Unset():
-		case s.Sort == "script":
-			j.Script = clip(s.Value, room/6)
-			size += escaped(j.Script)
-		default:
-			s.Name, s.Value = cmp.Or(s.Name, s.Sort), clip(s.Value, room/12)
-			j.Settings, size = append(j.Settings, s), size+24+len(s.Name)+escaped(s.Value)
-		}
-	}
+	size += 6*len(j.Mark) + escaped(j.Outdated) + b.addSettings(j, room)
 	for _, in := range j.Inputs[:min(len(j.Inputs), room/400+1)] {
 		read := input{Port: in.Port, From: in.From}
 		if !source.IsPath(in.From) {
@@ -142,6 +137,36 @@ func (b *builder) describe(ctx context.Context, j *job, room int) (size int) {
 	for i, made := range j.Outputs {
 		o := &output{Output: made}
 		j.Made, size = append(j.Made, o), size+150+b.preview(ctx, j, o, (room-size)/(len(j.Outputs)-i))
+	}
+	return size
+}
+
+// addSettings returns how many bytes they take.
+func (b *builder) addSettings(j *job, room int) (size int) {
+	chip := func(s inspect.Setting) inspect.Setting {
+		s.Name, s.Value = cmp.Or(s.Name, s.Sort), clip(s.Value, room/12)
+		size += 24 + len(s.Name) + escaped(s.Value)
+		return s
+	}
+	settings := inspect.Settings(b.finder.Store, j.Job)
+	if j.Tried != "" {
+		tried := inspect.Tried(b.finder.Store, j.Job)
+		for _, s := range settings {
+			if !slices.Contains(tried, s) {
+				j.Former = append(j.Former, chip(s))
+			}
+		}
+		settings = tried
+	}
+	for _, s := range settings {
+		switch {
+		case s.Unset():
+		case s.Sort == "script":
+			j.Script = clip(s.Value, room/6)
+			size += escaped(j.Script)
+		default:
+			j.Settings = append(j.Settings, chip(s))
+		}
 	}
 	return size
 }

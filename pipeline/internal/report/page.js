@@ -1,5 +1,7 @@
 "use strict";
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+// A row from an earlier run is never ranked with those of this one.
+const earlier = row => row.matches(".earlier");
 
 function borrowPictures(root) {
   for (const image of all("img[data-same]:not([src])", root)) image.src = document.getElementById(image.dataset.same).src;
@@ -29,12 +31,12 @@ function sortBy(head) {
   const compare = (a, b) => number(a) - number(b) || text(a).localeCompare(text(b), "en", { numeric: true });
   for (const other of head.parentNode.cells) other.ariaSort = null;
   head.ariaSort = sign > 0 ? "ascending" : "descending";
-  body.append(...[...body.rows].sort((a, b) => !text(a) - !text(b) || sign * compare(a, b)));
+  body.append(...[...body.rows].sort((a, b) => earlier(a) - earlier(b) || !text(a) - !text(b) || sign * compare(a, b)));
 }
 
 // A tint from least to greatest lets the eye run down a column.
 function tint(head) {
-  const cells = [...head.closest("table").tBodies[0].rows].map(row => row.cells[head.cellIndex]);
+  const cells = [...head.closest("table").tBodies[0].rows].filter(row => !earlier(row)).map(row => row.cells[head.cellIndex]);
   const values = cells.map(cell => parseFloat(cell.textContent));
   const known = values.filter(Number.isFinite), low = Math.min(...known), top = Math.max(...known);
   if (known.length < 3 || top === low || head.textContent === "value" || head.querySelector("small")) return;

@@ -38,8 +38,8 @@ func (p *picture) Source() (source template.URL) {
 // A figure stands in the gallery, for itself or for a whole sweep.
 type figure struct {
 	*picture
-	Name, Doc, Link string
-	More            int
+	Name, Doc, Link, Mark string
+	More                  int
 }
 
 type gallery struct {
@@ -104,9 +104,9 @@ func (b *builder) addPictures(ctx context.Context) {
 					switch {
 					case o.reader != nil:
 					case s.Count <= mostUnfolded:
-						b.Figures = append(b.Figures, figure{p, j.Name, s.Doc, b.link(j.Name), 0})
+						b.Figures = append(b.Figures, figure{p, j.Name, s.Doc, b.link(j.Name), j.Mark, 0})
 					case i == 0 && p == j.Thumb:
-						b.Figures = append(b.Figures, figure{p, j.Name, s.Doc, b.link(s.Name), s.Count - 1})
+						b.Figures = append(b.Figures, figure{p, j.Name, s.Doc, b.link(s.Name), j.Mark, s.Count - 1})
 					}
 				}
 			}
@@ -115,6 +115,9 @@ func (b *builder) addPictures(ctx context.Context) {
 	b.Figures = b.Figures[:min(len(b.Figures), mostFigures)]
 	places := map[string]int{}
 	for _, f := range b.Figures { // the largest is taken for the richest
+		if f.Mark != "" { // the cover has no captions
+			continue
+		}
 		outer, _, _ := strings.Cut(f.Name, "/")
 		if i, known := places[outer]; !known && len(b.Cover) < mostOnCover {
 			places[outer], b.Cover = len(b.Cover), append(b.Cover, f)

@@ -50,8 +50,8 @@ type page struct {
 	Run     *history.Run
 	Params  []inspect.Setting
 	Stored  int64
-	// Doubt says which jobs may not match the run.
-	Doubt string
+	// Fresh says which outputs are not of the run, or are out of date.
+	Fresh *inspect.Freshness
 
 	Failures []*job
 	Results  []result
@@ -74,8 +74,10 @@ type page struct {
 // A result is a table that the run ends in.
 type result struct {
 	Name, Doc, Link string
-	Views           []inspect.View
-	More            int
+	// Earlier says how much of it is not of the run.
+	Earlier string
+	Views   []inspect.View
+	More    int
 	// Chart stands beside a long, narrow table of metrics.
 	Chart *picture
 
@@ -97,7 +99,7 @@ type builder struct {
 func Write(ctx context.Context, to io.Writer, finder inspect.Finder, run *history.Run) error {
 	hash := sha256.Sum256([]byte(script))
 	p := &page{
-		Project: filepath.Base(finder.Dir), Run: run, Doubt: finder.Doubt(run, run.Jobs),
+		Project: filepath.Base(finder.Dir), Run: run, Fresh: finder.Freshness(ctx, run, run.Jobs),
 		Style: template.CSS(style), Script: template.JS(script), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
 	for _, name := range slices.Sorted(maps.Keys(run.Params)) {
@@ -113,7 +115,7 @@ func Write(ctx context.Context, to io.Writer, finder inspect.Finder, run *histor
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"bytes": func(size int64) string { return humanize.Bytes(uint64(size)) },
 		"time":  spell, "count": terminal.Count, "few": inspect.Few, "link": b.link, "breakable": breakable,
-		"minus": func(a, b int) int { return a - b },
+		"origin": inspect.Origin, "minus": func(a, b int) int { return a - b },
 	}).Parse(markup)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err
@@ -164,20 +166,26 @@ func (b *builder) addResults(ctx context.Context) {
 	}
 	left := resultBudget
 	for _, port := range ports {
-		reader := port.Of(b.finder.Store, b.run).Glance(ctx)
+		artifact := b.Fresh.Port(b.finder.Store, port)
+		reader := artifact.Glance(ctx)
 		if reader == nil || len(b.Results) == mostTables || left <= 0 {
 			continue
 		}
-		r := result{Name: port.Name(b.run), Link: b.link(port.Stage)}
+		marks, err := artifact.RowMarks(ctx)
+		if err != nil {
+			continue
+		}
+		r := result{Name: port.Name(b.run), Link: b.link(port.Stage), Earlier: artifact.Freshness.Summary()}
 		if stage := b.run.Stage(port.Stage); stage != nil {
 			r.Doc = stage.Doc
 		}
-		if metrics, _ := inspect.ReadMetrics(reader); metrics.Pivots(inspect.Query{}) { // an unreadable table is left out
+		if metrics, _ := inspect.ReadMetrics(reader, marks); metrics.Pivots(inspect.Query{}) { // an unreadable table is left out
 			r.Views, r.More = metrics.Pivot(inspect.Query{Limit: min(max(left/(200*len(metrics.Names())), 10), 1000)})
-			if len(r.Views) == 1 && len(r.Views[0].Heads) <= 8 && len(r.Views[0].Rows) > 3 {
+			// A chart could not mark its points.
+			if marks == nil && len(r.Views) == 1 && len(r.Views[0].Heads) <= 8 && len(r.Views[0].Rows) > 3 {
 				r.reader = reader
 			}
-		} else if view, err := inspect.Preview(reader, inspect.Query{Columns: narrow(reader), Limit: 50}); err == nil {
+		} else if view, err := inspect.Preview(reader, inspect.Query{Columns: narrow(reader), Limit: 50, Marks: marks}); err == nil {
 			r.Views, r.More = []inspect.View{view}, reader.Len()-len(view.Rows)
 		}
 		left, b.spent = left-weight(r.Views...), b.spent+weight(r.Views...)
@@ -202,7 +210,7 @@ func (b *builder) addChanges(ctx context.Context) {
 	ids, _ := b.finder.History.IDs()
 	if i := slices.Index(ids, b.run.ID); i > 0 {
 		if before, err := b.finder.Run(strconv.Itoa(ids[i-1])); err == nil {
-			b.Changes = inspect.DiffRuns(ctx, b.finder.Store, before, b.run, 0)
+			b.Changes = inspect.DiffRuns(ctx, b.finder.Store, b.finder.Freshness(ctx, before, before.Jobs), b.Fresh, 0)
 		}
 	}
 }

@@ -47,9 +47,10 @@ stages:
 `,
 	"inner.yaml": `
 version: 1
+params: {tool: cp}
 outputs: {figure: draw}
 stages:
-  draw: {run: cp "$from" "$figure", in: {from: ./figure.svg}, out: {figure: drawn.svg}}
+  draw: {run: $tool "$from" "$figure", with: {tool: $tool}, in: {from: ./figure.svg}, out: {figure: drawn.svg}}
 `,
 	"figure.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30"><script>console.error("injected")</script><image href="beside.png"/><circle r="9"/></svg>`,
 }
@@ -94,6 +95,61 @@ func browser(t *testing.T) context.Context {
 	return ctx
 }
 
+type tab struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	if err := chromedp.Do(b.ctx, actions...); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+// holds waits until an expression is true.
+func (b tab) holds(claim string) {
+	b.t.Helper()
+	const tools = `const $ = s => document.querySelector(s), text = s => $(s)?.innerText ?? "";`
+	poll := chromedp.Poll[bool]("(() => {"+tools+"return !!("+claim+")})()", chromedp.WithPollingInterval(20*time.Millisecond))
+	if _, err := chromedp.Run(b.ctx, poll); err != nil {
+		b.t.Fatalf("%s: %v", claim, err)
+	}
+}
+
+func (b tab) click(selector string) {
+	b.t.Helper()
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+func TestEarlierResultsAreMarked(t *testing.T) {
+	page, finder := tab{t, browser(t)}, open(t)
+	for _, set := range [][]string{{"gain=3"}, {"gain=1"}} {
+		must(must(finder.Load(finder.Library, set)).Run(t.Context(), engine.RunOptions{KeepGoing: true}))
+		if err := os.WriteFile(finder.File, []byte(crashing), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	page.do(chromedp.Navigate("file://" + write(t, finder, must(finder.Run("")))))
+	page.holds(`text("#results .lead").includes("1 of 3 jobs from run @1, not @2") && !$("#results img")`)
+	page.holds(`/^3\s+failed; from run @1\s+0.900/.test(text("#results tr.earlier")) && !$("#results .earlier [style]")`)
+	for _, best := range []string{"2", "1"} { // the least loss, and then the greatest
+		page.click("#results th:last-child")
+		page.holds(`text("#results tbody td") == "` + best + `" && $("#results tbody tr:last-child").matches(".earlier")`)
+	}
+	page.holds(`/inner\/draw\s+failed; from run @1/.test(text("#figures .earlier"))`)
+	page.holds(`/2 changed, 2 the same, 2 from an earlier run/.test(text("#changes"))`)
+
+	page.click(".failure a")
+	page.holds(`/^score\/seed=3.*Parameters\s+gain 1.*In run @1 it had.*gain 3.*Output metrics[^\n]*failed; from run @1/s.test(text("aside:target").slice(1).trim())`)
+}
+
+// crashing is the project's pipeline after an edit that breaks one point of the sweep, and the figure.
+var crashing = strings.NewReplacer(
+	"      printf", "      test $seed != 3\n      printf",
+	"{uses: ./inner.yaml}", "{uses: ./inner.yaml, with: {tool: \"false\"}}",
+).Replace(project["pipeline.yaml"])
+
 func TestInBrowser(t *testing.T) {
 	ctx, finder := browser(t), open(t)
 	for _, set := range [][]string{nil, {"gain=2", "label=" + marked}} {
@@ -104,20 +160,8 @@ func TestInBrowser(t *testing.T) {
 	}
 	address := "file://" + write(t, finder, must(finder.Run("")))
 	messages, requests := chromedp.Console(ctx), chromedp.Events(ctx, network.RequestWillBeSent)
-	do := func(actions ...chromedp.Action[chromedp.Void]) {
-		t.Helper()
-		if err := chromedp.Do(ctx, actions...); err != nil {
-			t.Fatal(err)
-		}
-	}
-	holds := func(claim string) {
-		t.Helper()
-		const tools = `const $ = s => document.querySelector(s), text = s => $(s)?.innerText ?? "";`
-		if _, err := chromedp.Run(ctx, chromedp.Poll[bool]("(() => {"+tools+"return !!("+claim+")})()", chromedp.WithPollingInterval(20*time.Millisecond))); err != nil {
-			t.Fatalf("%s: %v", claim, err)
-		}
-	}
-	click := func(selector string) { t.Helper(); do(chromedp.Click(chromedp.CSS(selector))) }
+	page := tab{t, ctx}
+	do, holds, click := page.do, page.holds, page.click
 	escape := func() {
 		t.Helper()
 		do(chromedp.KeyEvent("\x1b"))

@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/source"
+	"github.com/fovea-dag/fovea/pipeline/internal/terminal"
+)
+
+func (a *app) artifact(c *cli.Context, reference string) (*inspect.Artifact, error) {
+	if source.IsPath(reference) {
+		return inspect.File(reference)
+	}
+	finder, err := a.finder(c)
+	if err != nil {
+		return nil, err
+	}
+	artifact, err := finder.Find(reference)
+	if err != nil {
+		return nil, err
+	}
+	artifact.Freshness = a.freshness(c, finder, artifact.Run, artifact.Jobs())
+	return artifact, nil
+}
+
+// freshness warns of outputs that are not of the run or are out of date, and says if that cannot be told.
+func (a *app) freshness(c *cli.Context, finder inspect.Finder, run *history.Run, jobs []*history.Job) *inspect.Freshness {
+	fresh := finder.Freshness(c.Context, run, jobs)
+	if warning := fresh.Warning(); warning != "" {
+		a.warn(terminal.Clean(warning))
+	}
+	if fresh.Unknown != "" && c.Err() == nil {
+		a.err.Printf("%s cannot tell whether this is up to date: %s\n", a.err.Paint(terminal.Dim, "note:"), terminal.Clean(fresh.Unknown))
+	}
+	return fresh
+}
+
+// titleOf is an artifact's name, with how much of it is not of its run.
+func titleOf(name string, artifact *inspect.Artifact) string {
+	if summary := artifact.Freshness.Summary(); summary != "" {
+		return name + " (" + summary + ")"
+	}
+	return name
+}
