@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -138,4 +140,64 @@ stages:
 	if output := newCheckout(t, sweep).says("61 ran", "run", "a"); strings.Count(output, "warning") != 1 {
 		t.Error(output)
 	}
+}
+
+func TestAnArchivedObjectIsAMiss(t *testing.T) {
+	endpoint, bucket := testenv.S3(t)
+	target, _ := url.Parse(endpoint)
+	rclone := httputil.NewSingleHostReverseProxy(target)
+	var archived sync.Map // the storage class of each path, until it is written again
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		class, is := archived.Load(r.URL.Path)
+		switch {
+		case is && r.Method == http.MethodGet:
+			w.WriteHeader(http.StatusForbidden)
+			fmt.Fprint(w, "<Error><Code>InvalidObjectState</Code></Error>")
+			return
+		case is && r.Method == http.MethodHead:
+			w.Header().Set("X-Amz-Storage-Class", class.(string))
+		case r.Method == http.MethodPut:
+			archived.Delete(r.URL.Path)
+		}
+		rclone.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	archive := func(class, start string) {
+		for name, text := range (checkout{t, bucket}).files("") {
+			if strings.HasPrefix(text, start) {
+				archived.Store("/"+testenv.S3Bucket+"/"+name, class)
+			}
+		}
+	}
+	testenv.AWS(t, server.URL)
+	t.Setenv("FOVEA_REMOTE", "s3://"+testenv.S3Bucket)
+	const pipeline = `stages: {a: {run: echo "$word" >"$o", matrix: {word: [cold, warm]}, out: {o: o.txt}}}`
+	author := newCheckout(t, pipeline)
+	author.says("2 ran", "run")
+	author.says("", "lock")
+	author.says("Pushed 2 results", "push")
+	newReader := func() checkout {
+		reader := newCheckout(t, pipeline)
+		if err := os.WriteFile(filepath.Join(reader.dir, "fovea.lock"), []byte(author.files("")["fovea.lock"]), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		return reader
+	}
+
+	archive("INTELLIGENT_TIERING", "cold")
+	reader := newReader()
+	pull := exec.CommandContext(t.Context(), "fovea", "-C", reader.dir, "pull")
+	output, err := pull.CombinedOutput()
+	if err == nil || !strings.Contains(string(output), "o.txt is archived in the remote") || reader.files("data/out")["a/word=warm/o.txt"] != "warm\n" {
+		t.Errorf("%v:\n%s", err, output)
+	}
+	reader.says("1 ran, 1 cached", "run")
+	author.says("repaired 1", "push")
+	newReader().says("Pulled 2 jobs", "pull")
+
+	// A rule for the whole bucket takes the records and the file format too.
+	archive("GLACIER", "")
+	newReader().says("2 ran", "run")
+	author.says("Pushed 2 results", "push")
+	newReader().says("0 ran, 2 cached", "run")
 }

@@ -50,6 +50,7 @@ func S3(t testing.TB) (endpoint, bucket string) {
 }
 
 // AWS leaves of the user's AWS settings none, and sets those for a server of [S3]'s.
+// That server also stands in for STS and the metadata service, and is the proxy for any other host, so no request leaves.
 func AWS(t testing.TB, endpoint string) {
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") || strings.HasPrefix(name, "FOVEA_S3_") {
@@ -58,7 +59,10 @@ func AWS(t testing.TB, endpoint string) {
 	}
 	t.Setenv("AWS_CONFIG_FILE", os.DevNull)
 	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", os.DevNull)
-	t.Setenv("AWS_ENDPOINT_URL", endpoint)
+	for _, name := range []string{"AWS_ENDPOINT_URL", "AWS_EC2_METADATA_SERVICE_ENDPOINT", "HTTP_PROXY", "HTTPS_PROXY"} {
+		t.Setenv(name, endpoint)
+	}
+	t.Setenv("NO_PROXY", "localhost")
 	t.Setenv("AWS_ACCESS_KEY_ID", S3Key)
 	t.Setenv("AWS_SECRET_ACCESS_KEY", S3Secret)
 }

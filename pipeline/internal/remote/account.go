@@ -7,20 +7,19 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/minio/minio-go/v7/pkg/credentials"
-	"gopkg.in/ini.v1"
 )
 
 // An account is where S3 requests go, and as whom. Finding it asks no server.
 type account struct {
-	endpoint *url.URL
-	region   string
-	keys     *credentials.Credentials
+	endpoint  *url.URL
+	region    string
+	transport *http.Transport
+	keys      *credentials.Credentials
 	// whose says where the keys are from.
 	whose string
 }
@@ -29,41 +28,64 @@ type account struct {
 const instanceRole = "FOVEA_S3_INSTANCE_ROLE"
 
 func findAccount() (a account, err error) {
-	name := cmp.Or(os.Getenv("AWS_PROFILE"), "default")
-	profile, err := readProfile(name)
+	p, err := readProfile()
 	if err != nil {
 		return a, err
 	}
-	a.region = cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), profile["region"])
-	endpoint := cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), profile["endpoint_url"])
-	if endpoint == "" && a.region == "" {
+	region := cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), p.own["region"])
+	if region == "" && p.endpoint("s3").value == "" {
 		return a, errors.New("set AWS_REGION for a bucket at Amazon, or AWS_ENDPOINT_URL for one on another server")
 	}
-	a.region = cmp.Or(a.region, "us-east-1")
-	a.endpoint, err = url.Parse(cmp.Or(endpoint, "https://s3."+a.region+".amazonaws.com"))
-	if e := a.endpoint; err != nil || e.Scheme != "http" && e.Scheme != "https" || e.Host == "" || e.User != nil || strings.Trim(e.Path, "/") != "" {
-		return a, errors.New("AWS_ENDPOINT_URL must be a server's address and no more, such as https://s3.example.org:9000")
+	a.region = cmp.Or(region, "us-east-1")
+	if a.endpoint, err = a.server(p, "s3"); err != nil {
+		return a, err
 	}
-	return a, a.findKeys(name, profile)
+	if a.transport, err = newTransport(p.either("ca_bundle")); err != nil {
+		return a, err
+	}
+	err = a.findKeys(p)
+	return a, err
 }
 
-func (a *account) findKeys(name string, profile map[string]string) error {
+// server is the address of s3 or sts. It refuses the settings with which AWS's own tools would go to another.
+func (a *account) server(p profile, service string) (*url.URL, error) {
+	endpoint, ignore, fips := p.endpoint(service), p.either("ignore_configured_endpoint_urls"), p.either("use_fips_endpoint")
+	switch {
+	case endpoint.value != "" && ignore.isTrue():
+		return nil, fmt.Errorf("%s contradicts %s; unset one of them", ignore.name, endpoint.name)
+	case endpoint.value == "" && fips.isTrue():
+		return nil, fmt.Errorf("%s is not supported; put the FIPS address in AWS_ENDPOINT_URL_%s", fips.name, strings.ToUpper(service))
+	case endpoint.value == "":
+		endpoint = setting{"the region's endpoint", "https://" + service + "." + a.region + ".amazonaws.com"}
+		if strings.HasPrefix(a.region, "cn-") {
+			endpoint.value += ".cn"
+		}
+	}
+	u, err := url.Parse(endpoint.value)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || strings.Trim(u.Path, "/") != "" {
+		return nil, fmt.Errorf("%s must be a server's address and no more, such as https://s3.example.org:9000", endpoint.name)
+	}
+	return u, nil
+}
+
+func (a *account) findKeys(p profile) error {
 	id, secret, token := os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_SECRET_ACCESS_KEY"), os.Getenv("AWS_SESSION_TOKEN")
 	asked, _ := strconv.ParseBool(os.Getenv(instanceRole))
+	service := cmp.Or(p.setting("sso_role_name"), p.setting("credential_process"))
 	switch {
 	case id+secret != "":
 		a.whose = "the keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+	case p.own["role_arn"] != "":
+		return a.assumeRole(p)
 	case asked:
-		service := &credentials.IAM{Endpoint: os.Getenv("AWS_EC2_METADATA_SERVICE_ENDPOINT"), Client: &http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{}}}
-		a.keys, a.whose = credentials.New(service), "the instance's role"
-		return nil
-	case profile["aws_access_key_id"]+profile["aws_secret_access_key"] != "":
-		id, secret, token = profile["aws_access_key_id"], profile["aws_secret_access_key"], profile["aws_session_token"]
-		a.whose = "the keys of the AWS profile " + name
-	case profile["sso_role_name"]+profile["role_arn"]+profile["credential_process"] != "":
-		return fmt.Errorf(`the AWS profile %s signs in through a service; get its keys with: eval "$(aws configure export-credentials --format env)"`, name)
+		return a.askInstance(p)
+	case p.own["aws_access_key_id"]+p.own["aws_secret_access_key"] != "":
+		id, secret, token = p.own.keys()
+		a.whose = "the keys of the AWS profile " + p.name
+	case service.value != "":
+		return unsupported(service.name)
 	default:
-		a.whose = "no keys; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
+		a.whose = "no keys; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, AWS_PROFILE or " + instanceRole
 	}
 	if (id == "") != (secret == "") {
 		return fmt.Errorf("one of %s is missing", a.whose)
@@ -72,29 +94,52 @@ func (a *account) findKeys(name string, profile map[string]string) error {
 	return nil
 }
 
-// readProfile merges a profile's settings from the config file and the credentials file.
-func readProfile(name string) (map[string]string, error) {
-	home, _ := os.UserHomeDir() // without one, there are no such files
-	profile, found := map[string]string{}, name == "default"
-	for _, each := range [][2]string{{"AWS_CONFIG_FILE", "config"}, {"AWS_SHARED_CREDENTIALS_FILE", "credentials"}} {
-		path := cmp.Or(os.Getenv(each[0]), filepath.Join("/", home, ".aws", each[1]))
-		file, err := ini.LoadSources(ini.LoadOptions{Loose: true, AllowNestedValues: true, InsensitiveKeys: true, SpaceBeforeInlineComment: true}, path)
-		if errors.Is(err, os.ErrPermission) {
-			return nil, err
-		} else if err != nil { // whose text quotes the line, which may be a key
-			return nil, fmt.Errorf("%s has a line that is neither [PROFILE] nor NAME = VALUE", path)
-		}
-		for _, section := range file.Sections() {
-			if strings.TrimPrefix(section.Name(), "profile ") == name {
-				found = true
-				for _, key := range section.Keys() {
-					profile[key.Name()] = key.Value()
-				}
-			}
-		}
+func (s awsSection) keys() (id, secret, token string) {
+	return s["aws_access_key_id"], s["aws_secret_access_key"], s["aws_session_token"]
+}
+
+func unsupported(what string) error {
+	return fmt.Errorf(`%s is not supported; get the keys with: eval "$(aws configure export-credentials --format env)"`, what)
+}
+
+// assumeRole trades the keys of source_profile for the role's, which the client renews as they expire.
+func (a *account) assumeRole(p profile) error {
+	other := cmp.Or(p.setting("mfa_serial"), p.setting("credential_source"), p.setting("web_identity_token_file"))
+	if other.value != "" {
+		return unsupported(other.name)
 	}
-	if !found {
-		return nil, fmt.Errorf("AWS_PROFILE is %s, and neither AWS's config file nor its credentials file has that profile", name)
+	options := credentials.STSAssumeRoleOptions{
+		RoleARN: p.own["role_arn"], RoleSessionName: cmp.Or(p.own["role_session_name"], "fovea"),
+		ExternalID: p.own["external_id"], Location: a.region,
 	}
-	return profile, nil
+	options.AccessKey, options.SecretKey, options.SessionToken = p.files["profile "+p.own["source_profile"]].keys()
+	if options.AccessKey == "" || options.SecretKey == "" {
+		return unsupported(p.setting("role_arn").name + ", without a source_profile that has keys,")
+	}
+	options.DurationSeconds, _ = strconv.Atoi(p.own["duration_seconds"]) // 0 leaves it to the server
+	sts, err := a.server(p, "sts")
+	if err != nil {
+		return err
+	}
+	a.keys = credentials.New(&credentials.STSAssumeRole{Client: &http.Client{Transport: a.transport}, STSEndpoint: sts.String(), Options: options})
+	a.whose = "the role of the AWS profile " + p.name
+	return nil
+}
+
+func (a *account) askInstance(p profile) error {
+	direct := a.transport.Clone()
+	direct.Proxy = nil
+	service := &credentials.IAM{
+		Endpoint: p.either("ec2_metadata_service_endpoint").value,
+		Client:   &http.Client{Timeout: 5 * time.Second, Transport: direct},
+	}
+	if os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE") != "" { // as in Kubernetes, where the token goes to STS instead
+		sts, err := a.server(p, "sts")
+		if err != nil {
+			return err
+		}
+		service.Endpoint, service.Client.Transport = sts.String(), a.transport
+	}
+	a.keys, a.whose = credentials.New(service), "the instance's role"
+	return nil
 }

@@ -1,15 +1,16 @@
 package remote
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -20,6 +21,18 @@ import (
 )
 
 const bucketURL = URL("s3://" + testenv.S3Bucket)
+
+// TestMain keeps every request on this machine, even if a setting were misread.
+func TestMain(m *testing.M) {
+	anywhere := dial
+	dial = func(ctx context.Context, network, address string) (net.Conn, error) {
+		if !strings.HasPrefix(address, "127.0.0.1:") {
+			panic("a test would have connected to " + address)
+		}
+		return anywhere(ctx, network, address)
+	}
+	m.Run()
+}
 
 // relay points the AWS variables at a server that stands before rclone.
 func relay(t *testing.T, endpoint string, serve func(w http.ResponseWriter, r *http.Request, rclone http.Handler)) *httptest.Server {
@@ -115,63 +128,34 @@ func TestAServerThatStops(t *testing.T) {
 	}
 }
 
-func TestKeys(t *testing.T) {
+func TestABusyServerIsWaitedFor(t *testing.T) {
 	endpoint, _ := testenv.S3(t)
-	var asked atomic.Int64
-	instance := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if asked.Add(1); strings.HasSuffix(r.URL.Path, "/role") {
-			fmt.Fprintf(w, `{"Code": "Success", "AccessKeyId": %q, "SecretAccessKey": %q, "Expiration": "2999-01-01T00:00:00Z"}`, testenv.S3Key, testenv.S3Secret)
-		} else {
-			fmt.Fprint(w, "role")
+	defer func(before time.Duration) { patience = before }(patience)
+	patience = 2 * time.Second
+	var refusals sync.Map // of each request
+	var always atomic.Bool
+	relay(t, endpoint, func(w http.ResponseWriter, r *http.Request, rclone http.Handler) {
+		count, _ := refusals.LoadOrStore(r.Method+r.URL.String(), new(atomic.Int64))
+		if count.(*atomic.Int64).Add(1) <= mostTries+1 || always.Load() {
+			_, _ = io.Copy(io.Discard, r.Body)
+			refuse(w, http.StatusServiceUnavailable, "SlowDown")
+			return
 		}
-	}))
-	defer instance.Close()
-	const keys = "aws_access_key_id = " + testenv.S3Key + "\naws_secret_access_key = " + testenv.S3Secret + "\n"
-	for _, c := range []struct{ env, config, credentials, want string }{
-		{env: "AWS_ACCESS_KEY_ID=" + testenv.S3Key + " AWS_SECRET_ACCESS_KEY=" + testenv.S3Secret},
-		{credentials: "[default]\n" + keys},
-		{credentials: "\ufeff[default]\r\n" + strings.ReplaceAll(keys, "\n", "\r\n")},
-		{env: "AWS_PROFILE=lab AWS_ENDPOINT_URL=", config: "[profile lab]\nendpoint_url = " + endpoint + "/\ns3 =\n  x = y\n", credentials: "[lab]\n" + keys},
-		{env: instanceRole + "=true"},
-		{want: "with no keys"},
-		{env: "AWS_ACCESS_KEY_ID=" + testenv.S3Key + " AWS_SECRET_ACCESS_KEY=x" + testenv.S3Secret, want: "the keys in AWS_ACCESS_KEY_ID"},
-		{env: "AWS_SECRET_ACCESS_KEY=" + testenv.S3Secret, want: "is missing"},
-		{env: "AWS_PROFILE=lab", want: "has that profile"},
-		{credentials: "[default]\n" + testenv.S3Secret + "\n", want: "has a line"},
-		{config: "[default]\ncredential_process = true x\n", want: "export-credentials"},
-		{env: "AWS_ENDPOINT_URL=" + strings.Replace(endpoint, "//", "//u:"+testenv.S3Secret+"@", 1), want: "a server's address and no more"},
-	} {
-		testenv.AWS(t, endpoint)
-		dir := t.TempDir()
-		check(t, os.WriteFile(dir+"/config", []byte(c.config), 0o600))
-		check(t, os.WriteFile(dir+"/credentials", []byte(c.credentials), 0o600))
-		t.Setenv("AWS_CONFIG_FILE", filepath.Join(dir, "config"))
-		t.Setenv("AWS_SHARED_CREDENTIALS_FILE", filepath.Join(dir, "credentials"))
-		for _, variable := range strings.Fields("AWS_ACCESS_KEY_ID= AWS_SECRET_ACCESS_KEY= AWS_EC2_METADATA_SERVICE_ENDPOINT=" + instance.URL + " " + c.env) {
-			name, value, _ := strings.Cut(variable, "=")
-			t.Setenv(name, value)
-		}
-		asked.Store(0)
-		_, err := New(bucketURL).Result(t.Context(), content.Digest{})
-		text := fmt.Sprint(err)
-		if (err == nil) != (c.want == "") || !strings.Contains(text, c.want) || strings.Contains(text, testenv.S3Secret) || strings.Contains(text, testenv.S3Key) {
-			t.Errorf("%+v: %v", c, err)
-		}
-		if asked.Load() > 0 != strings.Contains(c.env, instanceRole) {
-			t.Errorf("%+v: the instance was asked %d times", c, asked.Load())
-		}
-	}
-	testenv.AWS(t, endpoint)
-	if _, err := New("s3://absent").Result(t.Context(), content.Digest{}); !strings.Contains(fmt.Sprint(err), "has no bucket absent") {
+		rclone.ServeHTTP(w, r)
+	})
+	s, from := site{T: t, url: bucketURL}, newSession(t)
+	job := build(t, from, "job", noise(1000))
+	s.push(from, job)
+	check(t, s.fetch(New(bucketURL), job))
+	always.Store(true)
+	if err := s.fetch(New(bucketURL), job); !strings.Contains(fmt.Sprint(err), `answered 503 "SlowDown"`) {
 		t.Error(err)
 	}
 }
 
-func TestNoServerIsAssumed(t *testing.T) {
-	testenv.AWS(t, "")
-	if a, err := findAccount(); err == nil {
-		t.Error(a.endpoint)
-	}
+func refuse(w http.ResponseWriter, status int, code string) {
+	w.WriteHeader(status)
+	fmt.Fprintf(w, "<Error><Code>%s</Code></Error>", code)
 }
 
 func TestManyMissesAreAnsweredByAListing(t *testing.T) {

@@ -144,7 +144,7 @@ func (f *Fetcher) file(item content.Item) error {
 	})
 	switch {
 	case errors.Is(err, errAbsent):
-		err = &LostError{item.Name, isMissing}
+		err = f.remote.absent(f.ctx, item, err)
 	case err != nil:
 	case own != nil:
 		err = own

@@ -28,13 +28,16 @@ func (e *LostError) Unwrap() error { return &store.DamageError{What: e.What, Mis
 const (
 	isMissing   = "is missing from the remote"
 	isDamaged   = "is damaged in the remote"
+	isArchived  = "is archived in the remote"
 	Unreachable = "is in a remote that cannot be used"
 )
 
 // Result returns nil and no error for a key that has none.
 func (r *Remote) Result(ctx context.Context, key content.Digest) (*store.Result, error) {
 	text, err := r.read(ctx, nameOf(results, key), mostRecord)
-	if errors.Is(err, errAbsent) {
+	if errors.Is(err, errArchived) {
+		return nil, &LostError{"the record of its result", isArchived}
+	} else if errors.Is(err, errAbsent) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -55,7 +58,7 @@ func plausible(item content.Item) bool {
 func (r *Remote) listing(ctx context.Context, folder content.Item) (content.Listing, error) {
 	text, err := r.read(ctx, nameOf(objects, folder.Digest), mostListing)
 	if errors.Is(err, errAbsent) {
-		return nil, &LostError{folder.Name, isMissing}
+		return nil, r.absent(ctx, folder, err)
 	} else if err != nil {
 		return nil, err
 	}
@@ -81,6 +84,15 @@ func parseListing(text []byte, folder content.Item) (_ content.Listing, sound bo
 		modes[item.Name] = item.Mode
 	}
 	return listing, err == nil && listing.Item(folder.Name) == folder
+}
+
+// absent says why an object is not to be had. A listing does not show every sort of archive, so the next push is told.
+func (r *Remote) absent(ctx context.Context, item content.Item, err error) *LostError {
+	if !errors.Is(err, errArchived) {
+		return &LostError{item.Name, isMissing}
+	}
+	r.complain(ctx, item.Digest)
+	return &LostError{item.Name, isArchived}
 }
 
 // complain asks the next push to send an object again. Removing it instead could lose the only copy to a faulty network.

@@ -30,7 +30,11 @@ type backend interface {
 	remove(ctx context.Context, name string) error
 }
 
-var errAbsent = errors.New("it does not exist")
+var (
+	errAbsent = errors.New("it does not exist")
+	// errArchived is a file in cold storage, which is as good as absent.
+	errArchived = fmt.Errorf("%w outside the archive", errAbsent)
+)
 
 // The files of a remote. One in damaged asks the next push to send that object again.
 const (
