@@ -34,6 +34,8 @@ func (h hearing) Run() int {
 //	exits CODE PROGRAM ARG...   exec, with the exit code that is expected
 //	await PATH                  wait until a file exists
 //	need PROGRAM [MODULE...]    skip without a program, or without modules of python3
+//
+// The condition [reflinks] holds if the temporary folder's file system has them.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script", UpdateScripts: os.Getenv("FOVEA_UPDATE_SCRIPTS") != "",
@@ -42,6 +44,14 @@ func TestScripts(t *testing.T) {
 			env.Setenv("HOME", env.WorkDir+"/.home")
 			env.Values[testKey{}] = env.T()
 			return os.Mkdir(env.Getenv("HOME"), 0o777)
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "reflinks" {
+				return false, errors.New("unknown condition " + name)
+			}
+			probe := exec.Command("bash", "-c", "echo >a && { cp --reflink=always a b || cp -c a b; }")
+			probe.Dir = t.TempDir()
+			return probe.Run() == nil, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await, "need": need},
 	})

@@ -129,7 +129,9 @@ func (p *progress) event(event engine.Event) {
 			p.nameWidth = min(32, max(p.nameWidth, len(stage)))
 		}
 	case engine.Started:
-		p.running = append(p.running, &running{job: e.Job, since: time.Now()})
+		if at(e.Job) < 0 { // one that found no room starts twice
+			p.running = append(p.running, &running{job: e.Job, since: time.Now()})
+		}
 	case engine.Progress:
 		if i := at(e.Job); i >= 0 {
 			p.running[i].done, p.running[i].total = e.Done, e.Total

@@ -23,12 +23,16 @@ var buffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
 
 // Copy hashes from while writing it to to, which may be io.Discard.
 func Copy(to io.Writer, from io.Reader) (Digest, int64, error) {
+	hash := sha256.New()
+	size, err := Stream(io.MultiWriter(to, hash), from)
+	return Digest(hash.Sum(nil)), size, err
+}
+
+// Stream is io.Copy without a new buffer for each file.
+func Stream(to io.Writer, from io.Reader) (int64, error) {
 	buffer := buffers.Get().(*[128 << 10]byte)
 	defer buffers.Put(buffer)
-	hash := sha256.New()
-	// Hiding WriteTo makes the copy use this buffer instead of a new one.
-	size, err := io.CopyBuffer(io.MultiWriter(to, hash), struct{ io.Reader }{from}, buffer[:])
-	return Digest(hash.Sum(nil)), size, err
+	return io.CopyBuffer(to, struct{ io.Reader }{from}, buffer[:]) // hiding WriteTo, which would not use the buffer
 }
 
 func (d Digest) String() string { return string(hex.AppendEncode(make([]byte, 0, 2*len(d)), d[:])) }
@@ -113,6 +117,14 @@ func (l Listing) Item(name string) Item {
 		folder.Size += item.Size
 	}
 	return folder
+}
+
+// Largest is the size of the largest file.
+func (l Listing) Largest() (size int64) {
+	for _, item := range l {
+		size = max(size, item.Size)
+	}
+	return size
 }
 
 // ParseListing undoes Encode.

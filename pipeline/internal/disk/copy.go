@@ -39,6 +39,20 @@ func Hash(ctx context.Context, path string) (content.Digest, int64, error) {
 	return content.Copy(io.Discard, stoppable{ctx, file})
 }
 
+// Stream writes a file's bytes to another place.
+func Stream(ctx context.Context, path string, to io.Writer) error {
+	file, err := Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = content.Stream(to, stoppable{ctx, file})
+	return err
+}
+
+// Reflink makes a copy that shares its blocks, and reports whether the file system could. Tests replace it.
+var Reflink = reflink
+
 // Copy makes a new file, and returns the digest of the bytes that went into it.
 func Copy(ctx context.Context, from, to string, perm fs.FileMode) (content.Digest, int64, error) {
 	source, err := Open(from)

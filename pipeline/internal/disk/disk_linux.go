@@ -8,8 +8,7 @@ import (
 
 var syncFileSystem = unix.Syncfs
 
-// Reflink makes a copy that shares its blocks, and reports whether the file system could.
-func Reflink(from, to string, perm fs.FileMode) bool {
+func reflink(from, to string, perm fs.FileMode) bool {
 	source, err := Open(from)
 	if err != nil {
 		return false

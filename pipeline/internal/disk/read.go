@@ -43,6 +43,20 @@ func Lstat(path string) (Info, error) { return stat(unix.AT_FDCWD, path, unix.AT
 // StatIn is Stat of a name in an open folder, which spares the kernel the path.
 func StatIn(folder *os.File, name string) (Info, error) { return stat(int(folder.Fd()), name, 0) }
 
+// StatFresh is Stat past a network file system's cache of attributes, which opening a file renews.
+func StatFresh(path string) (Info, error) {
+	file, err := Open(path)
+	if err != nil {
+		return Info{}, err
+	}
+	defer file.Close()
+	var raw unix.Stat_t
+	if err := unix.Fstat(int(file.Fd()), &raw); err != nil {
+		return Info{}, &fs.PathError{Op: "stat", Path: path, Err: err}
+	}
+	return infoOf(&raw), nil
+}
+
 func stat(folder int, path string, flags int) (Info, error) {
 	var raw unix.Stat_t
 	err := unix.Fstatat(folder, path, &raw, flags)
@@ -52,6 +66,10 @@ func stat(folder int, path string, flags int) (Info, error) {
 	if err != nil {
 		return Info{}, &fs.PathError{Op: "stat", Path: path, Err: err}
 	}
+	return infoOf(&raw), nil
+}
+
+func infoOf(raw *unix.Stat_t) Info {
 	//nolint:unconvert // the types differ between systems
 	info := Info{Stamp: Stamp{raw.Size, raw.Mtim.Nano(), raw.Ctim.Nano(), raw.Ino}, Device: uint64(raw.Dev), Links: uint64(raw.Nlink)}
 	switch kind := raw.Mode & unix.S_IFMT; {
@@ -62,7 +80,7 @@ func stat(folder int, path string, flags int) (Info, error) {
 	case kind == unix.S_IFREG:
 		info.Mode = content.File
 	}
-	return info, nil
+	return info
 }
 
 // Open is os.Open without its attempt to poll the file, which costs five system calls.

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/threshold"
 )
 
 // A Syncer makes files durable, in one batch for all who ask while the last is being written.
@@ -44,11 +46,8 @@ func (s *Syncer) Sync(paths ...string) error {
 	return mine.err
 }
 
-// fewFiles is where one flush of the file system, with others' writes, gets cheaper than a flush a file.
-const fewFiles = 6
-
 func syncAll(paths []string) error {
-	if len(paths) > fewFiles && syncFileSystem != nil {
+	if len(paths) > threshold.SyncEach && syncFileSystem != nil {
 		return flush(filepath.Dir(paths[0]), func(file *os.File) error { return syncFileSystem(int(file.Fd())) })
 	}
 	for _, path := range paths {

@@ -44,9 +44,6 @@ func (p *Pipeline) Debug(ctx context.Context, selector string, use func(shell *e
 	defer session.End()
 	task, gpus := planner.task(job), visibleGPUs()
 	task.CPUs, task.GPUs = min(job.Resources.CPUs, runtime.GOMAXPROCS(0)), gpus[:min(job.Resources.GPUs, len(gpus))]
-	shell, failedBefore, err := (&execute.Local{Session: session, Digests: p.Sources.Digests}).Shell(ctx, task)
-	if err != nil {
-		return err
-	}
-	return use(shell, failedBefore)
+	local := &execute.Local{Session: session, Digests: p.Sources.Digests}
+	return local.Shell(ctx, task, use)
 }

@@ -9,12 +9,14 @@ import (
 	"sync/atomic"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/execute"
 	"github.com/fovea-dag/fovea/pipeline/internal/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/key"
 	"github.com/fovea-dag/fovea/pipeline/internal/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/store"
+	"github.com/fovea-dag/fovea/pipeline/internal/threshold"
 )
 
 // A State is what a run would do about a job.
@@ -56,6 +58,10 @@ type planner struct {
 	claims   map[content.Digest]*graph.Job
 	tools    sync.Map // of func() (key.Tool, error)
 	previous func() history.Lookup
+	largest  largestFiles
+	// cramped marks the jobs that have found no room to copy their inputs. free is the room while none runs.
+	cramped map[int]bool
+	free    int64
 	sharing
 }
 
@@ -71,6 +77,7 @@ func (p *Pipeline) newPlanner(selectors []string, force bool) (*planner, error) 
 	return &planner{
 		Pipeline: p, supervisor: &execute.Supervisor{}, needed: needed, forced: named,
 		previous: sync.OnceValue(p.History.LookUpLatest), sharing: sharing{wanted: wanted},
+		cramped: map[int]bool{},
 	}, Usage(err)
 }
 
@@ -78,6 +85,7 @@ func (p *Pipeline) newPlanner(selectors []string, force bool) (*planner, error) 
 // one depth read nothing of each other, so they are examined side by side.
 func (p *planner) plan(ctx context.Context) error {
 	p.decisions, p.claims = make([]decision, len(p.Jobs)), map[content.Digest]*graph.Job{}
+	p.free = disk.Free(p.Store.Dir)
 	p.ahead.stop()
 	defer func() { p.ahead = nil }() // which would be old news by the next decision
 	for _, wave := range p.Waves(p.needed) {
@@ -88,7 +96,7 @@ func (p *planner) plan(ctx context.Context) error {
 			}
 		}
 		var helpers sync.WaitGroup
-		for range min(runtime.GOMAXPROCS(0), len(wave)/worthACore) - 1 {
+		for range min(runtime.GOMAXPROCS(0), len(wave)/threshold.JobsPerCore) - 1 {
 			helpers.Go(examineRest)
 		}
 		examineRest()
@@ -101,9 +109,6 @@ func (p *planner) plan(ctx context.Context) error {
 	}
 	return nil
 }
-
-// worthACore is how many jobs take longer to examine than a thread takes to wake.
-const worthACore = 8
 
 // decide is the one way of saying whether a job runs: plan takes its two steps
 // for many jobs at once, and a run calls it for a Maybe when what that waits for is done.
@@ -154,6 +159,9 @@ func (p *planner) conclude(ctx context.Context, job *graph.Job) {
 		}
 	}
 	if d.state == MustRun {
+		p.withoutRoom(ctx, job, d)
+	}
+	if d.state == MustRun {
 		p.claims[d.key.Digest] = job
 	}
 }
@@ -196,7 +204,7 @@ func (p *planner) see(ctx context.Context, job *graph.Job, d *decision) (err err
 			} else if result := p.decisions[s.Job.Index].result; result != nil {
 				port := s.Job.Outputs[s.Output].Port
 				output, _ := history.Made{Outputs: result.Outputs}.Output(port)
-				files[i] = key.Placed{Item: output.Item, Origin: s.Job.Name + ":" + port}
+				files[i] = key.Placed{Item: output.Item, Origin: p.origin(s)}
 			} else {
 				known = false
 			}
@@ -205,6 +213,7 @@ func (p *planner) see(ctx context.Context, job *graph.Job, d *decision) (err err
 			d.sight.Ports = append(d.sight.Ports, key.See(job, in, files))
 		}
 	}
+	d.sight.Large = job.Command != nil && key.IsLarge(d.sight.Ports, p.largestFile)
 	return nil
 }
 

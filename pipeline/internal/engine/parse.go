@@ -8,17 +8,15 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/threshold"
 )
-
-// worthPacking is the size of file from which parsing YAML shows in a run that has nothing to do.
-const worthPacking = 32 << 10
 
 // parse reads a large pipeline file through an index, which holds for the same text and the same executable.
 func (p *Project) parse(text []byte, problems *node.Problems) *node.Node {
 	origin := &node.Origin{Name: p.typed, Dir: p.Dir}
 	executable, _ := os.Executable() // which Stat then fails on
 	program, err := disk.Stat(executable)
-	if len(text) < worthPacking || err != nil {
+	if len(text) < threshold.IndexParsed || err != nil {
 		return node.Parse(text, origin, problems)
 	}
 	index := disk.Index{Path: filepath.Join(p.state, "parsed"), Subject: fmt.Sprint(content.Of(text), program.Stamp)}

@@ -8,6 +8,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/store"
+	"github.com/fovea-dag/fovea/pipeline/internal/threshold"
 )
 
 // A readAhead looks up the last run's keys on a spare core while the pipeline file is
@@ -24,15 +25,12 @@ type lookup struct {
 	result atomic.Pointer[store.Result]
 }
 
-// worthReadingAhead is the number of jobs from which look-ups show in a run that has nothing to do.
-const worthReadingAhead = 200
-
 func (p *Project) keysIndex() disk.Index {
 	return disk.Index{Path: filepath.Join(p.state, "keys"), Subject: "keys 1"}
 }
 
 func (p *Project) saveKeys(keys []content.Digest) {
-	if len(keys) < worthReadingAhead {
+	if len(keys) < threshold.ReadAhead {
 		return
 	}
 	text := make([]byte, 0, len(keys)*len(keys[0]))

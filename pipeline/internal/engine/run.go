@@ -13,7 +13,9 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/execute"
+	"github.com/fovea-dag/fovea/pipeline/internal/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/store"
 )
 
@@ -36,9 +38,12 @@ type run struct {
 	started  time.Time
 	outcomes []Outcome
 	// stale counts how often each job found an input to be other than its key said.
-	stale   map[int]int
-	stopped bool
-	sending sync.Mutex
+	stale         map[int]int
+	snapshots     []*source.Found
+	warnedOfLinks map[*graph.Stage]bool
+	passes        int
+	stopped       bool
+	sending       sync.Mutex
 }
 
 func (r *run) send(event Event) {
@@ -60,7 +65,8 @@ func (p *Pipeline) Run(ctx context.Context, options RunOptions) (Summary, error)
 	if err != nil {
 		return Summary{}, err
 	}
-	r := &run{planner: planner, RunOptions: options, outcomes: make([]Outcome, len(p.Jobs)), stale: map[int]int{}}
+	r := &run{planner: planner, RunOptions: options, outcomes: make([]Outcome, len(p.Jobs))}
+	r.stale, r.warnedOfLinks = map[int]int{}, map[*graph.Stage]bool{}
 	r.pool = newPool(cmp.Or(options.CPUs, runtime.GOMAXPROCS(0)))
 	p.Output.Kept = func(message string) { r.warn("%s", message) }
 	end, err := r.begin(ctx)
@@ -69,11 +75,10 @@ func (p *Pipeline) Run(ctx context.Context, options RunOptions) (Summary, error)
 	}
 	defer end()
 	defer r.share(ctx)()
-	for again := true; again && err == nil; {
-		if again, err = r.pass(ctx); again {
-			p.Sources.Forget()
-		}
+	for again := true; again && err == nil; r.passes++ {
+		again, err = r.pass(ctx)
 	}
+	r.noteEdits(ctx)
 	return r.finish(ctx, err)
 }
 
@@ -125,6 +130,9 @@ func (r *run) pass(ctx context.Context) (again bool, err error) {
 	})
 	if err != nil {
 		return false, err
+	}
+	if r.takeSnapshots(ctx) {
+		return true, nil
 	}
 	if again, err = r.download(ctx, Restore, MustRun); again || err != nil {
 		return again, err

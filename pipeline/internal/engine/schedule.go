@@ -10,7 +10,9 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/execute"
 	"github.com/fovea-dag/fovea/pipeline/internal/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/store"
+	"github.com/fovea-dag/fovea/pipeline/internal/threshold"
 )
 
 // A scheduler orders one pass. Only its own goroutine decides, or touches the run's state.
@@ -24,6 +26,8 @@ type scheduler struct {
 	turn    int
 	active  int
 	reports chan report
+	readers readers
+	changes []change
 	again   bool
 }
 
@@ -40,12 +44,8 @@ type report struct {
 	Outcome
 }
 
-const (
-	// mostWriting bounds the jobs that have given back their cores and wait for the disk.
-	mostWriting = 64
-	// mostStale ends a run whose source is rewritten each time that it is looked at.
-	mostStale = 4
-)
+// mostStale ends a run whose source is rewritten each time that it is looked at.
+const mostStale = 4
 
 func (r *run) schedule(ctx context.Context) (again bool) {
 	s := &scheduler{run: r, ctx: ctx, waiting: make([]int, len(r.Jobs)), below: map[int][]*graph.Job{}, reports: make(chan report)}
@@ -56,6 +56,7 @@ func (r *run) schedule(ctx context.Context) (again bool) {
 		}
 	}
 	r.send(planned)
+	s.countReaders(planned.Open)
 	for i, job := range r.Jobs {
 		if r.needed[i] && r.outcomes[i].State != history.Failed {
 			s.act(job)
@@ -69,7 +70,7 @@ func (r *run) schedule(ctx context.Context) (again bool) {
 			s.receive(done)
 		}
 	}
-	return s.again || s.outdatedTwin()
+	return s.settleChanges() || s.again || s.outdatedTwin()
 }
 
 // outdatedTwin reports a job that took its key's result before --force replaced it.
@@ -90,6 +91,9 @@ func (s *scheduler) act(job *graph.Job) {
 	d, o := &s.decisions[job.Index], &s.outcomes[job.Index]
 	if d.state != Fresh && o.State == history.Cached {
 		o.State = "" // from an earlier pass
+	}
+	if d.result != nil {
+		s.doneReading(job)
 	}
 	switch d.state {
 	case Fresh:
@@ -129,7 +133,7 @@ func (s *scheduler) enqueue(job *graph.Job, wants demand) {
 
 // dispatch starts jobs in the order in which they became ready. None overtakes one that waits for cores.
 func (s *scheduler) dispatch() {
-	for started := true; started && !s.stopped && s.ctx.Err() == nil && s.active < s.pool.total.cpus+s.pool.total.places+mostWriting; {
+	for started := true; started && !s.stopped && s.ctx.Err() == nil && s.active < s.pool.total.cpus+s.pool.total.places+threshold.Writing; {
 		s.queues = slices.DeleteFunc(s.queues, func(q *queue) bool { return len(q.jobs) == 0 })
 		slices.SortFunc(s.queues, func(a, b *queue) int { return a.turns[0] - b.turns[0] })
 		started = false
@@ -152,6 +156,7 @@ func (s *scheduler) start(job *graph.Job, cpus int, gpus []string, giveBack func
 	var task *execute.Task
 	if d.state == MustRun {
 		task = s.task(job)
+		task.Sharing = s.sharingFor(job)
 		task.CPUs, task.GPUs, task.Computed, task.Borrow = cpus, gpus, giveBack, s.pool.lender(cpus)
 		task.Progress = func(done, total int) { s.send(Progress{job, done, total}) }
 		task.Warn = func(message string) { s.warn("%s: %s", job.Name, message) }
@@ -203,9 +208,14 @@ func (p *planner) task(job *graph.Job) *execute.Task {
 
 func (s *scheduler) receive(done report) {
 	job, o := done.job, &s.outcomes[done.job.Index]
-	_, stale := errors.AsType[*execute.StaleError](done.Err)
+	if errors.Is(done.Err, execute.ErrNoRoom) && !s.cramped[job.Index] {
+		s.giveLinks(job)
+		return
+	}
+	changed, _ := errors.AsType[*source.ChangedError](done.Err)
 	if !done.Restored {
 		defer s.send(Settled{job})
+		s.doneReading(job)
 	}
 	switch {
 	case done.Err == nil && done.Restored:
@@ -220,16 +230,25 @@ func (s *scheduler) receive(done report) {
 		*o = done.Outcome
 		s.release(job)
 	case s.ctx.Err() != nil && errors.Is(done.Err, s.ctx.Err()), errors.Is(done.Err, execute.ErrWithdrawn):
-	case (stale || store.IsDamage(done.Err)) && s.stale[job.Index] < mostStale:
+	case !execute.IsStale(done.Err) || s.stale[job.Index] == mostStale:
+		s.fail(done)
+	case changed != nil:
+		s.stale[job.Index]++
+		s.changes = append(s.changes, change{changed, done})
+	default:
 		s.stale[job.Index]++
 		s.again = true
 		s.warn("%s: %v; deciding again what must run", job.Name, done.Err)
-	default:
-		*o = done.Outcome
-		o.State, o.Restored, s.stopped = history.Failed, false, s.stopped || !s.KeepGoing
-		if s.send(Finished{job, *o}); s.stopped {
-			s.executor.Stop()
-		}
+	}
+}
+
+func (s *scheduler) fail(done report) {
+	o := &s.outcomes[done.job.Index]
+	*o = done.Outcome
+	o.State, o.Restored, s.stopped = history.Failed, false, s.stopped || !s.KeepGoing
+	s.send(Finished{done.job, *o})
+	if s.stopped {
+		s.executor.Stop()
 	}
 }
 

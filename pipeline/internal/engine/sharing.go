@@ -19,6 +19,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/remote"
 	"github.com/fovea-dag/fovea/pipeline/internal/spec"
 	"github.com/fovea-dag/fovea/pipeline/internal/store"
+	"github.com/fovea-dag/fovea/pipeline/internal/threshold"
 )
 
 // Downloading comes once in a run that has a remote. The meter can be read at any time.
@@ -119,13 +120,10 @@ func fits(job *graph.Job, result *store.Result) bool {
 	})
 }
 
-// mostAhead is how far beyond a job the remote is asked. The jobs of a sweep stand side by side.
-const mostAhead = 64
-
 // lookAhead asks for the next jobs whose keys can be known, so that they do not each wait for their own answer.
 func (p *planner) lookAhead(ctx context.Context, from *graph.Job) {
 	p.asked[from.Index] = true
-	for _, job := range p.Jobs[from.Index+1 : min(len(p.Jobs), from.Index+1+mostAhead)] {
+	for _, job := range p.Jobs[from.Index+1 : min(len(p.Jobs), from.Index+1+threshold.AskAhead)] {
 		if !p.needed[job.Index] || p.forced[job.Index] || p.asked[job.Index] || !p.ready(job) {
 			continue
 		}

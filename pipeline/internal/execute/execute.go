@@ -16,6 +16,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/key"
 	"github.com/fovea-dag/fovea/pipeline/internal/source"
+	"github.com/fovea-dag/fovea/pipeline/internal/spare"
 	"github.com/fovea-dag/fovea/pipeline/internal/store"
 )
 
@@ -28,6 +29,8 @@ type Task struct {
 
 	// Log is the file to write, Checkpoint the folder that outlives a failure, and Failed where a failed try's folder goes.
 	Log, Checkpoint, Failed string
+
+	Sharing Sharing
 
 	CPUs int
 	GPUs []string
@@ -55,6 +58,8 @@ type Executor interface {
 	Run(ctx context.Context, t *Task) (*store.Result, error)
 	// Stop makes the tasks that have not begun end with [ErrWithdrawn].
 	Stop()
+	// SharedDir is a folder, which may not exist yet, that all tasks can reach for as long as any runs.
+	SharedDir() string
 }
 
 // ErrWithdrawn ends a task that never began.
@@ -65,7 +70,12 @@ type Local struct {
 	Session    *store.Session
 	Digests    *source.Digests
 	Supervisor *Supervisor
+
+	room room
 }
+
+// SharedDir is in the session's scratch folder.
+func (l *Local) SharedDir() string { return l.Session.SharedDir() }
 
 // Stop has nothing to do, since no task waits here.
 func (*Local) Stop() {}
@@ -81,13 +91,11 @@ type Failure struct {
 func (f *Failure) Error() string { return f.Err.Error() }
 func (f *Failure) Unwrap() error { return f.Err }
 
-// A StaleError means that a task did not start, because an input is no longer what its key says.
-type StaleError struct {
-	error
-	path string // of the user's file, if it is one
+// IsStale reports that a task did not start, because an input is no longer what its key says.
+func IsStale(err error) bool {
+	_, changed := errors.AsType[*source.ChangedError](err)
+	return changed || store.IsDamage(err)
 }
-
-func (e *StaleError) Unwrap() error { return e.error }
 
 // An attempt is one try of a task.
 type attempt struct {
@@ -96,10 +104,17 @@ type attempt struct {
 	dir   string
 	log   io.Writer
 	batch *store.Batch
-	// shared lists the inputs that the job read where they lie.
-	shared []shared
-	// placed holds the paths that Fovea made in a command's folder.
-	placed map[string]bool
+	// inPlace lists the inputs that the job read where they lie.
+	inPlace []inPlace
+
+	// The rest is for a command.
+
+	// placed holds the paths that Fovea made in its folder.
+	placed      map[string]bool
+	placedBytes func(size int64)
+	leases      []lease
+	// alone makes it wait until no other job has copies. mayWrite is set if one of its spares has been spoiled.
+	alone, mayWrite, holdsRoom bool
 }
 
 // Run tries a task as often as it allows, and returns the key's result.
@@ -114,52 +129,101 @@ func (l *Local) Run(ctx context.Context, t *Task) (*store.Result, error) {
 		return nil, err
 	}
 	defer log.Close()
-	result := &store.Result{Key: t.Key.Digest, Lines: t.Key.Lines}
-	for try := 0; ; try++ {
-		a := &attempt{Local: l, Task: t, dir: l.Session.Scratch(), log: log, batch: l.Session.NewBatch()}
-		result.Started = time.Now()
-		result.Outputs, err = a.run(ctx)
-		result.Seconds = time.Since(result.Started).Seconds()
-		_, stale := errors.AsType[*StaleError](err)
-		_, tainted := errors.AsType[*taintedError](err)
+	for failures, alone := 0, false; ; {
+		a := &attempt{Local: l, Task: t, dir: l.Session.Scratch(), log: log, batch: l.Session.NewBatch(), alone: alone}
+		result, err := a.try(ctx, failures == t.Job.Retries)
+		_, spoiled := errors.AsType[*spoiledError](err)
+		retry, failed := errors.AsType[*retryError](err)
 		switch {
-		case err == nil:
-			return a.commit(ctx, result)
-		case tainted:
-			return nil, errors.Join(err, disk.RemoveAll(t.Checkpoint), disk.RemoveAll(a.dir))
-		case stale || ctx.Err() != nil:
-			_ = disk.RemoveAll(a.dir) // or else with the session
-			return nil, cmp.Or(ctx.Err(), err)
-		case try == t.Job.Retries:
-			return nil, a.fail(ctx, err)
+		case errors.Is(err, spare.ErrUnavailable):
+		case errors.Is(err, errDiskFilled):
+			if alone {
+				return nil, a.noRoom()
+			}
+			alone = true
+		case spoiled:
+			a.warn(err.Error())
+		case failed:
+			failures++
+			fmt.Fprintf(log, "fovea: try %d of %d failed: %v\n", failures, t.Job.Retries+1, retry.error)
+			t.Retrying(retry.error)
+		default:
+			return result, err
 		}
-		_ = disk.RemoveAll(a.dir)
-		fmt.Fprintf(log, "fovea: try %d of %d failed: %v\n", try+1, t.Job.Retries+1, err)
-		t.Retrying(err)
 	}
 }
 
-func (a *attempt) run(ctx context.Context) ([]store.Output, error) {
-	limited := ctx
+// A retryError is a job's own failure, in a try that was not its last.
+type retryError struct{ error }
+
+// try runs the job once, and leaves nothing of its folder but what a last failure keeps.
+func (a *attempt) try(ctx context.Context, last bool) (*store.Result, error) {
+	defer a.clear()
+	result := &store.Result{Key: a.Key.Digest, Lines: a.Key.Lines, Started: time.Now()}
+	outputs, err := a.run(ctx)
+	result.Outputs, result.Seconds = outputs, time.Since(result.Started).Seconds()
+	_, tainted := errors.AsType[*taintedError](err)
+	_, spoiled := errors.AsType[*spoiledError](err)
+	switch {
+	case err == nil:
+		return a.commit(ctx, result)
+	case tainted:
+		return nil, errors.Join(err, disk.RemoveAll(a.Checkpoint))
+	case spoiled:
+		return nil, cmp.Or(disk.RemoveAll(a.Checkpoint), ctx.Err(), err)
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case IsStale(err), errors.Is(err, spare.ErrUnavailable), errors.Is(err, errDiskFilled), errors.Is(err, ErrNoRoom):
+		return nil, err
+	case last:
+		return nil, a.fail(ctx, err)
+	}
+	return nil, &retryError{err}
+}
+
+func (a *attempt) clear() {
+	_ = disk.RemoveAll(a.dir) // or else with the session
+	if a.holdsRoom {
+		a.room.giveBack(1, 0)
+	}
+}
+
+// warn goes to the log as well.
+func (a *attempt) warn(message string) {
+	fmt.Fprintln(a.log, "fovea:", message)
+	if a.Warn != nil {
+		a.Warn(message)
+	}
+}
+
+func (a *attempt) run(ctx context.Context) (outputs []store.Output, err error) {
 	run, collect := a.runKind, a.collectKind
 	if a.Job.Command != nil {
 		run, collect = a.runCommand, a.collectCommand
+		err = a.furnish(ctx)
 	}
-	if limit := a.Job.Resources.Time; limit > 0 {
-		var cancel func()
-		limited, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("it ran past its time limit of %v; raise time, under resources", limit))
-		defer cancel()
+	if err == nil {
+		err = a.withinTimeLimit(ctx, run)
 	}
-	err := run(limited)
-	if errors.Is(err, context.DeadlineExceeded) && limited.Err() != nil {
-		err = context.Cause(limited)
-	}
-	var outputs []store.Output
 	if err == nil {
 		outputs, err = collect(ctx)
 	}
 	// After the outputs, since one may be a link to an input.
-	return outputs, cmp.Or(a.checkShared(context.WithoutCancel(ctx), err != nil), err)
+	return outputs, cmp.Or(a.detachSpares(ctx), a.checkInPlace(context.WithoutCancel(ctx), err != nil), err)
+}
+
+func (a *attempt) withinTimeLimit(ctx context.Context, run func(context.Context) error) error {
+	limit := a.Job.Resources.Time
+	if limit == 0 {
+		return run(ctx)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it ran past its time limit of %v; raise time, under resources", limit))
+	defer cancel()
+	err := run(ctx)
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
 }
 
 func addLog(ctx context.Context, log string, batch *store.Batch) (item content.Item, err error) {
@@ -172,8 +236,7 @@ func addLog(ctx context.Context, log string, batch *store.Batch) (item content.I
 }
 
 func (a *attempt) commit(ctx context.Context, result *store.Result) (_ *store.Result, err error) {
-	ctx = context.WithoutCancel(ctx)             // the work is done, so keep it
-	defer func() { _ = disk.RemoveAll(a.dir) }() // or else with the session
+	ctx = context.WithoutCancel(ctx) // the work is done, so keep it
 	if result.Log, err = addLog(ctx, a.Log, a.batch); err != nil {
 		return nil, err
 	}
@@ -209,10 +272,10 @@ func (a *attempt) fail(ctx context.Context, cause error) error {
 	if a.Job.Command != nil {
 		f.Hints = a.hints(f.Tail)
 		_ = disk.Remove(a.Checkpoint) // only if it is empty
+		a.removeLargeCopies()
 		if disk.RemoveAll(a.Failed) == nil && disk.Rename(a.dir, a.Failed) == nil {
 			_ = disk.Replace(a.Failed+"/"+keyFile, []byte(a.Key.Lines))
 		}
 	}
-	_ = disk.RemoveAll(a.dir)
 	return f
 }

@@ -13,10 +13,11 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/disk"
 )
 
-var patterns = sync.OnceValue(func() (p struct{ word, module, unbound *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ word, module, unbound, hardLink *regexp.Regexp }) {
 	p.word = regexp.MustCompile(`[^\s'"‘’` + "`" + `:;,()<>|&=$]+`)
 	p.module = regexp.MustCompile(`No module named '([\w.]+)'|cannot import name '(\w+)'`)
 	p.unbound = regexp.MustCompile(`(\w+): unbound variable`)
+	p.hardLink = regexp.MustCompile(`has \d+ other link|has more than one hard link`)
 	return p
 })
 
@@ -60,6 +61,9 @@ func (a *attempt) hints(tail []string) (hints []string) {
 		} else if match[1] == strings.ToLower(match[1]) {
 			hints = append(hints, fmt.Sprintf("a command's variables are its ports, axes and with; to pass it a param, write with: {%s: $%[1]s}", match[1]))
 		}
+	}
+	if a.holdsRoom && strings.Contains(log, "No space left on device") {
+		hints = append(hints, "copies of its inputs took some of that room; a command that only reads a path can have {path: PATH, link: true}")
 	}
 	return hints
 }

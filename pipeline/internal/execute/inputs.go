@@ -3,7 +3,6 @@ package execute
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path"
 	"path/filepath"
 	"time"
@@ -19,8 +18,13 @@ import (
 type input struct {
 	content.Item // named by its path below the placed file or folder
 	path, origin string
-	stamp        *disk.Stamp // of a user's file, when it was hashed
+	// original is set for a user's file, of which path may be a snapshot. stamp is then that of path, when it was hashed.
+	original string
+	stamp    disk.Stamp
 }
+
+func (in input) isStored() bool { return in.original == "" }
+func (in input) changed() error { return &source.ChangedError{Path: in.original, Shown: in.origin} }
 
 // each visits a placed file, or all that is in a placed folder.
 func (a *attempt) each(f key.Placed, visit func(input) error) error {
@@ -34,79 +38,97 @@ func (a *attempt) each(f key.Placed, visit func(input) error) error {
 		f.Name = ""
 		return stored(f.Item)
 	}
-	for i, entry := range f.Found.Entries {
-		item := f.Item
-		if item.Name = ""; f.Mode == content.Folder {
-			item = f.Found.Listing[i]
-		}
-		if err := visit(input{item, filepath.Join(f.Found.Root, entry.Name), source.Below(f.Origin, entry.Name), &entry.Stamp}); err != nil {
+	from := f.Found.Steady()
+	if a.Sight.Links(f) {
+		from = f.Found
+	}
+	for i, entry := range from.Entries {
+		err := visit(input{
+			Item: from.ItemAt(i), path: filepath.Join(from.Root, entry.Name), origin: source.Below(f.Origin, entry.Name),
+			original: filepath.Join(f.Found.Root, entry.Name), stamp: entry.Stamp,
+		})
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// eachInput visits every input of the job. It goes on past damage, so that one more pass mends it all.
-func (a *attempt) eachInput(visit func(key.Port, key.Placed, input) error) (damage error) {
-	for _, port := range a.Sight.Ports {
-		for _, f := range port.Files {
-			err := a.each(f, func(in input) error { return visit(port, f, in) })
-			if store.IsDamage(err) {
-				damage = cmp.Or[error](damage, &StaleError{error: err})
-			} else if err != nil {
-				return err
-			}
+// pastDamage calls use for each of a list. It goes on past damage in the store, so that one more pass mends it all.
+func pastDamage[T any](list []T, use func(T) error) (damage error) {
+	for _, each := range list {
+		err := use(each)
+		if store.IsDamage(err) {
+			damage = cmp.Or(damage, err)
+		} else if err != nil {
+			return err
 		}
 	}
 	return damage
 }
 
-func (a *attempt) changed(in input) error {
-	a.Digests.Forget(in.path)
-	return &StaleError{fmt.Errorf("%s changed after it was hashed", in.origin), in.path}
+// eachInput visits every input of the job.
+func (a *attempt) eachInput(visit func(key.Port, key.Placed, input) error) error {
+	return pastDamage(a.Sight.Ports, func(port key.Port) error {
+		return pastDamage(port.Files, func(f key.Placed) error {
+			return a.each(f, func(in input) error { return visit(port, f, in) })
+		})
+	})
 }
 
-// A shared is an input that the job reads where it lies, with its stamp from before.
-type shared struct {
+// An inPlace is an input that the job reads where it lies, with its stamp from before.
+type inPlace struct {
 	input
 	before disk.Stamp
 }
 
-// share makes sure that a file is what the key says, and remembers to check that it stays so.
-func (a *attempt) share(ctx context.Context, in input) error {
-	if in.stamp == nil {
+// readInPlace makes sure that a file is what the key says, and remembers to check that it stays so.
+func (a *attempt) readInPlace(ctx context.Context, in input) error {
+	if in.isStored() {
 		if err := a.Session.Verify(ctx, in.Item); err != nil {
 			return err
 		}
 	}
 	info, err := disk.Stat(in.path)
-	if in.stamp != nil && (err != nil || info.Stamp != *in.stamp) {
-		return a.changed(in)
+	if !in.isStored() && (err != nil || info.Stamp != in.stamp && !a.matches(ctx, in, &info)) {
+		return cmp.Or(ctx.Err(), in.changed())
 	}
-	a.shared = append(a.shared, shared{in, info.Stamp})
+	a.inPlace = append(a.inPlace, inPlace{in, info.Stamp})
 	return err
 }
 
-// A taintedError means that an input changed under a job, whose outputs may then be anything.
-type taintedError struct{ origin string }
-
-func (e *taintedError) Error() string {
-	return e.origin + " changed while the job was reading it, so nothing was kept; run again, or, if the job writes to its input, make it work on a copy"
+// matches reports whether a user's file has the bytes that the key says. It reads the file only if the stamp proves nothing.
+func (a *attempt) matches(ctx context.Context, in input, info *disk.Info) bool {
+	digest, err := a.Digests.Of(ctx, in.path, info, time.Now())
+	return err == nil && digest == in.Digest
 }
 
-func (a *attempt) checkShared(ctx context.Context, failed bool) error {
+// A taintedError means that an input changed under a job, whose outputs may then be anything.
+type taintedError struct {
+	origin string
+	linked bool
+}
+
+func (e *taintedError) Error() string {
+	if e.linked {
+		return e.origin + " changed while the job had a link to it, so nothing was kept; " +
+			"if the job writes to its input, then it changed the file itself, which you must restore before you run again"
+	}
+	return e.origin + " changed while the job was reading it, so nothing was kept; run again"
+}
+
+func (a *attempt) checkInPlace(ctx context.Context, failed bool) error {
 	var tainted error
-	for _, s := range a.shared {
-		info, err := disk.Stat(s.path)
-		intact := err == nil && info.Stamp == s.before
-		if s.stamp == nil && !intact { // another run may have stored the same bytes again
-			intact = a.Session.Recheck(ctx, s.Item) == nil
-		} else if s.stamp != nil && intact && !failed {
-			digest, err := a.Digests.Of(ctx, s.path, &info, time.Now()) // which reads it only if the stamp proves nothing
-			intact = err == nil && digest == s.Digest
+	for _, in := range a.inPlace {
+		info, err := disk.Stat(in.path)
+		intact := err == nil && info.Stamp == in.before
+		if in.isStored() && !intact { // another run may have stored the same bytes again
+			intact = a.Session.Recheck(ctx, in.Item) == nil
+		} else if !in.isStored() && intact && !failed {
+			intact = a.matches(ctx, in.input, &info)
 		}
 		if !intact {
-			tainted = &taintedError{s.origin}
+			tainted = &taintedError{in.origin, a.Job.Command != nil}
 		}
 	}
 	return tainted

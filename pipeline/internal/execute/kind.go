@@ -45,7 +45,7 @@ func (a *attempt) runKind(ctx context.Context) error {
 			origin += " " + f.Name // whose extension chooses a table's reader
 		}
 		call.Inputs[port.Name] = append(call.Inputs[port.Name], kind.File{Path: in.path, Name: name, Origin: origin, Labels: ref.Columns(f.Labels)})
-		return a.share(ctx, in)
+		return a.readInPlace(ctx, in)
 	})
 	if err != nil {
 		return err

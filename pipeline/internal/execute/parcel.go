@@ -22,6 +22,9 @@ type Parcel struct {
 	Key       key.Key
 	Force     bool
 	Resources graph.Resources
+	Sharing   Sharing
+
+	Large, NoRoom bool
 
 	Log, Checkpoint, Failed string
 
@@ -57,6 +60,7 @@ func Pack(t *Task, send func(*source.Found) (name string, err error)) (_ *Parcel
 	p := &Parcel{
 		Key: t.Key, Force: t.Force, Resources: t.Job.Resources, Log: t.Log, Checkpoint: t.Checkpoint, Failed: t.Failed,
 		With: t.Job.With, Command: t.Job.Command, Tools: t.Sight.Tools,
+		Sharing: t.Sharing, Large: t.Sight.Large, NoRoom: t.Sight.NoRoom,
 	}
 	if t.Job.Kind != nil {
 		p.Kind = t.Job.Kind.Name
@@ -64,7 +68,7 @@ func Pack(t *Task, send func(*source.Found) (name string, err error)) (_ *Parcel
 	for i, in := range t.Job.Inputs {
 		files := make([]packedFile, len(in.Sources))
 		for j, f := range t.Sight.Ports[i].Files {
-			files[j] = packedFile{Source: graph.Source{Item: in.Sources[j].Item, Gathered: f.Labels}, Item: f.Item, Origin: f.Origin}
+			files[j] = packedFile{Source: graph.Source{Item: in.Sources[j].Item, Link: f.Link, Gathered: f.Labels}, Item: f.Item, Origin: f.Origin}
 			if f.Found == nil {
 				continue
 			}
@@ -90,6 +94,7 @@ func (p *Parcel) Open(ctx context.Context, l *Local, library graph.Library, proj
 	t := &Task{
 		Job:   &graph.Job{Command: p.Command, Policy: graph.Policy{Resources: p.Resources}},
 		Force: p.Force, Log: p.Log, Checkpoint: p.Checkpoint, Failed: p.Failed,
+		Sharing: p.Sharing, Sight: key.Sight{Large: p.Large, NoRoom: p.NoRoom},
 		Progress: func(int, int) {}, Computed: func() {}, queued: true,
 	}
 	if err := p.openCode(ctx, l, library, project, t); err != nil {
@@ -106,7 +111,11 @@ func (p *Parcel) Open(ctx context.Context, l *Local, library graph.Library, proj
 			}
 			found, err := receive(f.Found)
 			if err == nil {
-				err = l.restamp(ctx, found)
+				// A snapshot may be gone with its run, and links never lead to one.
+				if found.Steady() == found || t.Sight.Links(key.Placed{Item: f.Item, Link: f.Source.Link}) {
+					found.Snapshot = nil
+				}
+				err = l.restamp(ctx, found.Steady())
 			}
 			if files[i].Found = found; err != nil {
 				return nil, err
@@ -164,13 +173,11 @@ func (l *Local) restamp(ctx context.Context, found *source.Found) error {
 		if entry.Mode == content.Folder {
 			continue
 		}
-		path, item := filepath.Join(found.Root, entry.Name), found.Item
-		if found.IsFolder() {
-			item = found.Listing[i]
-		}
+		path, item := filepath.Join(found.Root, entry.Name), found.ItemAt(i)
+		changed := &source.ChangedError{Path: path, Shown: source.Below(found.Shown, entry.Name)}
 		info, err := disk.Stat(path)
 		if err != nil {
-			return &StaleError{fmt.Errorf("%s is gone, or is not on a shared file system: %w", source.Below(found.Shown, entry.Name), err), path}
+			return &remoteError{fmt.Sprintf("%s is gone, or is not on a shared file system: %v", changed.Shown, err), changed}
 		}
 		if info.Stamp == entry.Stamp {
 			continue
@@ -180,7 +187,7 @@ func (l *Local) restamp(ctx context.Context, found *source.Found) error {
 			return err
 		}
 		if digest != item.Digest || info.Mode != item.Mode {
-			return &StaleError{fmt.Errorf("%s changed after it was hashed", source.Below(found.Shown, entry.Name)), path}
+			return changed
 		}
 		found.Entries[i].Info = info
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/spec"
 )
 
@@ -65,6 +66,7 @@ func (e *expansion) commandJobs(m *member) map[string]*sweep {
 		names[i] = output.Port
 	}
 	m.stage = e.describe(m, "", names, "")
+	e.checkPlaces(outputs)
 	return e.addJobs(m, func(job *Job, d draft) {
 		c := &Command{Script: m.spec.Run.Text, Dir: e.file.Origin.Dir, Environment: e.environment(d.point)}
 		job.Command, job.Outputs = c, outputs
@@ -108,6 +110,29 @@ func (e *expansion) checkClashes(c *Command, at point, with []node.Pair) {
 	}
 	for _, name := range c.PassEnv {
 		claim(name, "in pass_env", e.stage.Name.Pos)
+	}
+}
+
+// checkPlaces finds an output whose path in the job's folder is taken by one of the project's files.
+func (e *expansion) checkPlaces(outputs []Output) {
+	checked := map[source.Query]bool{}
+	for _, d := range e.drafts {
+		for _, in := range d.inputs {
+			for _, s := range in.Sources {
+				if s.Query == nil || checked[*s.Query] {
+					continue
+				}
+				checked[*s.Query] = true
+				found, _ := e.sources.Find(*s.Query) // which wiring has found already
+				for _, pair := range e.stage.Out {
+					i := slices.IndexFunc(outputs, func(o Output) bool { return o.Port == pair.Key.Text })
+					if outputs[i].Path != "" && outputs[i].Path != "." && found.Occupies(e.file.Origin.Dir, outputs[i].Path) {
+						e.Add(pair.Value.Pos, "the output %s would take the place of the input %s, at %s; give it another name",
+							outputs[i].Port, in.Port, outputs[i].Path)
+					}
+				}
+			}
+		}
 	}
 }
 

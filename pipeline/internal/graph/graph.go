@@ -77,6 +77,7 @@ type Input struct {
 type Source struct {
 	Item     int // which entry of the port's list it came from
 	Query    *source.Query
+	Link     bool // the query's files reach a command as symbolic links
 	Job      *Job
 	Output   int
 	Gathered []ref.Label
@@ -267,6 +268,17 @@ func (j *Job) Parents(yield func(*Job) bool) {
 	for _, input := range j.Inputs {
 		for _, source := range input.Sources {
 			if source.Job != nil && !yield(source.Job) {
+				return
+			}
+		}
+	}
+}
+
+// Sources yields those of all the job's inputs.
+func (j *Job) Sources(yield func(Source) bool) {
+	for _, input := range j.Inputs {
+		for _, source := range input.Sources {
+			if !yield(source) {
 				return
 			}
 		}

@@ -23,13 +23,11 @@ func (s *scope) resolve(value *node.Node) (sweeps []*sweep, many, ok bool) {
 		switch {
 		case isExclusion(item):
 			continue
+		case item.Get("path") != nil || item.Get("link") != nil || source.IsPath(item.Text):
+			paths++
+			found = s.path(item, exclude)
 		case item.Shape == node.Map:
 			found = s.gather(item)
-		case source.IsPath(item.Text):
-			paths++
-			if files := s.find(item, "a source", exclude); files != nil {
-				found = &sweep{rows: []row{{sources: []Source{{Query: &files.Query}}}}, many: files.Glob != ""}
-			}
 		case strings.HasPrefix(item.Text, "inputs:"):
 			found = s.ownInput(item)
 		default:
@@ -55,6 +53,29 @@ func flatten(value *node.Node) []*node.Node {
 		items = append(items, flatten(item)...)
 	}
 	return items
+}
+
+// path resolves PATH, or {path: PATH, link: BOOL}.
+func (s *scope) path(item *node.Node, exclude []string) *sweep {
+	before, link := s.Count(), false
+	if item.Shape == node.Map {
+		s.OnlyKeys(item, "a source", "path", "link")
+		if given := item.Get("link"); given != nil {
+			link, _ = s.Bool(given, "link")
+		}
+		if s.Count() == before && item.Get("path").IsNull() {
+			s.Add(item.Pos, "write {path: ./PATH, link: true}")
+		}
+		item = item.Get("path")
+	}
+	if s.Count() > before {
+		return nil
+	}
+	files := s.find(item, "a source", exclude)
+	if files == nil {
+		return nil
+	}
+	return &sweep{rows: []row{{sources: []Source{{Query: &files.Query, Link: link}}}}, many: files.Glob != ""}
 }
 
 func (s *scope) ownInput(item *node.Node) *sweep {

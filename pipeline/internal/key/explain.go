@@ -73,7 +73,7 @@ func (c Change) Explain() []string {
 			origin, origins = origins[0], origins[1:]
 		}
 		switch {
-		case was != nil && was.Value == l.Value || l.Sort == "port":
+		case was != nil && was.Value == l.Value || l.Sort == "port" || l.Sort == "large":
 		case l.Sort == "input":
 			reasons = append(reasons, c.input(was, l, origin)...)
 		case l.Sort == "code":
@@ -84,7 +84,8 @@ func (c Change) Explain() []string {
 	}
 	for _, l := range before {
 		switch port, place, _ := strings.Cut(l.Name, " "); {
-		case old[Line{Sort: l.Sort, Name: l.Name}] == nil || l.Sort == "port" || c.Pending && l.Sort == "input":
+		case old[Line{Sort: l.Sort, Name: l.Name}] == nil || l.Sort == "port" || l.Sort == "large":
+		case c.Pending && (l.Sort == "input" || l.Sort == "no-room"):
 		case l.Sort == "input":
 			if _, point, gathered := strings.Cut(place, "/"); gathered && unicode.IsDigit(rune(place[0])) {
 				place = point
@@ -95,12 +96,19 @@ func (c Change) Explain() []string {
 		}
 	}
 	if len(reasons) == 0 && !c.Pending && c.Before != c.After {
+		if has(after, "large") && !has(before, "large") {
+			return []string{"an earlier version of Fovea may have given it links in place of its large inputs"}
+		}
 		return []string{"the order or layout of its inputs changed"}
 	}
 	if reasons = slices.Compact(reasons); len(reasons) > mostReasons {
 		return append(reasons[:mostReasons-1], fmt.Sprintf("and %d more changes", len(reasons)-mostReasons+1))
 	}
 	return reasons
+}
+
+func has(lines []Line, sort string) bool {
+	return slices.ContainsFunc(lines, func(l Line) bool { return l.Sort == sort })
 }
 
 func uses(lines []Line) string {
@@ -116,6 +124,10 @@ func (c Change) setting(was, is *Line) string {
 	switch {
 	case l.Sort == "rules":
 		return "this version of Fovea makes keys differently"
+	case l.Sort == "no-room" && is == nil:
+		return "it was last given links, for want of room to copy its inputs"
+	case l.Sort == "no-room":
+		return "there is no room to copy its inputs, so it is given links"
 	case l.Sort == "tool" && was == nil:
 		return what + " was added"
 	case l.Sort == "tool" && is == nil:
@@ -202,6 +214,8 @@ func (c Change) input(was *Line, is Line, origin string) []string {
 	}
 	a, b := was.Item(), is.Item()
 	switch {
+	case a == b && strings.HasSuffix(was.Value, linkMark) != strings.HasSuffix(is.Value, linkMark):
+		return []string{fmt.Sprintf("input %s: link is now %t", port, strings.HasSuffix(is.Value, linkMark))}
 	case a == b:
 		return []string{fmt.Sprintf("input %s has another name or type", port)}
 	case !source.IsPath(origin):

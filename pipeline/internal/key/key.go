@@ -10,6 +10,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/threshold"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -24,6 +25,8 @@ type Sight struct {
 	Code  string // a kind's identity
 	Tools []Tool
 	Ports []Port
+	// Large marks a command for which [IsLarge] holds, and NoRoom one that gets links for want of room.
+	Large, NoRoom bool
 }
 
 // A Tool is a command and what it printed.
@@ -71,6 +74,12 @@ func Of(job *graph.Job, sight Sight) Key {
 		}
 	} else {
 		w.command(job, sight.Tools)
+	}
+	if sight.Large {
+		w.line("large", "", "inputs are regular files")
+	}
+	if sight.NoRoom {
+		w.line("no-room", "", "inputs are links from", strconv.FormatInt(threshold.Bulky, 10), "bytes")
 	}
 	for _, port := range sight.Ports {
 		if job.Command != nil {
@@ -130,8 +139,13 @@ func inputName(port Port, f Placed) string {
 	return port.Name + " " + f.Place
 }
 
+const linkMark = " link"
+
 // seenAs is what else the job can tell about a file.
 func seenAs(port Port, f Placed) string {
+	if f.Link {
+		return quote(f.Also) + linkMark
+	}
 	if !port.Table {
 		return quote(f.Also)
 	}

@@ -35,6 +35,8 @@ type Placed struct {
 	Found *source.Found
 	// Origin is the path, or the job and port, that it came from. No job sees it.
 	Origin string
+	// Link is set if a command asked for symbolic links.
+	Link bool
 
 	item int
 }
@@ -44,6 +46,7 @@ func See(job *graph.Job, in graph.Input, files []Placed) Port {
 	port := Port{Name: in.Port, Table: in.Table, Files: files}
 	for i, s := range in.Sources {
 		files[i].Labels, files[i].item = s.Gathered, s.Item
+		files[i].Link = s.Link && job.Command != nil
 	}
 	// A list of one folder, perhaps with exclusions, is that folder.
 	single := len(files) == 1 && len(files[0].Labels) == 0 && (!in.Many || files[0].Found != nil && files[0].Found.Glob == "" && files[0].Mode == content.Folder)

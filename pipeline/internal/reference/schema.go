@@ -127,6 +127,7 @@ func Schema(library graph.Library) []byte {
 		"variable": {Type: []string{"string"}, Pattern: `\$`},
 		"path":     {Type: []string{"string"}, Pattern: `^\.{0,2}/`},
 		"source": either("STAGE[/AXIS=VALUE][:PORT], a path or glob, a gather, or a list of these.", typed("", "string", "null"), listOf(named("source")),
+			record("", map[string]*schema{"path": text, "link": variable("Give a command symbolic links, not copies.", typed("", "boolean"))}, "path"),
 			record("", map[string]*schema{"gather": typed("The stage whose points are collected.", "string"), "over": either("The axes to collapse; all by default.", words)}, "gather")),
 		"axis": either("", typed("", "array", "string", "number", "boolean"),
 			record("A range; to is included.", map[string]*schema{"from": number, "to": number, "step": number}, "from", "to"),

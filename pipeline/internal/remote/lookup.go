@@ -10,6 +10,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/store"
+	"github.com/fovea-dag/fovea/pipeline/internal/threshold"
 )
 
 // The most that is read into memory: enough for a gather of 300,000 jobs, and for a folder of two million files.
@@ -114,17 +115,17 @@ type Lookups struct {
 	listing  bool
 }
 
-// Jobs that become ready one by one cannot be asked for together. After so many misses one listing
-// answers for them instead, for a while, unless the remote has too many results for that.
-const (
-	missesBeforeListing = 64
-	listingLasts        = time.Minute
-	mostListed          = 50_000
-)
+// Jobs that become ready one by one cannot be asked for together, so after many misses a listing answers for a while.
+const listingLasts = time.Minute
 
 // Lookups end with the context.
 func (r *Remote) Lookups(ctx context.Context) *Lookups {
 	return &Lookups{ctx: ctx, remote: r, answers: map[content.Digest]func() (*store.Result, error){}}
+}
+
+// Listing reads that of a folder, without its files.
+func (l *Lookups) Listing(folder content.Item) (content.Listing, error) {
+	return l.remote.listing(l.ctx, folder)
 }
 
 // Ask starts to look a key up, and returns a function that waits for [Remote.Result].
@@ -152,7 +153,7 @@ func (l *Lookups) Ask(key content.Digest) func() (*store.Result, error) {
 func (l *Lookups) missed() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.misses++; l.misses < missesBeforeListing || l.listing {
+	if l.misses++; l.misses < threshold.MissesBeforeListing || l.listing {
 		return
 	}
 	l.listing = true
@@ -160,9 +161,9 @@ func (l *Lookups) missed() {
 		names := map[string]bool{}
 		err := l.remote.backend.list(l.ctx, results, func(name string, _ int64) bool {
 			names[name] = true
-			return len(names) < mostListed
+			return len(names) < threshold.MostListed
 		})
-		if err == nil && len(names) < mostListed { // or else it is not tried again
+		if err == nil && len(names) < threshold.MostListed { // or else it is not tried again
 			l.mu.Lock()
 			defer l.mu.Unlock()
 			l.listed, l.listedAt, l.misses, l.listing = names, time.Now(), 0, false

@@ -12,6 +12,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/store"
+	"github.com/fovea-dag/fovea/pipeline/internal/threshold"
 )
 
 // A Job is what a run or a lock says that one made.
@@ -67,7 +68,7 @@ func (r *Remote) Push(ctx context.Context, s *store.Store, jobs []Job, options P
 	err := r.call(ctx, r.questions, func(b backend) error {
 		return b.list(ctx, damaged, func(name string, _ int64) bool {
 			p.complaints[name] = true
-			return len(p.complaints) < mostListed
+			return len(p.complaints) < threshold.MostListed
 		})
 	})
 	if err == nil && !r.marked {

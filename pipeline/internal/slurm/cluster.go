@@ -75,6 +75,9 @@ func Open(ctx context.Context, project Project, local *execute.Local, tell func(
 // Close removes all that no job needs any more.
 func (c *Cluster) Close() { c.close() }
 
+// SharedDir outlives a driver that is killed, as the jobs do.
+func (c *Cluster) SharedDir() string { return filepath.Join(c.dir, "shared") }
+
 // Stop cancels the jobs that still wait in the queue.
 func (c *Cluster) Stop() { c.stopOnce.Do(func() { close(c.stop) }) }
 

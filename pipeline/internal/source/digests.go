@@ -101,6 +101,13 @@ func (d *Digests) Forget(path string) {
 	d.remember(path, disk.Stamp{}, content.Digest{}, time.Now(), false)
 }
 
+// Vouches reports whether a file's stamp proves that it has a digest.
+func (d *Digests) Vouches(path string, digest content.Digest) bool {
+	info, err := disk.Stat(path)
+	known, _, trusted := d.recall(path, info.Stamp)
+	return err == nil && trusted && known == digest
+}
+
 // Of returns the digest of a file that had info at the time seen. If it has changed since, info is updated.
 func (d *Digests) Of(ctx context.Context, path string, info *disk.Info, seen time.Time) (content.Digest, error) {
 	digest, earlier, trusted := d.recall(path, info.Stamp)

@@ -19,6 +19,7 @@ import (
 	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/pipeline/internal/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/disk"
+	"github.com/fovea-dag/fovea/pipeline/internal/threshold"
 )
 
 // A Query names a file, a folder, or what matches a glob below a folder.
@@ -98,6 +99,8 @@ type Found struct {
 	// Item and, for a folder or glob, Listing are set by [Scanner.Hash].
 	Item    content.Item
 	Listing content.Listing
+	// Snapshot is set by [Scanner.TakeSnapshot].
+	Snapshot *Found
 
 	err               error
 	seen              time.Time
@@ -207,13 +210,17 @@ func (s *Scanner) Hash(ctx context.Context, q Query) (*Found, error) {
 	if err != nil {
 		return f, err
 	}
+	return f, s.hash(ctx, f)
+}
+
+func (s *Scanner) hash(ctx context.Context, f *Found) (err error) {
 	f.hashing.Lock()
 	defer f.hashing.Unlock()
 	if f.hashed {
-		return f, nil
+		return nil
 	}
 	if f.Listing, err = s.Digests.List(ctx, f.Root, f.Entries, f.seen); err != nil {
-		return nil, err
+		return err
 	}
 	if name := filepath.Base(f.Root); f.IsFolder() {
 		f.Item = f.Listing.Item(name)
@@ -222,11 +229,11 @@ func (s *Scanner) Hash(ctx context.Context, q Query) (*Found, error) {
 		f.Item.Name = name
 	}
 	f.hashed = true
-	return f, nil
+	return nil
 }
 
-// worthATick is how much reading takes about as long as waiting to be able to trust it.
-const worthATick = 16 << 20
+// costOfAFile is how many bytes take as long to read as a file takes to open.
+const costOfAFile = 16 << 10
 
 // List gives the digests of entries below root, which were found at the time seen.
 func (d *Digests) List(ctx context.Context, root string, entries []Entry, seen time.Time) (content.Listing, error) {
@@ -240,13 +247,13 @@ func (d *Digests) List(ctx context.Context, root string, entries []Entry, seen t
 		}
 		var trusted bool
 		if listing[i].Digest, _, trusted = d.recall(under(root, entry.Name), entry.Stamp); !trusted {
-			unread, cost = append(unread, i), cost+entry.Size+16<<10
+			unread, cost = append(unread, i), cost+entry.Size+costOfAFile
 		}
 	}
 	if len(unread) == 0 {
 		return listing, nil
 	}
-	if cost > worthATick {
+	if cost > threshold.WaitForTick {
 		time.Sleep(time.Until(seen.Add(entries[unread[0]].Tick())))
 	}
 	readers, ctx := errgroup.WithContext(ctx)

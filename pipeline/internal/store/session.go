@@ -76,6 +76,9 @@ func (s *Session) End() {
 // Scratch returns a new path on the store's file system.
 func (s *Session) Scratch() string { return s.dir + "/" + strconv.FormatInt(s.names.Add(1), 10) }
 
+// SharedDir is a path in the scratch folder, for what jobs share.
+func (s *Session) SharedDir() string { return s.dir + "/shared" }
+
 // Hold keeps gc out while work looks up or adds results, and afterwards from the keys that it returns.
 func (s *Session) Hold(ctx context.Context, work func() ([]content.Digest, error)) error {
 	lock, err := disk.Lock(ctx, filepath.Join(s.Dir, "lock"), true, nil)

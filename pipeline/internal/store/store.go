@@ -20,6 +20,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/disk"
+	"github.com/fovea-dag/fovea/pipeline/internal/threshold"
 )
 
 // A Store is a folder, which need not exist until a [Session] begins.
@@ -191,16 +192,13 @@ func (s *Store) Each(folder content.Item, use func(content.Item) error) error {
 	return nil
 }
 
-// Large is the size from which a file is worth sharing instead of copying.
-const Large = 16 << 20
-
 // CopyOut makes a plain copy of a file or folder, at a path where nothing is.
 func (s *Store) CopyOut(ctx context.Context, item content.Item, to string) error {
 	if err := s.supply(ctx, item); err != nil {
 		return err
 	}
 	if item.Mode != content.Folder {
-		if item.Size >= Large && disk.Reflink(s.Path(item.Digest), to, disk.Perm(item.Mode)) {
+		if item.Size >= threshold.Bulky && disk.Reflink(s.Path(item.Digest), to, disk.Perm(item.Mode)) {
 			return s.Verify(ctx, item)
 		}
 		found, _, err := disk.Copy(ctx, s.Path(item.Digest), to, disk.Perm(item.Mode))

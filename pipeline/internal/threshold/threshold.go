@@ -1,0 +1,62 @@
+// Package threshold lists the sizes and counts at which the engine changes its method.
+// None may change a result. They are variables so that tests can run on both sides of each.
+package threshold
+
+var (
+	// LargeFile and LargeTotal say which commands have large inputs. They are part of the meaning of keys:
+	// format 1 gave such commands symbolic links, so raising either would serve the wrong results that it stored.
+	LargeFile  int64 = 16 << 20
+	LargeTotal int64 = 256 << 20
+
+	// Bulky is the size of an input from which it is worth a reflink or a spare, and is linked if there is no room.
+	Bulky int64 = 1 << 20
+
+	// Snapshot bounds the cost of the sources that a run copies as it starts, at 16 KiB a file beside its bytes.
+	Snapshot int64 = 64 << 20
+
+	// WaitForTick is how much hashing takes about as long as waiting to be able to trust it.
+	WaitForTick int64 = 16 << 20
+
+	// IndexParsed is the size of pipeline file from which parsing shows in a run that has nothing to do.
+	IndexParsed = 32 << 10
+
+	// ReadAhead is the number of jobs from which look-ups show in such a run.
+	ReadAhead = 200
+
+	// JobsPerCore is how many jobs take longer to examine than a thread takes to wake.
+	JobsPerCore = 8
+
+	// SyncEach is the most files that are flushed one by one. For more, one flush of the file system is cheaper.
+	SyncEach = 6
+
+	// Writing bounds the jobs that have given back their cores and wait for the disk.
+	Writing = 64
+
+	// AskAhead is how far beyond a job a remote is asked. The jobs of a sweep stand side by side.
+	AskAhead = 64
+
+	// After MissesBeforeListing, one listing of a remote answers instead, unless it has MostListed results.
+	MissesBeforeListing = 64
+	MostListed          = 50_000
+)
+
+// Lower sets each threshold so low that small tests pass it, until restore is called.
+func Lower() (restore func()) {
+	undo := []func(){
+		Set(&LargeFile, 1), Set(&LargeTotal, 1), Set(&Bulky, 1), Set(&Snapshot, 0), Set(&WaitForTick, 0),
+		Set(&IndexParsed, 0), Set(&ReadAhead, 0), Set(&JobsPerCore, 1), Set(&SyncEach, 0), Set(&Writing, 0),
+		Set(&AskAhead, 1), Set(&MissesBeforeListing, 1),
+	}
+	return func() {
+		for _, each := range undo {
+			each()
+		}
+	}
+}
+
+// Set changes one threshold, until restore is called.
+func Set[T int | int64](threshold *T, value T) (restore func()) {
+	before := *threshold
+	*threshold = value
+	return func() { *threshold = before }
+}
