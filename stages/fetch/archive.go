@@ -54,7 +54,8 @@ func walkZip(archive *io.SectionReader, names *nameDecoder, visit func(entry) er
 		if file.Flags&namedInUTF8 == 0 {
 			name = names.inZip(name, file.Extra) // first, since in Shift JIS half of a letter may be a backslash
 		}
-		e := entry{name: strings.ReplaceAll(name, `\`, "/"), mode: file.Mode(), size: int64(min(file.UncompressedSize64, 1<<62)), open: file.Open}
+		name = strings.ReplaceAll(name, `\`, "/")
+		e := entry{name: name, mode: file.Mode(), size: int64(min(file.UncompressedSize64, 1<<62)), open: file.Open}
 		if strings.HasSuffix(e.name, "/") {
 			e.mode = fs.ModeDir
 		}

@@ -74,6 +74,8 @@ func TestLabelsFromFolders(t *testing.T) {
 			table: "id label landmarks|cat/1 cat []|cat/small/1 cat/small []", warning: "different depths"},
 		"at the level named": {
 			files: files{}.images("cat/1", "cat/small/1"), with: "folders: [label]", table: "id label landmarks|cat/1 cat []|cat/small/1 cat []"},
+		"replaced by a pattern": {
+			files: files{}.images("a", "x/b"), with: "pattern: '(?<label>.)$'", table: "id label landmarks|a a []|x/b b []"},
 		"litter": {files: files{}.images("cat/1", "cat/@eaDir/1.pgm/thumb", "#recycle/cat/2"), table: "id label landmarks|cat/1 cat []"},
 	})
 }
@@ -104,6 +106,7 @@ func TestNamedPoints(t *testing.T) {
 		"another name":       {files: long("point", "a,nose,1,2 a,tail,3,4 b,ear,7,8 b,nose,5,6"), fault: `b.pgm: it lacks the point "tail"`},
 		"a name twice":       {files: long("point", "a,nose,1,2 a,tail,3,4 b,nose,7,8 b,nose,5,6"), fault: `b.pgm: it lacks the point "tail"`},
 		"twice in the first": {files: long("point", "a,nose,1,2 a,nose,3,4 b,tail,7,8 b,nose,5,6"), fault: `lacks the point`},
+		"twice, among swaps": {files: long("point", swapped+" c,nose,3,3 c,nose,2,2").images("c"), fault: "c.pgm: it lacks"},
 		"serial numbers":     {files: long("point_id", "a,1,1,2 a,2,3,4 b,4,7,8 b,3,5,6"), table: asGiven},
 		"groups of points": {
 			files: long("part", "a,eye,1,1 a,eye,2,2 a,lip,3,3 b,lip,6,6 b,eye,4,4 b,eye,5,5"), table: "id landmarks|a [1,1,2,2,3,3]|b [4,4,5,5,6,6]"},

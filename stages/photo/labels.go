@@ -122,9 +122,18 @@ func (im *importer) fromTable(job *stage.Job, labels, table *schemas.Table, phot
 
 // warnOfDepths tells of labels that were guessed from folders which are not all of one level, as classes would be.
 func (im *importer) warnOfDepths(job *stage.Job, photos []*photo) {
+	if im.Folders != nil {
+		return
+	}
+	if im.Pattern != nil {
+		pattern, _ := im.compilePattern()
+		if pattern.SubexpIndex("label") >= 0 {
+			return
+		}
+	}
 	byDepth := func(a, b *photo) int { return strings.Count(a.Name, "/") - strings.Count(b.Name, "/") }
 	shallow, deep := slices.MinFunc(photos, byDepth), slices.MaxFunc(photos, byDepth)
-	if im.Folders == nil && byDepth(shallow, deep) != 0 {
+	if byDepth(shallow, deep) != 0 {
 		job.Warnf("images lie at different depths, as %s and %s do, and each folder becomes a label; "+
 			"leave some out with \"!PATTERN\", or set folders to the levels that count", shallow.Origin, deep.Origin)
 	}
@@ -144,7 +153,8 @@ func warnOfConflicts(job *stage.Job, labels *schemas.Table, stated schemas.Colum
 	}
 	if conflicts != nil {
 		job.Warnf("input labels: the table's label contradicts the path of %d of %d images, and is the one kept: %s; "+
-			"if that is right, set folders: [] or name the folders' column otherwise", len(conflicts), len(photos), some(conflicts))
+			"if that is right, set folders: [] or name the folders' column otherwise",
+			len(conflicts), len(photos), some(conflicts))
 	}
 }
 

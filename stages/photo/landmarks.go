@@ -11,7 +11,9 @@ import (
 )
 
 // landmarkReaders give a photo the landmarks in a file, in the file's own coordinates.
-var landmarkReaders = map[string]func(*photo, *os.File) error{".tem": unnamed(landmark.Tem), ".pts": unnamed(landmark.Pts), ".csv": readCSV}
+var landmarkReaders = map[string]func(*photo, *os.File) error{
+	".tem": unnamed(landmark.Tem), ".pts": unnamed(landmark.Pts), ".csv": readCSV,
+}
 
 func unnamed(read func(io.Reader) ([]float64, error)) func(*photo, *os.File) error {
 	return func(p *photo, file *os.File) (err error) {

@@ -15,7 +15,8 @@ import (
 
 // pointHeader matches the usual headers of a column that names points, in lower case.
 var pointHeader = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(name|label|((key|body)?.?(point|part)|landmark|joint|marker|node)s?.?(name|label|id|index|number)?)$`)
+	const thing = `((key|body)?.?(point|part)|landmark|joint|marker|node)s?`
+	return regexp.MustCompile(`^(name|label|` + thing + `.?(name|label|id|index|number)?)$`)
 })
 
 // order puts each photo's landmarks in the same order, if they have names.
@@ -31,7 +32,7 @@ func (im *importer) order(job *stage.Job, photos []*photo) error {
 	}
 	for _, p := range photos {
 		if err := p.reorder(p.pointNames[column], want); err != nil {
-			return fmt.Errorf("%s: %w; correct the names, or set point_key: none to take the points as they come", im.source(p), err)
+			return fmt.Errorf("%s: %w; correct the names, or set point_key: none to ignore them", im.source(p), err)
 		}
 	}
 	job.Logf("landmarks are put in one order by their names: %s", strings.Join(want, ", "))
@@ -47,7 +48,7 @@ func (im *importer) pointColumn(photos []*photo) (string, error) {
 		}
 		for _, p := range photos {
 			if p.pointNames[column] == nil {
-				return "", fmt.Errorf("point_key is %q, and the landmarks of %s have no such column of names or whole numbers", *im.PointKey, p.Origin)
+				return "", fmt.Errorf("%s: point_key is %q, and there is no such column of names", im.source(p), *im.PointKey)
 			}
 		}
 		return column, nil
@@ -57,15 +58,16 @@ func (im *importer) pointColumn(photos []*photo) (string, error) {
 
 // guessPointColumn looks for names that recur from image to image in another order. Only under a usual header does it trust them.
 func (im *importer) guessPointColumn(photos []*photo) (string, error) {
-	columns := map[string]bool{}
+	photosWith := map[string]int{}
 	for _, p := range photos {
 		for column := range p.pointNames {
-			columns[column] = true
+			photosWith[column]++
 		}
 	}
+	widestFirst := func(a, b string) int { return cmp.Or(photosWith[b]-photosWith[a], cmp.Compare(a, b)) }
 	var doubt error
 	confirmed := false
-	for _, column := range slices.Sorted(maps.Keys(columns)) {
+	for _, column := range slices.SortedFunc(maps.Keys(photosWith), widestFirst) {
 		named := namedBy(column, photos)
 		want, agreed := commonOrder(column, named)
 		usual := column == anyUsualColumn || pointHeader().MatchString(column)
@@ -80,7 +82,8 @@ func (im *importer) guessPointColumn(photos []*photo) (string, error) {
 		case permuted == len(named) && unique > 0 && doubt == nil:
 			odd := named[slices.IndexFunc(named, func(p *photo) bool { return !slices.Equal(p.pointNames[column], want) })]
 			doubt = fmt.Errorf("%s: the column %q runs %s, and for another image otherwise; "+
-				"set point_key to it if it says which point a row is, or else to none", im.source(odd), column, some(odd.pointNames[column]))
+				"set point_key to it if it says which point a row is, or else to none",
+				im.source(odd), column, some(odd.pointNames[column]))
 		}
 	}
 	if confirmed {
@@ -139,7 +142,8 @@ func commonOrder(column string, photos []*photo) (order []string, agreed bool) {
 		}
 		numbers[name] = n
 	}
-	return slices.SortedStableFunc(slices.Values(order), func(a, b string) int { return cmp.Compare(numbers[a], numbers[b]) }), false
+	ascending := func(a, b string) int { return cmp.Compare(numbers[a], numbers[b]) }
+	return slices.SortedStableFunc(slices.Values(order), ascending), false
 }
 
 // reorder moves the landmarks from the order of names to that of want. Points of one name keep their order.

@@ -54,7 +54,8 @@ func noRows(table *schemas.Table, photos []*photo) error {
 			name := canonical(column.Text(row), false)
 			if strings.Contains(name, "/") && path.Base(name) == path.Base(canonical(first.Name, false)) {
 				return fmt.Errorf("it has no row for any image: the column %q has paths like %q, and the images like %q; "+
-					"give files the folder where those paths start, or keep only this folder's rows with table.filter", column.Name, name, first.Name)
+					"give files the folder where those paths start, or keep only this folder's rows with table.filter",
+					column.Name, name, first.Name)
 			}
 		}
 	}
@@ -73,7 +74,8 @@ func (m matching) warnOfFolder(job *stage.Job, port string, photos []*photo) {
 		return
 	}
 	job.Warnf("input %s: the rows name the folder %s, and the images are elsewhere: %s got the row for %s; "+
-		"unless that is the same image, give the table that belongs to these", port, m.folder, photos[0].Origin, m.key.Text(m.rows[0][0]))
+		"unless that is the same image, give the table that belongs to these",
+		port, m.folder, photos[0].Origin, m.key.Text(m.rows[0][0]))
 }
 
 // folderNames splits a path, or a STAGE:PORT/PATH, and leaves out the parts that name nothing.

@@ -59,14 +59,14 @@ type missingError struct{ path, shown string }
 
 func (e *missingError) Error() string {
 	entries, _ := os.ReadDir(filepath.Dir(e.path)) // none, if the folder is missing too
-	names := make([]string, len(entries))
+	typed, names := filepath.Base(e.path), make([]string, len(entries))
 	for i, entry := range entries {
 		names[i] = entry.Name()
-		if typed := filepath.Base(e.path); names[i] != typed && norm.NFC.String(names[i]) == norm.NFC.String(typed) {
-			return fmt.Sprintf("%s does not exist as typed: the disk spells its accents %+q; rename it, as convmv --nfc can", e.shown, names[i])
+		if names[i] != typed && norm.NFC.String(names[i]) == norm.NFC.String(typed) {
+			return fmt.Sprintf("%s does not exist as typed: the disk spells its accents %+q; rename it", e.shown, names[i])
 		}
 	}
-	return e.shown + " does not exist" + suggest.Hint(filepath.Base(e.path), names)
+	return e.shown + " does not exist" + suggest.Hint(typed, names)
 }
 
 // A Scanner looks at each query once, so that all jobs of a run see the same files.
