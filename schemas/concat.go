@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/schemas/internal/arrays"
 )
 
@@ -85,7 +86,7 @@ func widen(shape, t *Table) (*Table, error) {
 	var changed []Column
 	for _, c := range t.columns {
 		have := c.Array.DataType()
-		if i, known := places[c.Name]; known {
+		if i, known := places[nfc.Of(c.Name)]; known {
 			before := shape.columns[i]
 			if arrow.TypeEqual(before.Array.DataType(), have) {
 				continue
@@ -136,11 +137,11 @@ func conform(t, shape *Table) (*Table, error) {
 	out, places := &Table{rows: t.rows}, t.places()
 	for _, want := range shape.columns {
 		c := Column{Name: want.Name}
-		if i, has := places[want.Name]; !has {
+		if i, has := places[nfc.Of(want.Name)]; !has {
 			c.Array = nulls(want.Array.DataType(), t.rows)
 		} else {
 			var err error
-			if c.Array, err = convert(t.columns[i].Array, want.Array.DataType()); err != nil {
+			if c.Array, err = convertExactly(t.columns[i].Array, want.Array.DataType()); err != nil {
 				return nil, fmt.Errorf("column %q: %w", c.Name, err)
 			}
 		}

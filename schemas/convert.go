@@ -56,6 +56,21 @@ func convert(values arrow.Array, want arrow.DataType) (arrow.Array, error) {
 	return b.NewArray(), nil
 }
 
+// convertExactly is convert, but refuses to round a whole number, which may be an id.
+func convertExactly(values arrow.Array, want arrow.DataType) (arrow.Array, error) {
+	converted, err := convert(values, want)
+	fractions, isFloat := converted.(*array.Float64)
+	if !isFloat || !arrow.IsInteger(values.DataType().ID()) {
+		return converted, err
+	}
+	for i, x := range fractions.Float64Values() {
+		if fractions.IsValid(i) && math.Abs(x) >= 1<<53 && strconv.FormatFloat(x, 'f', 0, 64) != values.ValueStr(i) {
+			return nil, fmt.Errorf("%s does not fit a float64, which the column is in another table; give both one type", values.ValueStr(i))
+		}
+	}
+	return converted, nil
+}
+
 func appendCell(b array.Builder, values arrow.Array, i int) error {
 	if arrays.IsNull(values, i) {
 		b.AppendNull()

@@ -90,6 +90,9 @@ func WriteArrow(w io.Writer, batches iter.Seq2[*Table, error]) error {
 		if t, err = t.Take(arrays.Span(0, t.rows)); err != nil {
 			return err
 		}
+		if err := checkUTF8(t); err != nil {
+			return err
+		}
 		if file == nil {
 			if file, err = ipc.NewFileWriter(out, ipc.WithSchema(t.schema())); err != nil {
 				return err

@@ -4,29 +4,21 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 )
 
 // Order returns a comparison of two rows, for sorting: numbers and times by
-// value, anything else by its text. NaN and then null come last in either direction.
+// value, anything else by its canonical text. NaN and then null come last in either direction.
 func (c Column) Order(descending bool) func(i, j int) int {
 	rank := make([]int8, c.Array.Len())
-	var compare func(i, j int) int
-	if times, ok := c.Array.(*array.Timestamp); ok {
-		compare = comparing(times.TimestampValues())
-	} else if spans, ok := c.Array.(*array.Duration); ok {
-		compare = comparing(spans.DurationValues())
-	} else if whole, err := ValuesOrZero[int](c); err == nil {
-		compare = comparing(whole)
-	} else if numbers, err := ValuesOrZero[float64](c); err == nil {
-		compare = comparing(numbers)
-		for i, x := range numbers {
-			if math.IsNaN(x) {
+	compare := c.comparison()
+	if arrow.IsFloating(c.Array.DataType().ID()) {
+		for i := range rank {
+			if math.IsNaN(number[float64](c.Array, i)) {
 				rank[i] = 1
 			}
 		}
-	} else {
-		compare = comparing(fill(make([]string, len(rank)), c.Text))
 	}
 	for i := range rank {
 		if c.IsNull(i) {
@@ -42,6 +34,31 @@ func (c Column) Order(descending bool) func(i, j int) int {
 		}
 		return compare(i, j)
 	}
+}
+
+// comparison goes by a column's own type, as a float64 cannot tell large whole numbers or long decimals apart.
+func (c Column) comparison() func(i, j int) int {
+	switch a := c.Array.(type) {
+	case *array.Timestamp:
+		return comparing(a.TimestampValues())
+	case *array.Duration:
+		return comparing(a.DurationValues())
+	case *array.Date32:
+		return comparing(a.Date32Values())
+	case *array.Uint64:
+		return comparing(a.Uint64Values())
+	case *array.Decimal128:
+		return func(i, j int) int { return a.Value(i).Cmp(a.Value(j)) }
+	case *array.Decimal256:
+		return func(i, j int) int { return a.Value(i).Cmp(a.Value(j)) }
+	}
+	if whole, err := ValuesOrZero[int](c); err == nil {
+		return comparing(whole)
+	}
+	if numbers, err := ValuesOrZero[float64](c); err == nil {
+		return comparing(numbers)
+	}
+	return comparing(fill(make([]string, c.Array.Len()), c.Canonical))
 }
 
 func comparing[V cmp.Ordered](values []V) func(i, j int) int {

@@ -68,6 +68,8 @@ func TestWhatPythonAndDuckDBWrite(t *testing.T) {
 	}
 	got, err := load(Source{Path: filepath.Join(dir, "refused", "interval.parquet"), Drop: []string{"odd"}})
 	expect(t, "dropping the interval", "n:int32 | 1", got, err)
+	got, err = load(Source{Path: filepath.Join(dir, "refused", "int128.parquet"), Drop: []string{"odd"}})
+	expect(t, "dropping the Int128", "took:duration[us] | 90000000us", got, err)
 }
 
 // randomColumn returns a column of one of a contract's types, and its values.

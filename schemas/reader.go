@@ -1,20 +1,29 @@
 package schemas
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"iter"
 
 	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/fovea-dag/fovea/internal/nfc"
+	"github.com/fovea-dag/fovea/internal/suggest"
+	"github.com/fovea-dag/fovea/schemas/internal/columnar"
 )
 
 // A Reader reads files as one table, stacked as by [Concat]. It needs no closing.
 type Reader struct {
-	sources []Source
-	files   []tableFile
+	members []member
 	shape   *Table
 	rows    int
+}
+
+// A member is one of a reader's files.
+type member struct {
+	Source
+	file       tableFile
+	partitions []partition
 }
 
 // A textFile's types are guesses, which another file's column of text overrules.
@@ -22,48 +31,99 @@ type textFile interface{ KeepAsText(isText map[string]bool) }
 
 // Open reads the sources' columns and sizes: from the footer of a binary file, and from all of a text file.
 func Open(sources ...Source) (*Reader, error) {
+	sources, err := withRows(sources)
+	if err != nil {
+		return nil, err
+	}
+	partitions, err := partitionsOf(sources)
+	if err != nil {
+		return nil, err
+	}
 	r := &Reader{shape: &Table{}}
-	isText := map[string]bool{}
-	for _, source := range sources {
-		source.Name = cmp.Or(source.Name, source.Path)
+	for i, source := range sources {
 		file, err := source.open()
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", source.Name, err)
+			return nil, fmt.Errorf("%s: %w", source.name(), err)
 		}
-		for _, field := range file.Schema().Fields() {
-			isText[field.Name] = isText[field.Name] || field.Type.ID() == arrow.STRING
-		}
-		r.sources, r.files, r.rows = append(r.sources, source), append(r.files, file), r.rows+file.Rows()
+		r.members = append(r.members, member{source, file, partitions[i]})
+		r.rows += file.Rows()
 	}
-	for i, file := range r.files {
-		if text, ok := file.(textFile); ok {
-			text.KeepAsText(isText)
-		}
-		if err := r.addColumns(r.sources[i], file); err != nil {
-			return nil, fmt.Errorf("%s: %w", r.sources[i].Name, err)
+	r.agreeOnTypes()
+	for _, m := range r.members {
+		if err := r.addColumns(m); err != nil {
+			return nil, fmt.Errorf("%s: %w", m.name(), err)
 		}
 	}
 	return r, nil
 }
 
-func (r *Reader) addColumns(source Source, file tableFile) error {
+// agreeOnTypes lets each file know what the others need of a column whose type depends on its values.
+func (r *Reader) agreeOnTypes() {
+	isText, isFar := map[string]bool{}, map[string]bool{}
+	for _, m := range r.members {
+		for _, field := range m.file.Schema().Fields() {
+			if field.Type.ID() == arrow.STRING {
+				isText[nfc.Of(field.Name)] = true
+			}
+		}
+		if file, ok := m.file.(*columnar.Parquet); ok {
+			for _, name := range file.FarTimes() {
+				isFar[name] = true
+			}
+		}
+	}
+	for _, m := range r.members {
+		switch file := m.file.(type) {
+		case textFile:
+			file.KeepAsText(isText)
+		case *columnar.Parquet:
+			file.UseMicroseconds(isFar)
+		}
+	}
+}
+
+func (r *Reader) addColumns(m member) error {
 	shape, seen := &Table{}, map[string]bool{}
-	for _, field := range file.Schema().Fields() {
-		if seen[field.Name] {
+	for _, field := range m.file.Schema().Fields() {
+		name := nfc.Of(field.Name)
+		if seen[name] {
 			return fmt.Errorf("two columns are named %q; rename one", field.Name)
 		}
-		seen[field.Name], shape.columns = true, append(shape.columns, Column{field.Name, nulls(field.Type, 0)})
+		seen[name] = true
+		shape.columns = append(shape.columns, Column{field.Name, nulls(field.Type, 0)})
 	}
-	if _, ok := file.(textFile); ok {
-		if _, err := shape.Select(source.Drop...); err != nil {
-			return fmt.Errorf("drop: %w", err)
-		}
+	if err := m.checkDrop(shape.Names()); err != nil {
+		return err
 	}
-	shape, err := labelled(shape.Without(source.Drop...), source.Labels)
+	shape, err := m.complete(shape)
 	if err == nil {
 		r.shape, err = widen(r.shape, shape)
 	}
 	return err
+}
+
+func (m member) checkDrop(names []string) error {
+	if file, ok := m.file.(interface{ Skipped() []string }); ok {
+		names = append(names, file.Skipped()...)
+	}
+	for _, p := range m.partitions {
+		names = append(names, p.Column)
+	}
+	for _, name := range m.Drop {
+		if !nfc.Contains(names, name) {
+			return fmt.Errorf("there is no column %q to drop%s", name, suggest.HintOrList(name, names))
+		}
+	}
+	return nil
+}
+
+// complete gives a batch of the file the columns that come from outside it, and takes away those to drop.
+func (m member) complete(t *Table) (*Table, error) {
+	t, err := partitioned(t.Without(m.Drop...), m.partitions)
+	if err != nil {
+		return nil, err
+	}
+	return labelled(t.Without(m.Drop...), m.Labels)
 }
 
 // Shape is the table with no rows: its columns and their types.
@@ -82,10 +142,10 @@ func (r *Reader) Batches() iter.Seq2[*Table, error] {
 			yield(r.shape, nil)
 			return
 		}
-		for i, source := range r.sources {
-			err := r.read(source, r.files[i], yield)
+		for _, m := range r.members {
+			err := r.read(m, yield)
 			if err != nil && !errors.Is(err, errStopped) {
-				yield(nil, fmt.Errorf("%s: %w", source.Name, err))
+				yield(nil, fmt.Errorf("%s: %w", m.name(), err))
 			}
 			if err != nil {
 				return
@@ -94,13 +154,13 @@ func (r *Reader) Batches() iter.Seq2[*Table, error] {
 	}
 }
 
-func (r *Reader) read(source Source, file tableFile, yield func(*Table, error) bool) error {
-	left := file.Rows()
-	err := file.Read(func(record arrow.Record) error {
+func (r *Reader) read(m member, yield func(*Table, error) bool) error {
+	left := m.file.Rows()
+	err := m.file.Read(func(record arrow.Record) error {
 		if left -= int(record.NumRows()); left < 0 {
 			return errChanged
 		}
-		batch, err := labelled(fromRecord(record).Without(source.Drop...), source.Labels)
+		batch, err := m.complete(fromRecord(record))
 		if err == nil {
 			batch, err = conform(batch, r.shape)
 		}
@@ -138,7 +198,8 @@ func labelled(t, labels *Table) (*Table, error) {
 	for _, label := range labels.columns {
 		i := t.index(label.Name)
 		for row := 0; i >= 0 && row < t.rows; row++ {
-			if have, want := t.columns[i].Text(row), label.Text(0); have != want {
+			have, want := t.columns[i].Text(row), label.Text(0)
+			if !nfc.Equal(have, want) {
 				return nil, fmt.Errorf("its column %q holds %q where the axis of that name is %q; rename one of them", label.Name, have, want)
 			}
 		}

@@ -23,6 +23,9 @@ type Source struct {
 	// Name is what messages call the file, and its extension tells CSV from
 	// JSON. It defaults to Path.
 	Name string
+	// Place is the file's slash-separated path below a folder of tables, if it was found in one. Folders named
+	// COLUMN=VALUE become columns, and what writers leave beside the rows, such as _SUCCESS, is passed over.
+	Place string
 	// Labels, if set, is one row, which is put in front of each of the file's rows.
 	Labels *Table
 	// Drop names columns to leave out, which may be of types that cannot be read.
@@ -74,6 +77,8 @@ type tableFile interface {
 	Rows() int
 	Read(use func(arrow.Record) error) error
 }
+
+func (s Source) name() string { return cmp.Or(s.Name, s.Path) }
 
 func (s Source) open() (tableFile, error) {
 	magic, err := s.firstBytes()

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/memory"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/schemas/internal/arrays"
 )
@@ -17,6 +18,7 @@ import (
 var heap = memory.NewGoAllocator()
 
 // A Table is an immutable set of named columns of one length, held in memory.
+// Names that are canonically equivalent in Unicode are one name.
 type Table struct {
 	rows    int
 	columns []Column
@@ -67,7 +69,8 @@ func (t *Table) Names() []string {
 func (t *Table) Has(name string) bool { return t.index(name) >= 0 }
 
 func (t *Table) index(name string) int {
-	return slices.IndexFunc(t.columns, func(c Column) bool { return c.Name == name })
+	name = nfc.Of(name)
+	return slices.IndexFunc(t.columns, func(c Column) bool { return nfc.Of(c.Name) == name })
 }
 
 // Column finds a column by name. The error names the columns that there are.
@@ -93,10 +96,10 @@ func (t *Table) With(columns ...Column) *Table {
 		if c.Array.Len() != t.rows {
 			panic(fmt.Sprintf("column %q has %d rows, and its table %d", c.Name, c.Array.Len(), t.rows))
 		}
-		if i, taken := places[c.Name]; taken {
+		if i, taken := places[nfc.Of(c.Name)]; taken {
 			out.columns[i] = c
 		} else {
-			places[c.Name], out.columns = len(out.columns), append(out.columns, c)
+			places[nfc.Of(c.Name)], out.columns = len(out.columns), append(out.columns, c)
 		}
 	}
 	return out
@@ -106,25 +109,25 @@ func (t *Table) With(columns ...Column) *Table {
 func (t *Table) places() map[string]int {
 	places := make(map[string]int, len(t.columns))
 	for i, c := range t.columns {
-		places[c.Name] = i
+		places[nfc.Of(c.Name)] = i
 	}
 	return places
 }
 
 // Without returns t less the named columns, whether or not it had them.
 func (t *Table) Without(names ...string) *Table {
-	sorted := slices.Sorted(slices.Values(names))
-	return &Table{t.rows, slices.DeleteFunc(t.Columns(), func(c Column) bool {
-		_, found := slices.BinarySearch(sorted, c.Name)
-		return found
-	})}
+	gone := make(map[string]bool, len(names))
+	for _, name := range names {
+		gone[nfc.Of(name)] = true
+	}
+	return &Table{t.rows, slices.DeleteFunc(t.Columns(), func(c Column) bool { return gone[nfc.Of(c.Name)] })}
 }
 
 // Select returns the named columns, in that order.
 func (t *Table) Select(names ...string) (*Table, error) {
 	columns, places := make([]Column, len(names)), t.places()
 	for i, name := range names {
-		place, found := places[name]
+		place, found := places[nfc.Of(name)]
 		if !found {
 			_, err := t.Column(name)
 			return nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/schemas/internal/arrays"
 	"github.com/fovea-dag/fovea/schemas/internal/textual"
 )
@@ -17,6 +18,10 @@ import (
 // Text gives a cell of any type as text, "" for a null, so that any column can
 // serve as labels. Times are ISO 8601, lists JSON and bytes base64.
 func (c Column) Text(row int) string { return cellText(c.Array, row) }
+
+// Canonical is [Column.Text] in Unicode's Normalization Form C. Compare and group by it: an accented letter has two
+// spellings, and a file's name often has the one that a keyboard does not give.
+func (c Column) Canonical(row int) string { return nfc.Of(c.Text(row)) }
 
 const clock = "15:04:05.999999999"
 
@@ -40,15 +45,23 @@ func cellText(values arrow.Array, i int) string {
 		}
 		return instant(a, i).Format(time.RFC3339Nano)
 	case *array.Time32:
-		return a.Value(i).ToTime(a.DataType().(*arrow.Time32Type).Unit).Format(clock)
+		return clockText(a.Value(i).ToTime(a.DataType().(*arrow.Time32Type).Unit))
 	case *array.Time64:
-		return a.Value(i).ToTime(a.DataType().(*arrow.Time64Type).Unit).Format(clock)
+		return clockText(a.Value(i).ToTime(a.DataType().(*arrow.Time64Type).Unit))
 	case *array.Dictionary:
 		return cellText(a.Dictionary(), a.GetValueIndex(i))
 	case array.ListLike, *array.Struct:
 		return string(appendJSON(nil, a, i, true))
 	}
 	return values.ValueStr(i)
+}
+
+// clockText tells the end of a day, which databases allow, from its start.
+func clockText(t time.Time) string {
+	if t.Equal(time.Unix(24*60*60, 0)) {
+		return "24:00:00"
+	}
+	return t.Format(clock)
 }
 
 func floatText(x float64, bits int) string {

@@ -41,6 +41,12 @@ func (w *Writer) Write(t *Table) error {
 	if err != nil {
 		return err
 	}
+	if err := checkUTF8(t); err != nil {
+		return err
+	}
+	if err := checkSeconds(t); err != nil {
+		return err
+	}
 	if w.file == nil {
 		if err := w.start(t); err != nil {
 			return err

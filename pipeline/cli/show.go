@@ -110,7 +110,7 @@ func (a *app) show(c *cli.Context) error {
 		return engine.Usage(err)
 	} else if c.IsSet("png") {
 		return a.saveDrawing(c.String("png"), artifact, func() (inspect.Drawing, error) {
-			return inspect.Draw(reader, query, title, len(files[0].Labels))
+			return inspect.Draw(reader, query, title, inspect.Axes(files))
 		})
 	}
 	rows := inspect.Until(c.Context, inspect.Rows(reader, query))

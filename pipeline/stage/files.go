@@ -27,6 +27,8 @@ type File struct {
 	Name string
 	// Origin is the user's name for it. It is not part of the job's key, so use it only in messages.
 	Origin string
+	// Place is for [schemas.Source], by a kind that reads its files as one table.
+	Place string
 }
 
 func (in *InFiles) contract() *schemas.Contract { return nil }
@@ -39,7 +41,7 @@ func (in *InFiles) bind(name string, call *kind.Call) {
 			text = escape(text)
 			escaped = append(escaped, text)
 		}
-		in.Files = append(in.Files, File{file.Path, norm.NFC.String(text), file.Origin})
+		in.Files = append(in.Files, File{file.Path, norm.NFC.String(text), file.Origin, file.Place})
 	}
 	if len(escaped) > 0 {
 		call.Warn(fmt.Sprintf("input %s: names that are not UTF-8 (%d of %d) are written like %s; "+

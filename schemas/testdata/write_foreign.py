@@ -148,8 +148,34 @@ text("duckdb-uuid.parquet", pa.table({"u": [uuid], "j": ["[1]"]}), lambda _, nam
 text("duckdb.csv", rich.drop(["took"]), lambda t, name: duckdb.sql(f"copy t to '{name}'"))
 text("duckdb.json", plain, lambda t, name: duckdb.sql(f"copy t to '{name}'"))
 
+# DuckDB's version 2 takes differences of 32-bit numbers in 64 bits, which pyarrow cannot read.
+query = """select (4294967295 - hash(i) % 4000000000)::uinteger as u32, (u32::bigint - 2147483648)::integer as i32,
+    hash(i) as u64, (u32 % 65536)::usmallint as u16, if(i % 7 = 0, null, i32) as gaps, [i32, null, -1 - i32] as list,
+    {'u': u32} as s, (i32 // 4 * 0.01)::decimal(9, 2) as exact, date '2000-01-01' + i::integer as day from range(5000) t(i)"""
+text("duckdb-delta.parquet", pa.table(duckdb.sql(query)),
+     lambda _, name: duckdb.sql(f"copy ({query}) to '{name}' (parquet_version v2, row_group_size 2048)"))
+assert pq.read_metadata("duckdb-delta.parquet").row_group(0).column(0).encodings == ("DELTA_BINARY_PACKED",)
+
+far = [dt.datetime(9999, 12, 31, 23, 59, 59, 999999), None, dt.datetime(1, 1, 1), dt.datetime(1969, 12, 31, 23, 59, 59, 1)]
+far = pa.table({"at": far, "list": [[t] for t in far], "struct": [{"t": t} for t in far]})
+text("int96-far.parquet", far, lambda t, name: pq.write_table(t, name, use_deprecated_int96_timestamps=True, row_group_size=3))
+
+ranged = pd.DataFrame({"x": range(ROWS)}, index=pd.RangeIndex(1000, -199, -3, name="id"))
+restored = pa.Table.from_pandas(ranged, preserve_index=True)
+text("pandas-range.parquet", restored, lambda _, name: ranged.to_parquet(name, row_group_size=150))
+text("pandas-range.feather", restored, lambda _, name: ranged.to_feather(name, chunksize=150))
+pq.write_table(pa.Table.from_pandas(ranged).slice(5), "pandas-range-of-another-length.parquet")
+ranged.assign(id=7).to_parquet("pandas-range-named-as-a-column.parquet")
+ranged.rename_axis(None).to_parquet("pandas-range-unnamed.parquet")
+
+pq.write_table(pa.table({"d": pa.array([1], pa.decimal32(3, 1)), "took": [dt.timedelta(seconds=90)]}), "decimal32.parquet")
+
 os.mkdir("refused")
 duckdb.sql("copy (select 1 as n, interval 1 month as odd) to 'refused/interval.parquet'")
 write_feather(pa.table({"n": [1], "odd": pa.UnionArray.from_sparse(pa.array([0], pa.int8()), [pa.array([1])])}), "refused/union.feather")
 write_feather(pa.table({"n": [1], "odd": pa.array([1], pa.decimal32(3, 1))}), "refused/decimal32.feather")
 pl.DataFrame({"n": [1], "odd": pl.Series([1], dtype=pl.Int128)}).write_ipc("refused/int128.feather")
+for name, odd in dict(int128=pl.Series([1], dtype=pl.Int128), int128s=pl.Series([[1]], dtype=pl.List(pl.Int128))).items():
+    pl.DataFrame({"took": [dt.timedelta(seconds=90)], "odd": odd}).write_parquet(f"refused/{name}.parquet")
+write_feather(pa.table({"odd": pa.array([86_400_000 << 32], pa.date64())}), "refused/far-date.feather")
+pq.write_table(pa.table({"odd": pa.array([10**13], pa.timestamp("s"))}), "refused/far-int96.parquet", use_deprecated_int96_timestamps=True)

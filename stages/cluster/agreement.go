@@ -40,7 +40,7 @@ func (a *agreement) Run(ctx context.Context, _ *stage.Job) error {
 				return err
 			}
 			for i := range batch.Rows {
-				labels[k] = append(labels[k], column.Text(i))
+				labels[k] = append(labels[k], column.Canonical(i))
 			}
 		}
 	}

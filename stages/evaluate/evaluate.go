@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/samples"
@@ -92,7 +93,7 @@ func errorRate(ctx context.Context, train, test samples.Set, label string, learn
 	}
 	wrong := 0
 	for i := 0; i < test.Len() && ctx.Err() == nil; i++ {
-		if taught.Names[classify(test.Vectors[i])] != truth.Names[truth.Of[i]] {
+		if !nfc.Equal(taught.Names[classify(test.Vectors[i])], truth.Names[truth.Of[i]]) {
 			wrong++
 		}
 	}

@@ -75,7 +75,7 @@ func (c *columns) labels(names ...string) draw.Labels {
 			if i > 0 {
 				texts[row] += ", "
 			}
-			texts[row] += column.Text(row)
+			texts[row] += column.Canonical(row)
 		}
 	}
 	return draw.Labels{Name: strings.Join(names, ", "), Values: pick(texts, c.rows)}

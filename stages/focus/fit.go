@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
@@ -96,7 +97,7 @@ func (f *fit) fitOne(d declared, parts []schemas.Block, vectors [][]float64) (sc
 		names[i], starts[i+1] = part.Name, starts[i]+part.Size
 	}
 	for _, name := range d.Parts {
-		i := slices.Index(names, name)
+		i := nfc.Index(names, name)
 		if i < 0 {
 			return row, fmt.Errorf("there is no part %q%s", name, suggest.HintOrList(name, names))
 		}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/num"
@@ -44,7 +45,7 @@ func newHierarchy(rows []schemas.Focus) (*hierarchy, error) {
 		}
 		model := &pca.Model{Mean: row.Mean, Axes: slices.Collect(slices.Chunk(row.Axes, len(row.Mean)))}
 		h.foci, h.codeLength = append(h.foci, focus{row, model, h.codeLength}), h.codeLength+len(row.Variances)
-		if !slices.Contains(h.resolutions, row.Resolution) {
+		if !nfc.Contains(h.resolutions, row.Resolution) {
 			h.resolutions = append(h.resolutions, row.Resolution)
 		}
 	}
@@ -81,7 +82,7 @@ func (h *hierarchy) encode(x []float64) []float64 {
 func (h *hierarchy) decode(code []float64, resolution string, change bool) []float64 {
 	x := vector.Unseen(h.length)
 	for _, f := range h.foci {
-		if f.Resolution != resolution || !num.Finite(f.scores(code)) {
+		if !nfc.Equal(f.Resolution, resolution) || !num.Finite(f.scores(code)) {
 			continue
 		}
 		model := *f.model

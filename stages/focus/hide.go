@@ -3,8 +3,8 @@ package focus
 import (
 	"context"
 	"fmt"
-	"slices"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
@@ -31,7 +31,7 @@ func (d *hide) Run(ctx context.Context, job *stage.Job) error {
 	}
 	var kept []focus
 	for _, name := range d.Keep {
-		i := slices.Index(names, name)
+		i := nfc.Index(names, name)
 		if i < 0 {
 			return fmt.Errorf("there is no focus %q%s", name, suggest.HintOrList(name, names))
 		}

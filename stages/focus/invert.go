@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
@@ -31,7 +32,7 @@ func (v *invert) Run(ctx context.Context, job *stage.Job) error {
 	}
 	resolutions := v.Resolutions
 	for _, name := range resolutions {
-		if !slices.Contains(h.resolutions, name) {
+		if !nfc.Contains(h.resolutions, name) {
 			return fmt.Errorf("no focus has the resolution %q%s", name, suggest.HintOrList(name, h.resolutions))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
@@ -83,7 +84,7 @@ func (s strangers) known(job *stage.Job, m model, batch stage.Batch[schemas.Feat
 	kept := stage.Batch[schemas.Features]{First: batch.First}
 	var rows []int
 	for i, row := range batch.Rows {
-		if slices.Contains(m.labels, labels.Text(i)) {
+		if nfc.Contains(m.labels, labels.Text(i)) {
 			rows, kept.Rows = append(rows, i), append(kept.Rows, row)
 		} else {
 			job.Logf("%s is left out: the model was fitted to no row of class %q", batch.Describe(i), labels.Text(i))
@@ -107,7 +108,7 @@ func (m model) classesOf(batch stage.Batch[schemas.Features], column *string) ([
 		return nil, err
 	}
 	for i := range classes {
-		if classes[i] = slices.Index(m.labels, labels.Text(i)); classes[i] < 0 {
+		if classes[i] = nfc.Index(m.labels, labels.Text(i)); classes[i] < 0 {
 			return nil, fmt.Errorf("%s: the model was fitted to no row of class %q%s", batch.Describe(i), labels.Text(i), suggest.HintOrList(labels.Text(i), m.labels))
 		}
 	}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/multilinear"
@@ -43,10 +43,10 @@ func readTraining(ctx context.Context, in *stage.In[schemas.Features], class *st
 		if err != nil {
 			return t, fmt.Errorf("%s: %w", all.Describe(i), err)
 		}
-		if !slices.Contains(t.labels, label) {
+		if !nfc.Contains(t.labels, label) {
 			t.labels = append(t.labels, label)
 		}
-		t.rows, t.classes = append(t.rows, row.Vector), append(t.classes, slices.Index(t.labels, label))
+		t.rows, t.classes = append(t.rows, row.Vector), append(t.classes, nfc.Index(t.labels, label))
 	}
 	return t, nil
 }

@@ -15,7 +15,7 @@ import (
 var importKind = stage.Define[importer]("table.import", "Reads Parquet, Arrow IPC (Feather), CSV, TSV, JSON or JSON Lines. The parameters settle what a text file leaves in doubt; most files need none.")
 
 type importer struct {
-	File       stage.InFiles          `port:"file" doc:"A file, or several to stack."`
+	File       stage.InFiles          `port:"file" doc:"A file, or several to stack. Folders named COLUMN=VALUE become columns."`
 	Table      stage.Out[schemas.Any] `port:"table" doc:"Their rows, in order."`
 	Format     *string                `param:"format" oneof:"csv tsv json jsonl" doc:"The format of a text file, if its extension does not say."`
 	Encoding   *string                `param:"encoding" doc:"The encoding of text that is not UTF-8, such as windows-1252, macintosh or utf-16le."`
@@ -69,7 +69,7 @@ func (m *importer) Run(ctx context.Context, job *stage.Job) error {
 	sources := make([]schemas.Source, len(m.File.Files))
 	for i, file := range m.File.Files {
 		options.Format = cmp.Or(orZero(m.Format), schemas.TextFormat(file.Name))
-		sources[i] = schemas.Source{Path: file.Path, Name: file.Origin, Drop: m.Drop, Text: options}
+		sources[i] = schemas.Source{Path: file.Path, Name: file.Origin, Place: file.Place, Drop: m.Drop, Text: options}
 		if m.FileColumn != nil {
 			sources[i].Labels = schemas.NewTable(schemas.NewColumn(*m.FileColumn, []string{file.Name}))
 		}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -47,7 +48,8 @@ func (s *selection) Run(ctx context.Context, job *stage.Job) error {
 		}
 		columns, names := kept.Columns(), kept.Names()
 		for i, name := range names {
-			if to, ok := s.Rename[name]; ok {
+			if at := nfc.Index(renamed, name); at >= 0 {
+				to := s.Rename[renamed[at]]
 				columns[i].Name, names[i] = to, to
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -79,7 +80,7 @@ func keys(t *schemas.Table, names []string) ([]string, error) {
 	for row := range all {
 		for i, c := range columns {
 			if parts[i] = c.Name + "=null"; !c.IsNull(row) {
-				parts[i] = c.Name + "=" + strconv.Quote(c.Text(row))
+				parts[i] = c.Name + "=" + strconv.Quote(c.Canonical(row))
 			}
 		}
 		all[row] = strings.Join(parts, " ")
@@ -108,10 +109,10 @@ func checkNames(names []string) error {
 		if name == "" {
 			return fmt.Errorf("column %d has no name", i+1)
 		}
-		if seen[name] {
+		if seen[nfc.Of(name)] {
 			return fmt.Errorf("there would be two columns %q", name)
 		}
-		seen[name] = true
+		seen[nfc.Of(name)] = true
 	}
 	return nil
 }

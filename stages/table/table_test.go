@@ -99,6 +99,40 @@ func TestResults(t *testing.T) {
 	}
 }
 
+func TestEquivalentTextIsEqual(t *testing.T) {
+	const typed, onDisk = "caf\u00e9", "cafe\u0301"
+	spelled := strings.NewReplacer("TYPED", typed, "DISK", onDisk).Replace
+	table := func(text string) string { return sheet(t, spelled(text))["table"] }
+	mixed := stagetest.Ports{"table": table("k,n\nDISK,1\ncaff,2\nTYPED,3\n")}
+	named := stagetest.Ports{"table": table("DISK,n\nDISK/x,1\n")}
+	for _, e := range []example{
+		{filterKind, "where: k != 'TYPED'", mixed, "k:string n:int64 | caff 2"},
+		{filterKind, "where: k in ['DISK']", mixed, "k:string n:int64 | DISK 1 | TYPED 3"},
+		{filterKind, "where: k > 'caff' and len(k) == 4", mixed, "k:string n:int64 | DISK 1 | TYPED 3"},
+		{filterKind, "where: ends_with(k, 'f\u00e9') and contains(k, 'DISK')", mixed, "k:string n:int64 | DISK 1 | TYPED 3"},
+		{filterKind, "where: starts_with(k, 'cafe') or part(k, '\u00e9', 0) != 'caf'", mixed, "k:string n:int64 | caff 2"},
+		{sortKind, "{by: [k, -n]}", mixed, "k:string n:int64 | caff 2 | TYPED 3 | DISK 1"},
+		{summariseKind, "{by: k, columns: n, statistics: sum}", mixed, "k:string n_sum:float64 | DISK 4 | caff 2"},
+		{foldsKind, "{group: k, folds: 2, shuffle: false}", mixed, "k:string n:int64 fold:int64 | DISK 1 0 | caff 2 1 | TYPED 3 0"},
+		{
+			joinKind, "{on: k, unmatched: drop}", stagetest.Ports{"table": mixed["table"], "labels": table("k,m\nTYPED,9\n")},
+			"k:string n:int64 m:int64 | DISK 1 9 | TYPED 3 9",
+		},
+		{importKind, "{missing: TYPED}", stagetest.Ports{"file": mixed["table"]}, "k:string n:int64 | _ 1 | caff 2 | _ 3"},
+		{importKind, "{types: {TYPED: string}}", stagetest.Ports{"file": table("DISK\n1\n")}, "DISK:string | 1"},
+		{importKind, "{drop: TYPED}", stagetest.Ports{"file": named["table"]}, "n:int64 | 1"},
+		{selectKind, "{keep: TYPED, rename: {TYPED: k}}", named, "k:string | DISK/x"},
+		{computeKind, `{columns: {n: "part(TYPED, '/', 0)"}}`, named, "DISK:string n:string | DISK/x DISK"},
+	} {
+		got, err := run(t, e.kind, spelled(e.with), e.in)
+		if err != nil {
+			t.Errorf("%s: %v", e.with, err)
+		} else if spell(got) != spelled(e.want) {
+			t.Errorf("%s\n got %+q\nwant %+q", e.with, spell(got), spelled(e.want))
+		}
+	}
+}
+
 func TestErrorsNameTheCause(t *testing.T) {
 	one := stagetest.Ports{"table": stagetest.Save(t, people())}
 	two := stagetest.Ports{"table": one["table"], "labels": stagetest.Save(t, sites())}

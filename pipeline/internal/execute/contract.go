@@ -19,8 +19,9 @@ func (a *attempt) checkContract(ctx context.Context, output graph.Output, listin
 		listing = content.Listing{{}}
 	}
 	for _, item := range listing {
-		if name := path.Join(output.Path, item.Name); item.Mode != content.Folder {
-			files = append(files, schemas.Source{Path: filepath.Join(a.dir, name), Name: name, Contract: output.Contract})
+		if item.Mode != content.Folder {
+			name := path.Join(output.Path, item.Name)
+			files = append(files, schemas.Source{Path: filepath.Join(a.dir, name), Name: name, Place: item.Name, Contract: output.Contract})
 		}
 	}
 	reader, err := schemas.Open(files...)

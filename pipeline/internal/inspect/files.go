@@ -6,9 +6,9 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/hive"
 	"github.com/fovea-dag/fovea/pipeline/internal/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/ref"
@@ -22,6 +22,7 @@ type Leaf struct {
 	content.Item // named by its path in the job's output folder
 	Path         string
 	Labels       []ref.Label
+	below        string // its path below the artifact's folder, if that is one
 }
 
 // Files lists the artifact's files, with those in its folders. Stored ones up to
@@ -38,20 +39,24 @@ func (a *Artifact) Files(ctx context.Context, verifyUpTo int64) (files []Leaf, e
 		} else if part.Job == nil {
 			return []Leaf{{Item: part.Item, Path: part.path}}, nil
 		}
-		add := func(item content.Item, name string) error {
-			if item.Mode == content.Folder {
-				return nil
+		add := func(item content.Item, below string) error {
+			file := Leaf{Item: item, Path: a.store.Path(item.Digest), Labels: part.Labels, below: below}
+			file.Name = path.Join(part.Name, below)
+			files = append(files, file)
+			if item.Size > verifyUpTo {
+				return a.store.Has(item)
 			}
-			if files = append(files, Leaf{item, a.store.Path(item.Digest), part.Labels}); item.Size > verifyUpTo {
-				err = a.store.Has(item)
-			} else {
-				err = a.store.Verify(ctx, item)
-			}
-			files[len(files)-1].Name = name
-			return err
+			return a.store.Verify(ctx, item)
 		}
-		if err = add(part.Item, part.Name); part.Mode == content.Folder {
-			err = a.store.Each(part.Item, func(item content.Item) error { return add(item, part.Name+"/"+item.Name) })
+		if part.Mode == content.Folder {
+			err = a.store.Each(part.Item, func(item content.Item) error {
+				if item.Mode == content.Folder {
+					return nil
+				}
+				return add(item, item.Name)
+			})
+		} else {
+			err = add(part.Item, "")
 		}
 		if store.IsDamage(err) {
 			return nil, fmt.Errorf("%s: %w (%s); make it again with: fovea run %[1]s", part.Job.Name, err, a.store.Dir)
@@ -66,39 +71,11 @@ func filesBelow(folder string) (files []Leaf, err error) {
 	entries, err := source.Walk(folder, folder)
 	for _, entry := range entries {
 		if entry.Mode != content.Folder {
-			file := Leaf{Item: content.Item{Name: entry.Name, Mode: entry.Mode, Size: entry.Size}, Path: filepath.Join(folder, entry.Name)}
-			// Folders named AXIS=VALUE, as a sweep is published, are labels.
-			if at, err := ref.Parse("stage/" + path.Dir(entry.Name)); err == nil && point(at.Fixed) == path.Dir(entry.Name) {
-				file.Name, file.Labels = path.Base(entry.Name), at.Fixed
-			}
-			files = append(files, file)
+			item := content.Item{Name: entry.Name, Mode: entry.Mode, Size: entry.Size}
+			files = append(files, Leaf{Item: item, Path: filepath.Join(folder, entry.Name), below: entry.Name})
 		}
 	}
-	typeLabels(files)
 	return files, err
-}
-
-// typeLabels makes an axis a column of numbers if all its values are.
-func typeLabels(files []Leaf) {
-	values := map[string][]string{}
-	for _, file := range files {
-		for _, label := range file.Labels {
-			values[label.Axis] = append(values[label.Axis], label.Text)
-		}
-	}
-	types := map[string]string{}
-	for axis, texts := range values {
-		if column, err := schemas.ParseColumn(axis, texts, ""); err == nil && isNumber(column) && column.Array.NullN() == 0 {
-			types[axis] = column.Type()
-		}
-	}
-	for _, file := range files {
-		for i, label := range file.Labels {
-			if _, err := strconv.ParseFloat(label.Text, 64); err == nil {
-				file.Labels[i].Type = types[label.Axis]
-			}
-		}
-	}
 }
 
 // IsTable goes by the file's extension.
@@ -115,6 +92,20 @@ func (l Leaf) Ext() string { return strings.ToLower(path.Ext(l.Name)) }
 
 // Place is the file's path below its stage: its point, then its name.
 func (l Leaf) Place() string { return path.Join(point(l.Labels), l.Name) }
+
+// Axes counts the columns that points and the names of folders put in front of a table's own.
+func Axes(files []Leaf) (most int) {
+	for _, file := range files {
+		most = max(most, len(file.Labels)+len(hive.Partitions(file.below)))
+	}
+	return most
+}
+
+// shard is its name, less the folders that become columns.
+func (l Leaf) shard() string {
+	_, rest := hive.Split(l.Name)
+	return rest
+}
 
 func point(labels []ref.Label) (text string) {
 	for _, label := range labels {
@@ -137,15 +128,19 @@ func Output(from *store.Store, jobs []*history.Job, port string) *Artifact {
 // AsTable opens files as one table if they are meant as one, and otherwise returns nil.
 // JSON that is no table is a document; a file with no known extension is tried for Parquet and Arrow.
 func AsTable(files []Leaf) (*schemas.Reader, error) {
-	if len(files) == 0 || slices.ContainsFunc(files, func(f Leaf) bool { return !f.IsTable() && schemas.TextFormat(f.Name) != "" }) {
+	data := hive.Data(files, func(f Leaf) string { return f.below })
+	if len(data) == 0 || slices.ContainsFunc(data, func(f Leaf) bool { return !f.IsTable() && schemas.TextFormat(f.Name) != "" }) {
 		return nil, nil
 	}
+	isOther := func(f Leaf) bool { return f.shard() != data[0].shard() }
 	reader, err := Table(files)
-	if err != nil && slices.ContainsFunc(files, func(f Leaf) bool { return !f.IsTable() || f.Ext() == ".json" || f.Name != files[0].Name }) {
+	if err != nil && slices.ContainsFunc(data, func(f Leaf) bool { return !f.IsTable() || f.Ext() == ".json" || isOther(f) }) {
 		return nil, nil
 	}
-	if other := slices.IndexFunc(files, func(f Leaf) bool { return f.Name != files[0].Name }); err == nil && other > 0 {
-		if one, err := Table(files[other : other+1]); err != nil || len(one.Shape().Names()) < len(reader.Shape().Names()) {
+	other := slices.IndexFunc(data, isOther)
+	if err == nil && other > 0 {
+		one, err := Table(data[other : other+1])
+		if err != nil || len(one.Shape().Names()) < len(reader.Shape().Names()) {
 			return nil, nil // a folder of different tables, not the shards of one
 		}
 	}
@@ -156,7 +151,7 @@ func AsTable(files []Leaf) (*schemas.Reader, error) {
 func Table(files []Leaf) (*schemas.Reader, error) {
 	sources := make([]schemas.Source, len(files))
 	for i, file := range files {
-		sources[i] = schemas.Source{Path: file.Path, Name: file.Name, Labels: ref.Columns(file.Labels)}
+		sources[i] = schemas.Source{Path: file.Path, Name: file.Name, Place: file.below, Labels: ref.Columns(file.Labels)}
 	}
 	return schemas.Open(sources...)
 }

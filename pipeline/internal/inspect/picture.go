@@ -124,7 +124,7 @@ func labelsOf(table *schemas.Table, names ...string) (labels draw.Labels) {
 	for row := range table.Len() {
 		texts := make([]string, len(names))
 		for i, column := range table.Columns() {
-			texts[i] = column.Text(row)
+			texts[i] = column.Canonical(row)
 		}
 		labels.Values = append(labels.Values, strings.Join(texts, ", "))
 	}

@@ -33,7 +33,7 @@ func (s *summary) add(c cells) {
 				s.shapes = append(s.shapes, shape)
 			}
 		} else if !isBinary(c.Column) && (c.scalars == nil || len(s.distinct) <= mostDistinct) {
-			s.addText(c.Text(row))
+			s.addText(c.Canonical(row))
 		}
 		for _, x := range c.numbers(row) {
 			s.addNumber(x)

@@ -140,7 +140,7 @@ func (d *TableDiff) keys(ctx context.Context, before, after *schemas.Reader, ask
 		for i, table := range tables {
 			column := table.Columns()[n-1]
 			for row := range texts[i] {
-				texts[i][row] += column.Text(row) + "\x00"
+				texts[i][row] += column.Canonical(row) + "\x00"
 			}
 		}
 		if d.Key = candidates[:n]; n >= len(asked) && len(unique(texts[0])) == before.Len() && len(unique(texts[1])) == after.Len() {
@@ -273,7 +273,7 @@ func (c *columnDiff) compare(was cells, j int, is cells, i int, tolerance float6
 	case was.IsNull(j) || is.IsNull(i):
 		return whole(was.IsNull(j) != is.IsNull(i))
 	case !was.numeric() || !is.numeric():
-		return whole(was.Text(j) != is.Text(i))
+		return whole(was.Canonical(j) != is.Canonical(i))
 	case was.images != nil && is.images != nil && was.shape(j) != is.shape(i):
 		return whole(true)
 	case was.images != nil && is.images != nil && bytes.Equal(was.images[j].Bytes, is.images[i].Bytes):

@@ -153,6 +153,9 @@ func seenAs(port Port, f Placed) string {
 	if f.Mode != content.Folder {
 		text = schemas.TextFormat(f.Name) + strings.ToLower(path.Ext(f.Name)) // which choose the reader
 	}
+	if partitions := f.Partitions(); partitions != "" { // those inside a folder are in its digest
+		text += " " + partitions
+	}
 	for _, l := range f.Labels {
 		text += " " + l.Type
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/hive"
 	"github.com/fovea-dag/fovea/pipeline/internal/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/ref"
@@ -39,6 +40,20 @@ type Placed struct {
 	Link bool
 
 	item int
+}
+
+// Partitions is the folders named COLUMN=VALUE, each with its slash, in the place of one of the user's files or folders.
+// They are all that a table's reader learns of that place.
+func (f Placed) Partitions() string {
+	if f.Found == nil {
+		return ""
+	}
+	place := f.Place
+	if f.Mode == content.Folder {
+		place += "/"
+	}
+	partitions, _ := hive.Split(place)
+	return partitions
 }
 
 // See lays out an input, given what each of its sources holds.

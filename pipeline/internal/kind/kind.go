@@ -84,5 +84,6 @@ type File struct {
 	Path   string
 	Name   string // relative to the port
 	Origin string // what the user calls it
+	Place  string // as in [schemas.Source]
 	Labels *schemas.Table
 }

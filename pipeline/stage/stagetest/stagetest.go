@@ -95,10 +95,11 @@ func filesUnder(t testing.TB, root string) (files []kind.File) {
 			return err
 		}
 		name, err := filepath.Rel(root, path)
+		place := filepath.ToSlash(name)
 		if name == "." {
-			name = entry.Name()
+			name, place = entry.Name(), ""
 		}
-		files = append(files, kind.File{Path: path, Name: filepath.ToSlash(name), Origin: path})
+		files = append(files, kind.File{Path: path, Name: filepath.ToSlash(name), Origin: path, Place: place})
 		return err
 	}))
 	return files

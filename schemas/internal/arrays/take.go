@@ -2,6 +2,7 @@ package arrays
 
 import (
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/apache/arrow/go/v15/arrow"
@@ -79,10 +80,7 @@ func (c *copier) copy(values arrow.Array, want arrow.DataType) error {
 		c.add(bits)
 		return nil
 	case *array.Date64:
-		days := make([]arrow.Date32, len(c.rows))
-		c.each(func(i, row int) { days[i] = arrow.Date32(a.Value(row) / 86_400_000) })
-		c.add(arrow.Date32Traits.CastToBytes(days))
-		return nil
+		return c.days(a)
 	}
 	fixed, ok := want.(arrow.FixedWidthDataType)
 	if !ok {
@@ -93,6 +91,23 @@ func (c *copier) copy(values arrow.Array, want arrow.DataType) error {
 	c.each(func(i, row int) { copy(out[i*width:], data.Buffers()[1].Bytes()[(data.Offset()+row)*width:][:width]) })
 	c.add(out)
 	return nil
+}
+
+func (c *copier) days(dates *array.Date64) (err error) {
+	const perDay = 86_400_000
+	days := make([]arrow.Date32, len(c.rows))
+	c.each(func(i, row int) {
+		day := dates.Value(row) / perDay
+		if dates.Value(row)%perDay < 0 {
+			day-- // division rounds towards 1970
+		}
+		if day < math.MinInt32 || day > math.MaxInt32 {
+			err = fmt.Errorf("%d milliseconds from 1970 is too far for a date; check the unit that it was saved in", dates.Value(row))
+		}
+		days[i] = arrow.Date32(day)
+	})
+	c.add(arrow.Date32Traits.CastToBytes(days))
+	return err
 }
 
 // each visits the rows that are not null.

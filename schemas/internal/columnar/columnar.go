@@ -3,13 +3,13 @@ package columnar
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/memory"
 
 	"github.com/fovea-dag/fovea/internal/machine"
-	"github.com/fovea-dag/fovea/internal/suggest"
+	"github.com/fovea-dag/fovea/internal/nfc"
 )
 
 // A batch has at most batchRows rows, and about batchBytes bytes.
@@ -54,21 +54,20 @@ func (w *wary) Reallocate(size int, old []byte) []byte {
 
 // columns are those of a file that are to be read.
 type columns struct {
-	schema *arrow.Schema
-	places []int // of each in the file
-	rows   int
+	schema  *arrow.Schema
+	places  []int       // of each that the file stores
+	index   *rangeIndex // the last, if pandas stored only its start and step
+	skipped []string
+	rows    int
 }
 
 // choose keeps the columns that are not skipped, and refuses by name one that has no type.
-func (c *columns) choose(names, skip []string, typeOf func(i int) (arrow.DataType, error)) error {
-	for _, name := range skip {
-		if !slices.Contains(names, name) {
-			return fmt.Errorf("there is no column %q to drop%s", name, suggest.HintOrList(name, names))
-		}
-	}
+// pandas is the file's metadata under [pandasKey].
+func (c *columns) choose(names, skip []string, pandas string, typeOf func(i int) (arrow.DataType, error)) error {
 	var fields []arrow.Field
 	for i, name := range names {
-		if slices.Contains(skip, name) {
+		if nfc.Contains(skip, name) {
+			c.skipped = append(c.skipped, name)
 			continue
 		}
 		t, err := typeOf(i)
@@ -77,9 +76,25 @@ func (c *columns) choose(names, skip []string, typeOf func(i int) (arrow.DataTyp
 		}
 		fields, c.places = append(fields, arrow.Field{Name: name, Type: t, Nullable: true}), append(c.places, i)
 	}
+	index := namedRange(pandas, c.rows)
+	if index != nil && !nfc.Contains(names, index.Name) {
+		c.index = index
+		fields = append(fields, arrow.Field{Name: index.Name, Type: arrow.PrimitiveTypes.Int64, Nullable: true})
+	}
 	c.schema = arrow.NewSchema(fields, nil)
 	return nil
 }
+
+// record makes a batch of the stored columns' values, which start at the file's row first.
+func (c *columns) record(values []arrow.Array, first, rows int) arrow.Record {
+	if c.index != nil {
+		values = append(values, c.index.values(first, rows))
+	}
+	return array.NewRecord(c.schema, values, int64(rows))
+}
+
+// Skipped names the columns that were left out.
+func (c *columns) Skipped() []string { return c.skipped }
 
 // Schema lists the columns.
 func (c *columns) Schema() *arrow.Schema { return c.schema }

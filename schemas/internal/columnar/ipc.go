@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/arrio"
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 
@@ -56,7 +55,9 @@ func OpenIPC(path string, isStream bool, skip []string) (*IPC, error) {
 		if err != nil {
 			return blame(err, o.names)
 		}
-		return f.choose(o.names, skip, func(i int) (arrow.DataType, error) { return arrays.PlainType(reader.Schema().Field(i).Type) })
+		schema := reader.Schema()
+		pandas, _ := schema.Metadata().GetValue(pandasKey)
+		return f.choose(o.names, skip, pandas, func(i int) (arrow.DataType, error) { return arrays.PlainType(schema.Field(i).Type) })
 	})
 }
 
@@ -100,14 +101,14 @@ func (f *IPC) Read(use func(arrow.Record) error) error {
 		} else if err != nil {
 			return fmt.Errorf("from row %d on: %w", f.rows-left+1, err)
 		}
+		err = f.split(record, f.rows-left, use)
 		left -= int(record.NumRows())
-		err = f.split(record, use)
 	}
 	return err
 }
 
 // split copies a record in pieces. Arrow checks no offset that it reads, and the copy does.
-func (f *IPC) split(record arrow.Record, use func(arrow.Record) error) error {
+func (f *IPC) split(record arrow.Record, first int, use func(arrow.Record) error) error {
 	step := rowsPerBatch(int64(f.rows), f.bytes)
 	for from := 0; from < int(record.NumRows()); from += step {
 		rows := arrays.Span(from, min(from+step, int(record.NumRows())))
@@ -117,7 +118,7 @@ func (f *IPC) split(record arrow.Record, use func(arrow.Record) error) error {
 			return err
 		})
 		if err == nil {
-			err = use(array.NewRecord(f.schema, values, int64(len(rows))))
+			err = use(f.record(values, first+from, len(rows)))
 		}
 		if err != nil {
 			return err

@@ -16,12 +16,17 @@ const (
 	footerSchema, footerDictionaries, footerBatches = 1, 2, 3
 	schemaFields, schemaMetadata                    = 1, 2
 	fieldName, fieldChildren, fieldMetadata         = 0, 5, 6
+	fieldTypeType, fieldType                        = 2, 3
+	intBitWidth, decimalBitWidth                    = 0, 2
 	batchLength, batchBuffers, batchViewCounts      = 0, 2, 4
 	dictionaryBatch                                 = 1
 )
 
 // The types of message.
 const isSchema, isDictionary, isRecordBatch = 1, 2, 3
+
+// Two types of field.
+const isInt, isDecimal = 2, 7
 
 var errTruncated = errors.New("the file is cut short or damaged")
 

@@ -22,7 +22,8 @@ import (
 // Parquet is a file whose footer has been read.
 type Parquet struct {
 	columns
-	path string
+	path  string
+	int96 []int96Column
 }
 
 // OpenParquet reads the footer.
@@ -42,9 +43,11 @@ func OpenParquet(path string, skip []string) (*Parquet, error) {
 			for i, field := range fields {
 				names[i] = field.Field.Name
 			}
-			return p.choose(names, skip, func(i int) (arrow.DataType, error) {
-				return columnType(&fields[i], meta.Schema, s.origin(i))
-			})
+			err := p.choose(names, skip, s.pandas, func(i int) (arrow.DataType, error) { return s.columnType(i, arrow.Nanosecond) })
+			if err != nil {
+				return err
+			}
+			return p.findInt96(s)
 		})
 	})
 }
@@ -55,7 +58,9 @@ type session struct {
 	bytes  int64
 	reader *pqarrow.FileReader
 	stored *arrow.Schema // what the writer had, if it said so
-	second *second.File  // opened when first needed
+	pandas string
+	// Opened when first needed:
+	second, widened *second.File
 }
 
 func (p *Parquet) open(use func(*session) error) error {
@@ -76,6 +81,9 @@ func (p *Parquet) open(use func(*session) error) error {
 		if err != nil {
 			return fmt.Errorf("the file is cut short, damaged or encrypted (%w)", err)
 		}
+		if pandas := reader.MetaData().KeyValueMetadata().FindValue(pandasKey); pandas != nil {
+			s.pandas = *pandas
+		}
 		s.stored = detachSchema(reader.MetaData())
 		s.reader, err = pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{}, &wary{})
 		return err
@@ -89,10 +97,12 @@ func (p *Parquet) open(use func(*session) error) error {
 // Read hands the rows to use in batches, until it returns an error.
 func (p *Parquet) Read(use func(arrow.Record) error) error {
 	return p.open(func(s *session) error {
-		for group := range s.reader.ParquetReader().NumRowGroups() {
-			if err := p.readGroup(s, group, use); err != nil {
+		first := 0
+		for group, meta := range s.reader.ParquetReader().MetaData().RowGroups {
+			if err := p.readGroup(s, group, first, use); err != nil {
 				return err
 			}
+			first += int(max(0, meta.NumRows))
 		}
 		return nil
 	})
@@ -101,7 +111,7 @@ func (p *Parquet) Read(use func(arrow.Record) error) error {
 // A decoder gives a column's next rows.
 type decoder func(rows int) (arrow.Array, error)
 
-func (p *Parquet) readGroup(s *session, group int, use func(arrow.Record) error) error {
+func (p *Parquet) readGroup(s *session, group, first int, use func(arrow.Record) error) error {
 	meta := s.reader.ParquetReader().MetaData().RowGroups[group]
 	if meta.NumRows <= 0 {
 		return nil
@@ -122,7 +132,7 @@ func (p *Parquet) readGroup(s *session, group int, use func(arrow.Record) error)
 			return err
 		})
 		if err == nil {
-			err = use(array.NewRecord(p.schema, values, int64(rows)))
+			err = use(p.record(values, first+int(meta.NumRows)-left, rows))
 		}
 	}
 	return err
@@ -183,8 +193,8 @@ func relabel(data arrow.ArrayData, want arrow.DataType) (arrow.Array, error) {
 }
 
 // suitsArrow reports a chunk that Arrow v15 decodes correctly. It lacks LZ4 and
-// BYTE_STREAM_SPLIT, misreads negative decimals of more than 38 digits, and knows
-// no UUIDs; of the other encodings, it is trusted with the commonest only.
+// BYTE_STREAM_SPLIT, misreads negative decimals of more than 38 digits, lets INT96 times wrap,
+// and knows no UUIDs; of the other encodings, it is trusted with the commonest only.
 func (s *session) suitsArrow(group int, leaf *pqarrow.SchemaField) bool {
 	chunk, err := s.reader.ParquetReader().MetaData().RowGroup(group).ColumnChunk(leaf.ColIndex)
 	if err != nil {
@@ -194,5 +204,6 @@ func (s *session) suitsArrow(group int, leaf *pqarrow.SchemaField) bool {
 	e := parquet.Encodings
 	known := []parquet.Encoding{e.Plain, e.PlainDict, e.RLEDict, e.RLE, e.BitPacked}
 	return err == nil && !slices.ContainsFunc(chunk.Encodings(), func(used parquet.Encoding) bool { return !slices.Contains(known, used) }) &&
-		leaf.Field.Type.ID() != arrow.DECIMAL256 && !isUUID(s.reader.ParquetReader().MetaData().Schema.Column(leaf.ColIndex))
+		chunk.Type() != parquet.Types.Int96 && leaf.Field.Type.ID() != arrow.DECIMAL256 &&
+		!isUUID(s.reader.ParquetReader().MetaData().Schema.Column(leaf.ColIndex))
 }

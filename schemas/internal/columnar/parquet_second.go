@@ -17,13 +17,11 @@ import (
 )
 
 // secondDecoder uses parquet-go, for the columns that Arrow cannot be given.
-func (s *session) secondDecoder(group int, field *pqarrow.SchemaField, want arrow.DataType) (_ decoder, err error) {
-	if s.second == nil {
-		if s.second, err = parquet.OpenFile(s.file, s.bytes, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
-			return nil, err
-		}
+func (s *session) secondDecoder(group int, field *pqarrow.SchemaField, want arrow.DataType) (decoder, error) {
+	root, err := s.newAssembler(group, field)
+	if err != nil {
+		return nil, err
 	}
-	root := newAssembler(field, s.second.RowGroups()[group].ColumnChunks())
 	return func(rows int) (arrow.Array, error) {
 		b := array.NewBuilder(&wary{}, want)
 		for range rows {
@@ -44,6 +42,24 @@ type cursor struct {
 	buffer, ahead []parquet.Value
 	ended         bool
 	err           error
+}
+
+func (s *session) newCursor(group, leaf int) (_ *cursor, err error) {
+	if s.second == nil {
+		s.second, err = openSecond(s.file, s.bytes)
+		if err != nil {
+			return nil, err
+		}
+	}
+	values := parquet.ValueReader(parquet.NewColumnChunkValueReader(s.second.RowGroups()[group].ColumnChunks()[leaf]))
+	if isDelta32(s.second.Metadata().RowGroups[group].Columns[leaf].MetaData) {
+		values, err = s.delta32(group, leaf)
+	}
+	return &cursor{values: values, buffer: make([]parquet.Value, 256)}, err
+}
+
+func openSecond(in io.ReaderAt, size int64) (*parquet.File, error) {
+	return parquet.OpenFile(in, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 }
 
 func (c *cursor) peek() parquet.Value {
@@ -76,16 +92,21 @@ type assembler struct {
 	leaves            []*cursor
 }
 
-func newAssembler(field *pqarrow.SchemaField, chunks []parquet.ColumnChunk) *assembler {
+func (s *session) newAssembler(group int, field *pqarrow.SchemaField) (*assembler, error) {
 	a := &assembler{defined: int(field.LevelInfo.DefLevel), repeated: int(field.LevelInfo.RepLevel)}
+	if len(field.Children) == 0 {
+		leaf, err := s.newCursor(group, field.ColIndex)
+		a.leaves = []*cursor{leaf}
+		return a, err
+	}
 	for i := range field.Children {
-		child := newAssembler(&field.Children[i], chunks)
+		child, err := s.newAssembler(group, &field.Children[i])
+		if err != nil {
+			return nil, err
+		}
 		a.children, a.leaves = append(a.children, child), append(a.leaves, child.leaves...)
 	}
-	if a.children == nil {
-		a.leaves = []*cursor{{values: parquet.NewColumnChunkValueReader(chunks[field.ColIndex]), buffer: make([]parquet.Value, 256)}}
-	}
-	return a
+	return a, nil
 }
 
 func (a *assembler) add(b array.Builder) {
@@ -138,6 +159,12 @@ func addValue(b array.Builder, v parquet.Value) {
 		} else {
 			b.BinaryBuilder.Append(id)
 		}
+	case *array.TimestampBuilder:
+		if v.Kind() == parquet.Int96 {
+			b.Append(ticks(int96Time(v), b.Type().(*arrow.TimestampType).Unit))
+		} else {
+			b.Append(arrow.Timestamp(v.Int64()))
+		}
 	case interface{ Append([]byte) }:
 		b.Append(v.ByteArray())
 	default:
@@ -145,7 +172,7 @@ func addValue(b array.Builder, v parquet.Value) {
 		added := addAs[int8](b, n) || addAs[int16](b, n) || addAs[int32](b, n) || addAs[int64](b, n) ||
 			addAs[uint8](b, n) || addAs[uint16](b, n) || addAs[uint32](b, n) || addAs[uint64](b, n) ||
 			addAs[arrow.Date32](b, n) || addAs[arrow.Time32](b, n) || addAs[arrow.Time64](b, n) ||
-			addAs[arrow.Timestamp](b, n) || addAs[arrow.Duration](b, n)
+			addAs[arrow.Duration](b, n)
 		if !added {
 			b.AppendNull() // the null type
 		}
@@ -161,13 +188,8 @@ func addAs[N int8 | int16 | ~int32 | ~int64 | uint8 | uint16 | uint32 | uint64](
 }
 
 func integer(v parquet.Value) int64 {
-	switch v.Kind() {
-	case parquet.Int32:
+	if v.Kind() == parquet.Int32 {
 		return int64(v.Int32())
-	case parquet.Int96: // nanoseconds of the day, then the Julian day
-		const julian1970 = 2440588
-		t := v.Int96()
-		return (int64(t[2])-julian1970)*86400e9 + int64(t[1])<<32 + int64(t[0])
 	}
 	return v.Int64()
 }

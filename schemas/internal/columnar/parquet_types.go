@@ -34,6 +34,7 @@ func detachSchema(meta *metadata.FileMetaData) (stored *arrow.Schema) {
 		if err := new(outline).readStream(bytes.NewReader(message), int64(len(message))); err != nil {
 			return err
 		}
+		root(message[8:]).child(messageHeader).usualWidths(schemaFields) // the header follows a marker and its length
 		reader, err := ipc.NewReader(bytes.NewReader(message))
 		if err == nil && reader.Schema().NumFields() == meta.Schema.Root().NumFields() {
 			stored = reader.Schema()
@@ -43,26 +44,44 @@ func detachSchema(meta *metadata.FileMetaData) (stored *arrow.Schema) {
 	return stored
 }
 
-func (s *session) origin(column int) arrow.DataType {
-	if s.stored == nil {
-		return nil
+// usualWidths rewrites, in a schema or a field, the numbers whose widths Arrow v15 refuses or does not expect.
+// Parquet has its own word for a width, and one such column would cost the others their zones and durations.
+func (t table) usualWidths(children int) {
+	for _, place := range t.vector(children, 4) {
+		field := t.at(place)
+		details := field.child(fieldType)
+		switch field.GetByteSlot(slot(fieldTypeType), 0) {
+		case isInt:
+			details.MutateInt32Slot(slot(intBitWidth), 64)
+		case isDecimal:
+			details.MutateInt32Slot(slot(decimalBitWidth), 256)
+		}
+		field.usualWidths(fieldChildren)
 	}
-	return s.stored.Field(column).Type
 }
 
-// columnType corrects the type that Arrow v15 gives a field. origin, which may
+// columnType is that of one of the file's columns, with any INT96 times in it in the given unit.
+func (s *session) columnType(column int, int96 arrow.TimeUnit) (arrow.DataType, error) {
+	var origin arrow.DataType
+	if s.stored != nil {
+		origin = s.stored.Field(column).Type
+	}
+	return s.fieldType(&s.reader.Manifest.Fields[column], origin, int96)
+}
+
+// fieldType corrects the type that Arrow v15 gives a field. origin, which may
 // be nil, adds what Parquet cannot say: a zone's name, and that a number is a duration.
-func columnType(field *pqarrow.SchemaField, leaves *schema.Schema, origin arrow.DataType) (arrow.DataType, error) {
+func (s *session) fieldType(field *pqarrow.SchemaField, origin arrow.DataType, int96 arrow.TimeUnit) (arrow.DataType, error) {
 	if len(field.Children) > 0 {
 		return arrays.MapChildren(field.Field.Type, func(i int, _ arrow.DataType) (arrow.DataType, error) {
 			var inner arrow.DataType
 			if nested, ok := origin.(arrow.NestedType); ok && i < nested.NumFields() {
 				inner = nested.Fields()[i].Type
 			}
-			return columnType(&field.Children[i], leaves, inner)
+			return s.fieldType(&field.Children[i], inner, int96)
 		})
 	}
-	leaf, t := leaves.Column(field.ColIndex), field.Field.Type
+	leaf, t := s.reader.ParquetReader().MetaData().Schema.Column(field.ColIndex), field.Field.Type
 	switch logical := leaf.LogicalType().(type) {
 	case schema.JSONLogicalType, schema.EnumLogicalType, schema.UUIDLogicalType:
 		return arrow.BinaryTypes.String, nil
@@ -81,7 +100,9 @@ func columnType(field *pqarrow.SchemaField, leaves *schema.Schema, origin arrow.
 	case !leaf.LogicalType().IsValid():
 		return nil, errors.New("its type is not supported")
 	case leaf.PhysicalType() == parquet.Types.Int96:
-		return &arrow.TimestampType{Unit: arrow.Nanosecond}, nil
+		return &arrow.TimestampType{Unit: int96}, nil
+	case t.ID() == arrow.FIXED_SIZE_BINARY && origin != nil && arrow.IsInteger(origin.ID()): // as Polars stores them
+		return nil, errors.New("its type, a 128-bit integer, is not supported")
 	case t.ID() == arrow.INT64 && origin != nil && origin.ID() == arrow.DURATION:
 		return origin, nil
 	}

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/fovea-dag/fovea/internal/nfc"
 )
 
 // CSV is a file of delimited text whose columns have been typed.
@@ -192,10 +194,10 @@ func (f *CSV) Schema() *arrow.Schema {
 	return arrow.NewSchema(fields, nil)
 }
 
-// KeepAsText undoes the typing of the columns for which isText is true.
+// KeepAsText undoes the typing of the columns whose names, in NFC, are in isText.
 func (f *CSV) KeepAsText(isText map[string]bool) {
 	for _, g := range f.columns() {
-		if isText[g.name] {
+		if isText[nfc.Of(g.name)] {
 			g.keepAsText()
 		}
 	}

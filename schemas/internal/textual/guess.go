@@ -9,6 +9,8 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/memory"
+
+	"github.com/fovea-dag/fovea/internal/nfc"
 )
 
 // markers stand for a missing value, except in a column of text.
@@ -53,7 +55,7 @@ type guess struct {
 }
 
 func newGuess(name string, in Input) *guess {
-	g := &guess{name: name, forced: in.Types[name], missing: in.Missing, verbatim: in.AsText}
+	g := &guess{name: name, forced: in.typeOf(name), missing: in.Missing, verbatim: in.AsText}
 	if need := in.Needs[name]; g.forced == "" && slices.Contains([]string{"string", "bool", "int64", "float64", "date", "timestamp"}, need) {
 		g.forced, g.byContract = need, true
 	}
@@ -82,7 +84,7 @@ func (g *guess) isText() bool { return len(g.readings) == 0 && g.lists == nil }
 func (g *guess) keepAsText() { g.readings, g.lists = nil, nil }
 
 func (g *guess) isMissing(cell string) bool {
-	return slices.Contains(markers, cell) || slices.Contains(g.missing, cell)
+	return slices.Contains(markers, cell) || nfc.Contains(g.missing, cell)
 }
 
 func (g *guess) see(cell string, line int) error {
@@ -227,7 +229,7 @@ var scalarTypes = [...]arrow.DataType{
 func (g *guess) add(b array.Builder, cell string) {
 	trimmed := strings.TrimSpace(cell)
 	switch {
-	case g.isText() && (g.verbatim || cell != "" && !slices.Contains(g.missing, trimmed)):
+	case g.isText() && (g.verbatim || cell != "" && !nfc.Contains(g.missing, trimmed)):
 		b.(*array.StringBuilder).Append(cell)
 	case g.isMissing(trimmed):
 		b.AppendNull()

@@ -95,16 +95,27 @@ func (r row) isComment(width int) bool {
 	return strings.HasPrefix(r.cells[0], "# ") || strings.HasPrefix(r.cells[0], "#") && len(r.cells) != width
 }
 
+// isValue reports a time, or a number however it is padded: 007 is data, though its column will be text.
 func isValue(cell string) bool {
 	cell = strings.TrimSpace(cell)
-	return isNumber(cell) || readTime(cell, "dmy").kind != text || readTime(cell, "mdy").kind != text
+	return readNumber(cell, '.', true).kind != text || readNumber(cell, ',', true).kind != text || isTime(cell)
+}
+
+func isTime(cell string) bool {
+	return readTime(cell, "dmy").kind != text || readTime(cell, "mdy").kind != text
 }
 
 func (r row) hasValues() bool { return slices.ContainsFunc(r.cells, isValue) }
 
 // isNames allows a first cell that is empty, as above the index that pandas writes.
 func (r row) isNames() bool {
-	return !r.hasValues() && !slices.ContainsFunc(r.cells[1:], func(cell string) bool { return slices.Contains(markers, strings.TrimSpace(cell)) })
+	for i, cell := range r.cells {
+		cell = strings.TrimSpace(cell)
+		if isNumber(cell) || isTime(cell) || i > 0 && slices.Contains(markers, cell) {
+			return false
+		}
+	}
+	return true
 }
 
 // isData reports numbers that are unlikely names. Likely are the 0, 1, 2 that

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/internal/suggest"
 )
 
@@ -82,9 +83,21 @@ func checkEncoding(text string, line int) error {
 	return nil
 }
 
+// typeOf is the type that a column must have, or "".
+func (in Input) typeOf(column string) string {
+	if forced, ok := in.Types[column]; ok {
+		return forced
+	}
+	names := slices.Sorted(maps.Keys(in.Types))
+	if i := nfc.Index(names, column); i >= 0 {
+		return in.Types[names[i]]
+	}
+	return ""
+}
+
 func (in Input) checkTypes(columns []string) error {
 	for _, name := range slices.Sorted(maps.Keys(in.Types)) {
-		if !slices.Contains(columns, name) {
+		if !nfc.Contains(columns, name) {
 			return fmt.Errorf("types names %q, and there is no such column%s", name, suggest.HintOrList(name, columns))
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/fovea-dag/fovea/internal/nfc"
 )
 
 // JSON is a file of JSON or JSON Lines whose columns have been typed.
@@ -26,7 +28,7 @@ func OpenJSON(in Input) (*JSON, error) {
 			return fmt.Errorf("line %d: a table may have %d columns, and these objects have more keys", line, maxColumns)
 		}
 		for i, key := range row.keys {
-			if !in.AsText && in.Types[key] == "" {
+			if !in.AsText && in.typeOf(key) == "" {
 				continue
 			}
 			if f.guesses[key] == nil {
@@ -99,10 +101,10 @@ func (f *JSON) Schema() *arrow.Schema {
 	return arrow.NewSchema(fields, nil)
 }
 
-// KeepAsText undoes the typing of the columns for which isText is true.
+// KeepAsText undoes the typing of the columns whose names, in NFC, are in isText.
 func (f *JSON) KeepAsText(isText map[string]bool) {
 	for i, key := range f.row.keys {
-		if isText[key] {
+		if isText[nfc.Of(key)] {
 			f.row.parts[i].kind = text
 		}
 	}

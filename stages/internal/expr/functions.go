@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/stages/internal/num"
 )
@@ -43,11 +44,11 @@ func ofInts(f func(a, b int) Value) form {
 }
 
 func ofText(f func(string) string) []form {
-	return []form{unary(Text, Text, func(a Value) Value { return Value{Text: f(a.Text)} })}
+	return []form{unary(Text, Text, func(a Value) Value { return Value{Text: f(nfc.Of(a.Text))} })}
 }
 
 func testOfTexts(f func(a, b string) bool) []form {
-	return []form{binary(Text, Text, Bool, func(a, b Value) Value { return truth(f(a.Text, b.Text)) })}
+	return []form{binary(Text, Text, Bool, func(a, b Value) Value { return truth(f(nfc.Of(a.Text), nfc.Of(b.Text))) })}
 }
 
 func same(t Type) form { return unary(t, t, func(a Value) Value { return a }) }
@@ -95,7 +96,7 @@ var forms = sync.OnceValue(func() map[string][]form {
 		},
 
 		"len": {
-			unary(Text, Int, func(a Value) Value { return Value{Int: utf8.RuneCountInString(a.Text)} }),
+			unary(Text, Int, func(a Value) Value { return Value{Int: utf8.RuneCountInString(nfc.Of(a.Text))} }),
 			unary(Vector, Int, func(a Value) Value { return Value{Int: len(a.Vector)} }),
 		},
 		"lower":       ofText(strings.ToLower),
@@ -228,7 +229,12 @@ func element(vector, index Value) Value {
 }
 
 func part(v []Value) Value {
-	parts := strings.Split(v[0].Text, v[1].Text)
+	text, separator := v[0].Text, v[1].Text
+	// A mark such as / or _ has one spelling, and a part of a path is of most use in the bytes that the disk has.
+	if len(separator) != 1 || unicode.IsLetter(rune(separator[0])) {
+		text, separator = nfc.Of(text), nfc.Of(separator)
+	}
+	parts := strings.Split(text, separator)
 	i, ok := position(v[2].Int, len(parts))
 	if !ok {
 		return Value{Null: true}

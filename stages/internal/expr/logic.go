@@ -3,6 +3,8 @@ package expr
 import (
 	"cmp"
 	"math"
+
+	"github.com/fovea-dag/fovea/internal/nfc"
 )
 
 var comparisons = map[string]func(order int) bool{
@@ -24,7 +26,8 @@ func compare(name string, holds func(int) bool, args []Bound) (Bound, bool) {
 		if math.IsNaN(a.Float) || math.IsNaN(b.Float) {
 			return truth(name == "!=")
 		}
-		return truth(holds(cmp.Or(cmp.Compare(a.Int, b.Int), cmp.Compare(a.Float, b.Float), cmp.Compare(a.Text, b.Text), bit(a.Bool)-bit(b.Bool))))
+		byText := cmp.Compare(nfc.Of(a.Text), nfc.Of(b.Text))
+		return truth(holds(cmp.Or(cmp.Compare(a.Int, b.Int), cmp.Compare(a.Float, b.Float), byText, bit(a.Bool)-bit(b.Bool))))
 	}), true
 }
 

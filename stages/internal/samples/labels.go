@@ -11,7 +11,8 @@ import (
 // Labels numbers a column's values in order of first appearance.
 type Labels struct {
 	// Of gives each row's index in Names, or -1 for a row with no label.
-	Of    []int
+	Of []int
+	// Names are spelled as they first appear, so compare those of two tables with nfc.Equal.
 	Names []string
 }
 
@@ -23,12 +24,12 @@ func PartialLabels(t *schemas.Table, name string) (l Labels, err error) {
 	}
 	numeric, index := schemas.Holds[float64](column), map[string]int{}
 	for row := range t.Len() {
-		text := column.Text(row)
-		class, seen := index[text]
+		text, key := column.Text(row), column.Canonical(row)
+		class, seen := index[key]
 		if text == "" || numeric && text == "NaN" {
 			class = -1
 		} else if !seen {
-			class, index[text], l.Names = len(l.Names), len(l.Names), append(l.Names, text)
+			class, index[key], l.Names = len(l.Names), len(l.Names), append(l.Names, text)
 		}
 		l.Of = append(l.Of, class)
 	}

@@ -41,7 +41,7 @@ func (s Set) PairedTrials() ([]Set, error) {
 		texts := make([]string, trial.Len())
 		if id, err := trial.Others.Column("id"); err == nil {
 			for row := range texts {
-				texts[row] = id.Text(row)
+				texts[row] = id.Canonical(row)
 			}
 		}
 		return texts
