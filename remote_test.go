@@ -188,7 +188,8 @@ func TestAnArchivedObjectIsAMiss(t *testing.T) {
 	reader := newReader()
 	pull := exec.CommandContext(t.Context(), "fovea", "-C", reader.dir, "pull")
 	output, err := pull.CombinedOutput()
-	if err == nil || !strings.Contains(string(output), "o.txt is archived in the remote") || reader.files("data/out")["a/word=warm/o.txt"] != "warm\n" {
+	rest := reader.files("data/out")["a/word=warm/o.txt"]
+	if err == nil || !strings.Contains(string(output), "o.txt is archived in the remote") || rest != "warm\n" {
 		t.Errorf("%v:\n%s", err, output)
 	}
 	reader.says("1 ran, 1 cached", "run")

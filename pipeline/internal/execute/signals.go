@@ -11,7 +11,7 @@ import (
 	"syscall"
 )
 
-// ErrTerminated, as the cause of a context's end, says that signalling and killing the commands is left to the caller.
+// ErrTerminated is the cause with which a caller ends a context if it will signal and kill the commands itself.
 var ErrTerminated = errors.New("a signal ended it")
 
 // sentSignals is what a running command has been sent.

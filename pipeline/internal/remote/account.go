@@ -54,7 +54,8 @@ func (a *account) server(p profile, service string) (*url.URL, error) {
 	case endpoint.value != "" && ignore.isTrue():
 		return nil, fmt.Errorf("%s contradicts %s; unset one of them", ignore.name, endpoint.name)
 	case endpoint.value == "" && fips.isTrue():
-		return nil, fmt.Errorf("%s is not supported; put the FIPS address in AWS_ENDPOINT_URL_%s", fips.name, strings.ToUpper(service))
+		name := "AWS_ENDPOINT_URL_" + strings.ToUpper(service)
+		return nil, fmt.Errorf("%s is not supported; put the FIPS address in %s", fips.name, name)
 	case endpoint.value == "":
 		endpoint = setting{"the region's endpoint", "https://" + service + "." + a.region + ".amazonaws.com"}
 		if strings.HasPrefix(a.region, "cn-") {
@@ -62,10 +63,14 @@ func (a *account) server(p profile, service string) (*url.URL, error) {
 		}
 	}
 	u, err := url.Parse(endpoint.value)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || strings.Trim(u.Path, "/") != "" {
+	if err != nil || !isServer(u) {
 		return nil, fmt.Errorf("%s must be a server's address and no more, such as https://s3.example.org:9000", endpoint.name)
 	}
 	return u, nil
+}
+
+func isServer(u *url.URL) bool {
+	return (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" && u.User == nil && strings.Trim(u.Path, "/") == ""
 }
 
 func (a *account) findKeys(p profile) error {
@@ -121,7 +126,8 @@ func (a *account) assumeRole(p profile) error {
 	if err != nil {
 		return err
 	}
-	a.keys = credentials.New(&credentials.STSAssumeRole{Client: &http.Client{Transport: a.transport}, STSEndpoint: sts.String(), Options: options})
+	client := &http.Client{Transport: a.transport}
+	a.keys = credentials.New(&credentials.STSAssumeRole{Client: client, STSEndpoint: sts.String(), Options: options})
 	a.whose = "the role of the AWS profile " + p.name
 	return nil
 }

@@ -148,7 +148,8 @@ func TestAPrivateAuthority(t *testing.T) {
 func TestARoleIsAssumed(t *testing.T) {
 	endpoint, _ := testenv.S3(t)
 	sts := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.FormValue("RoleArn") != "arn:writer" || r.FormValue("ExternalId") != "7" || !strings.Contains(r.Header.Get("Authorization"), "=own/") {
+		signed := strings.Contains(r.Header.Get("Authorization"), "=own/")
+		if !signed || r.FormValue("RoleArn") != "arn:writer" || r.FormValue("ExternalId") != "7" {
 			refuse(w, http.StatusForbidden, "AccessDenied")
 			return
 		}

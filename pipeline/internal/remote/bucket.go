@@ -46,7 +46,7 @@ func (b *bucket) try(ctx context.Context, request func() error) error {
 // explain words an error. It leaves out the server's own text, which may quote the request and its keys.
 func (b *bucket) explain(err error) error {
 	if _, is := errors.AsType[x509.UnknownAuthorityError](err); is {
-		return errors.New("the server's certificate is from an unknown authority; name a file with that authority's in AWS_CA_BUNDLE")
+		return errors.New("the server's certificate is from an unknown authority; name its PEM file in AWS_CA_BUNDLE")
 	}
 	if refusal, is := errors.AsType[credentials.ErrorResponse](err); is {
 		return fmt.Errorf("STS answered %.40q to a request for %s", refusal.STSError.Code, b.whose)

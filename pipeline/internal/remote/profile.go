@@ -82,7 +82,7 @@ func readProfile() (profile, error) {
 	chosen := cmp.Or(variable("AWS_PROFILE"), variable("AWS_DEFAULT_PROFILE"), setting{value: "default"})
 	p := profile{name: chosen.value, own: files["profile "+chosen.value], files: files}
 	if p.own == nil {
-		return p, fmt.Errorf("%s is %s, and neither AWS's config file nor its credentials file has that profile", chosen.name, p.name)
+		return p, fmt.Errorf("%s is %s, and neither of AWS's files has that profile", chosen.name, p.name)
 	}
 	services := p.setting("services")
 	p.services = files["services "+services.value]

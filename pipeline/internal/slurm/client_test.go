@@ -42,7 +42,10 @@ func TestALimitNearSlurmsIsLeftToSlurm(t *testing.T) {
 	for _, c := range []struct {
 		limit, want time.Duration
 		own         []string
-	}{{0, 0, nil}, {time.Hour, 0, nil}, {110 * time.Second, 0, nil}, {time.Second, time.Second, nil}, {time.Hour, time.Hour, []string{"-t90"}}} {
+	}{
+		{0, 0, nil}, {time.Hour, 0, nil}, {110 * time.Second, 0, nil},
+		{time.Second, time.Second, nil}, {time.Hour, time.Hour, []string{"-t90"}},
+	} {
 		if got := ownLimit(graph.Resources{Time: c.limit, Slurm: c.own}, 30*time.Second); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
@@ -152,7 +155,8 @@ func FuzzSlurmsAnswers(f *testing.F) {
 	f.Add("MaxArraySize = -3")
 	f.Fuzz(func(t *testing.T, text string) {
 		jobs := parseQueue(text, []*batch{{id: "7"}, {dir: "/s/abc"}})
-		if lines := strings.Count(text, "\n") + 1; max(len(jobs), len(parseAccounts(text))) > lines || parseSite(text).arrayLimit < 1 {
+		lines := strings.Count(text, "\n") + 1
+		if max(len(jobs), len(parseAccounts(text))) > lines || parseSite(text).arrayLimit < 1 {
 			t.Error("more jobs than lines, or no room in an array")
 		}
 	})

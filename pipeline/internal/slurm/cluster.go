@@ -1,7 +1,7 @@
 // Package slurm runs tasks as Slurm jobs, through a store on a shared file system.
 //
 // The driver, which is the process of `fovea run`, may be killed at any moment. No job is then lost or doubled, since:
-//  1. A batch's record is written before sbatch is called, and has the name by which the next driver finds it.
+//  1. A batch's record is written before sbatch is called, and has the name and folder by which the next driver finds it.
 //  2. A job does nothing without its order, and the order is removed before its task is submitted again.
 //  3. A job is taken for gone only if it is missing from the queue after its order was removed.
 //  4. A worker stores its own result.

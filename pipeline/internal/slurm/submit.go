@@ -29,8 +29,9 @@ func (d *driver) submit(ctx context.Context) {
 	slices.SortFunc(d.ready, func(a, b *ticket) int { return a.Job.Index - b.Job.Index })
 	for len(d.ready) > 0 && ctx.Err() == nil {
 		var alike, rest []*ticket
+		first, most := d.ready[0], max(1, d.site.arrayLimit)
 		for _, t := range d.ready {
-			if first := d.ready[0]; len(alike) < max(1, d.site.arrayLimit) && t.Job.Stage == first.Job.Stage && slices.Equal(t.flags, first.flags) {
+			if len(alike) < most && t.Job.Stage == first.Job.Stage && slices.Equal(t.flags, first.flags) {
 				alike = append(alike, t)
 			} else {
 				rest = append(rest, t)

@@ -85,7 +85,8 @@ func (d *driver) outdated(ctx context.Context, t *ticket) bool {
 	if t.state != "PENDING" || slices.Equal(t.Flags, t.flags) {
 		return false
 	}
-	_, _ = call(ctx, t.Cluster, "scancel", "--quiet", "--state=PENDING", t.jobID(t.index)) // the next poll shows whether that worked
+	// The next poll shows whether this worked.
+	_, _ = call(ctx, t.Cluster, "scancel", "--quiet", "--state=PENDING", t.jobID(t.index))
 	t.status = status{}
 	d.polls.hurry()
 	return true
