@@ -136,6 +136,17 @@ func Rename(from, to string) error {
 	return withParent("rename to", to, func() error { return unix.Rename(from, to) })
 }
 
+// Exchange swaps two files or folders in one step. Its error is [errors.ErrUnsupported] where the file system cannot.
+func Exchange(a, b string) error {
+	return do("exchange", b, func() error {
+		err := exchange(a, b)
+		if errors.Is(err, unix.EINVAL) {
+			return unix.ENOTSUP
+		}
+		return err
+	})
+}
+
 // Link gives a file a second name, which must not exist.
 func Link(from, to string) error {
 	return withParent("link", to, func() error { return unix.Link(from, to) })

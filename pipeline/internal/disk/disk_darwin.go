@@ -11,3 +11,5 @@ var syncFileSystem func(fd int) error
 func reflink(from, to string, perm fs.FileMode) bool {
 	return withParent("clone to", to, func() error { return unix.Clonefile(from, to, 0) }) == nil && Chmod(to, perm&0o755) == nil
 }
+
+func exchange(a, b string) error { return unix.RenamexNp(a, b, unix.RENAME_SWAP) }

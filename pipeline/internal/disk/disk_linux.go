@@ -25,3 +25,7 @@ func reflink(from, to string, perm fs.FileMode) bool {
 	}
 	return true
 }
+
+func exchange(a, b string) error {
+	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
+}

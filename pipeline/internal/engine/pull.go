@@ -51,7 +51,7 @@ func (p *Pipeline) Pull(ctx context.Context, from *remote.Remote, l *lock.Lock, 
 		return pulled, err
 	}
 	defer session.End()
-	if err := errors.Join(p.Output.Claim(p.File), p.Store.Pin(p.History.Dir, "lock", l.Roots())); err != nil {
+	if err := errors.Join(p.Output.Claim(ctx, p.File), p.Store.Pin(p.History.Dir, "lock", l.Roots())); err != nil {
 		return pulled, err
 	}
 	defer p.Sources.Digests.Save()

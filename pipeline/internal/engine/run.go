@@ -111,7 +111,7 @@ func (r *run) begin(ctx context.Context) (end func(), err error) {
 		r.session.End()
 		_ = lock.Close()
 	}
-	if err = errors.Join(r.Output.Claim(r.File), disk.RemoveAll(r.logsDir())); err != nil {
+	if err = errors.Join(r.Output.Claim(ctx, r.File), disk.RemoveAll(r.logsDir())); err != nil {
 		end()
 	}
 	return end, err

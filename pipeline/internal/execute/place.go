@@ -181,7 +181,8 @@ func (a *attempt) checkReflink(ctx context.Context, in input, copied string) err
 	if in.isStored() {
 		return a.Session.Verify(ctx, in.Item)
 	}
-	if a.Digests.Vouches(in.path, in.Digest) {
+	info, _ := disk.Stat(in.path) // an empty stamp proves nothing
+	if known, trusted := a.Digests.Trusted(in.path, info.Stamp); trusted && known == in.Digest {
 		return nil
 	}
 	digest, _, err := disk.Hash(ctx, copied)

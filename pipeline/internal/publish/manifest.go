@@ -17,6 +17,9 @@ import (
 // path may have several lines, but no published file has none.
 type manifest struct {
 	path string
+	// folding gives fold, which gives the key in items of a path.
+	folding func() func(string) string
+	fold    func(string) string
 
 	load    sync.Once
 	mu      sync.Mutex
@@ -27,15 +30,21 @@ type manifest struct {
 
 func (m *manifest) lock() {
 	m.load.Do(func() {
+		m.fold = m.folding()
 		text, _ := os.ReadFile(m.path) // without it, files are kept aside rather than replaced
 		m.items = make(map[string][]content.Item, len(text)/100)
 		for line := range strings.Lines(string(text)) {
 			if item, ok := content.ParseItem(strings.TrimSuffix(line, "\n")); ok {
-				m.items[item.Name] = append(m.items[item.Name], item)
+				m.add(item)
 			}
 		}
 	})
 	m.mu.Lock()
+}
+
+func (m *manifest) add(item content.Item) {
+	key := m.fold(item.Name)
+	m.items[key] = append(m.items[key], item)
 }
 
 // intend records, on disk, items that are about to be placed.
@@ -49,7 +58,7 @@ func (m *manifest) intend(items content.Listing) (err error) {
 		}
 	}
 	for _, item := range items {
-		m.items[item.Name] = append(m.items[item.Name], item)
+		m.add(item)
 	}
 	m.changed = true
 	_, err = m.journal.Write(append([]byte{'\n'}, text...)) // the line before may have been cut short
@@ -61,8 +70,9 @@ func (m *manifest) settle(items content.Listing) {
 	m.lock()
 	defer m.mu.Unlock()
 	for _, item := range items {
-		if known := m.items[item.Name]; len(known) != 1 || known[0] != item {
-			m.items[item.Name], m.changed = []content.Item{item}, true
+		key := m.fold(item.Name)
+		if known := m.items[key]; len(known) != 1 || known[0] != item {
+			m.items[key], m.changed = []content.Item{item}, true
 		}
 	}
 }
@@ -70,13 +80,21 @@ func (m *manifest) settle(items content.Listing) {
 func (m *manifest) at(name string) []content.Item {
 	m.lock()
 	defer m.mu.Unlock()
-	return m.items[name]
+	return m.items[m.fold(name)]
+}
+
+// spelling is how a path was last published.
+func (m *manifest) spelling(name string) string {
+	if items := m.at(name); len(items) > 0 {
+		return items[len(items)-1].Name
+	}
+	return name
 }
 
 func (m *manifest) forget(name string) {
 	m.lock()
 	defer m.mu.Unlock()
-	delete(m.items, name)
+	delete(m.items, m.fold(name))
 	m.changed = true
 }
 
@@ -84,9 +102,9 @@ func (m *manifest) forget(name string) {
 func (m *manifest) unwanted(wanted func(name string) bool) (names []string) {
 	m.lock()
 	defer m.mu.Unlock()
-	for name := range m.items {
-		if !wanted(name) {
-			names = append(names, name)
+	for _, items := range m.items {
+		if !slices.ContainsFunc(items, func(item content.Item) bool { return wanted(item.Name) }) {
+			names = append(names, items[len(items)-1].Name)
 		}
 	}
 	slices.SortFunc(names, func(a, b string) int { return strings.Compare(b, a) })

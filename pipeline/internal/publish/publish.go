@@ -25,9 +25,10 @@ import (
 
 // Names in the output folder that no stage can have.
 const (
-	keptFolder   = ".kept"
-	ownerFile    = ".fovea/owner"
-	draftsFolder = ".fovea/tmp"
+	keptFolder    = ".kept"
+	ownerFile     = ".fovea/owner"
+	draftsFolder  = ".fovea/tmp"
+	retiredFolder = ".fovea/old"
 )
 
 // A Folder is the output folder of one pipeline file.
@@ -39,6 +40,8 @@ type Folder struct {
 	store    *store.Store
 	digests  *source.Digests
 	manifest manifest
+	// modeless reports a disk on which every file is executable, as exFAT and WSL's drives are by default.
+	modeless func() bool
 	drafts   atomic.Int64
 	moving   sync.Mutex
 	keptIn   string // a new folder for each run
@@ -48,6 +51,11 @@ type Folder struct {
 func New(dir, shown, state string, s *store.Store, digests *source.Digests) *Folder {
 	f := &Folder{Dir: dir, Shown: shown, store: s, digests: digests}
 	f.manifest.path = filepath.Join(state, "published-"+content.Of([]byte(shown)).Short())
+	f.manifest.folding = f.folding
+	f.modeless = sync.OnceValue(func() bool {
+		owner, _ := disk.Stat(filepath.Join(dir, ownerFile))
+		return owner.Mode == content.Executable
+	})
 	return f
 }
 
@@ -66,7 +74,7 @@ func (f *Folder) CheckOwner(file string) error {
 }
 
 // Claim makes the folder the pipeline file's. The caller holds the project's lock.
-func (f *Folder) Claim(file string) error {
+func (f *Folder) Claim(ctx context.Context, file string) error {
 	owner, err := filepath.Rel(f.Dir, file)
 	if err != nil {
 		return err
@@ -89,7 +97,7 @@ func (f *Folder) Claim(file string) error {
 			return err
 		}
 	}
-	return disk.RemoveAll(filepath.Join(f.Dir, draftsFolder))
+	return errors.Join(disk.RemoveAll(filepath.Join(f.Dir, draftsFolder)), f.clearRetired(ctx))
 }
 
 // Close saves the manifest.
@@ -97,7 +105,7 @@ func (f *Folder) Close() error {
 	if f.drafts.Load() > 0 {
 		_ = disk.RemoveAll(filepath.Join(f.Dir, draftsFolder)) // or else by the next run
 	}
-	return f.manifest.save()
+	return errors.Join(f.clearRetired(context.Background()), f.manifest.save())
 }
 
 // Differs says how a job's published outputs are not the given ones, or returns "".
@@ -116,6 +124,9 @@ func (f *Folder) differs(ctx context.Context, name string, want content.Item) st
 	if err != nil {
 		return " is missing"
 	}
+	if f.manifest.spelling(name) != name {
+		return " has its name in another letter case"
+	}
 	found := content.Listing{{Name: name, Mode: info.Mode, Size: info.Size}}
 	var digest content.Digest
 	switch {
@@ -128,8 +139,11 @@ func (f *Folder) differs(ctx context.Context, name string, want content.Item) st
 		if err != nil {
 			return " differs"
 		}
+		if f.modeless() {
+			takeModes(listing, f.store.Note(want.Digest))
+		}
 		digest, found = content.Of(listing.Encode()), below(name, listing)
-	case info.Mode == want.Mode && info.Size == want.Size:
+	case info.Size == want.Size && (info.Mode == want.Mode || info.Mode == content.Executable && want.Mode == content.File && f.modeless()):
 		digest, _ = f.digests.Of(ctx, at, &info, time.Now()) // what cannot be read differs
 		found[0].Digest = digest
 	}
@@ -138,6 +152,16 @@ func (f *Folder) differs(ctx context.Context, name string, want content.Item) st
 	}
 	f.manifest.settle(found)
 	return ""
+}
+
+// takeModes gives the files of a listing the modes that they have in an encoded one.
+func takeModes(listing content.Listing, encoded []byte) {
+	want, _ := content.ParseListing(encoded) // if it is damaged, the folder differs
+	for i := range min(len(listing), len(want)) {
+		if listing[i].Mode == content.Executable && want[i].Mode == content.File {
+			listing[i].Mode = content.File
+		}
+	}
 }
 
 // below is a folder and what is in it, named from the top of the output folder.
@@ -203,13 +227,20 @@ func (f *Folder) draft(ctx context.Context, name string, item content.Item) (dra
 
 func (f *Folder) place(ctx context.Context, d draft) error {
 	name := d.items[0].Name
-	if err := f.makeWay(ctx, name, d.items[0].Mode); err != nil {
+	f.respell(name)
+	occupied, err := f.makeWay(ctx, name, d.items[0].Mode)
+	if err != nil {
 		return err
 	}
 	if err := f.manifest.intend(d.items); err != nil {
 		return err
 	}
-	if err := disk.Rename(d.path, f.Dir+"/"+name); err != nil {
+	if occupied {
+		err = f.swap(ctx, d.path, name)
+	} else {
+		err = disk.Rename(d.path, f.Dir+"/"+name)
+	}
+	if err != nil {
 		return err
 	}
 	f.manifest.settle(d.items)
@@ -221,21 +252,26 @@ func (f *Folder) place(ctx context.Context, d draft) error {
 	return nil
 }
 
-// makeWay clears a path and the folders above it. A file of Fovea's is left for another file to replace in one step.
-func (f *Folder) makeWay(ctx context.Context, name string, mode content.Mode) error {
+// makeWay clears what is not Fovea's from a path and the folders above it. What it leaves is replaced
+// in one step: a file by renaming another over it, and otherwise, which it reports, by a swap.
+func (f *Folder) makeWay(ctx context.Context, name string, mode content.Mode) (occupied bool, _ error) {
 	info, err := disk.Lstat(f.Dir + "/" + name)
-	if err == nil {
-		if mode != content.Folder && f.isOurs(ctx, name, info) {
-			return nil
-		}
-		return f.clear(ctx, name)
+	switch {
+	case err != nil:
+	case info.Mode == content.Folder:
+		return true, nil
+	case f.isOurs(ctx, f.Dir, name, info):
+		return mode == content.Folder, nil
+	default:
+		return false, f.clear(ctx, f.Dir, name)
 	}
 	for above := path.Dir(name); above != "."; above = path.Dir(above) {
 		if info, _ := disk.Stat(f.Dir + "/" + above); info.Mode == content.Folder {
 			break
-		} else if own, err := disk.Lstat(f.Dir + "/" + above); err == nil && own.Mode != content.Folder {
-			return f.clear(ctx, above)
+		}
+		if own, err := disk.Lstat(f.Dir + "/" + above); err == nil && own.Mode != content.Folder {
+			return false, f.clear(ctx, f.Dir, above)
 		}
 	}
-	return nil
+	return false, nil
 }

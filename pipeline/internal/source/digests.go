@@ -101,11 +101,10 @@ func (d *Digests) Forget(path string) {
 	d.remember(path, disk.Stamp{}, content.Digest{}, time.Now(), false)
 }
 
-// Vouches reports whether a file's stamp proves that it has a digest.
-func (d *Digests) Vouches(path string, digest content.Digest) bool {
-	info, err := disk.Stat(path)
-	known, _, trusted := d.recall(path, info.Stamp)
-	return err == nil && trusted && known == digest
+// Trusted returns a file's digest if its stamp proves it.
+func (d *Digests) Trusted(path string, stamp disk.Stamp) (content.Digest, bool) {
+	digest, _, trusted := d.recall(path, stamp)
+	return digest, trusted
 }
 
 // Of returns the digest of a file that had info at the time seen. If it has changed since, info is updated.

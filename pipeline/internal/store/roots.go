@@ -56,13 +56,13 @@ func (s *Store) Register(history string, started time.Time, tag string, latest R
 
 // Pin records something else that a project needs. The caller holds the project's lock.
 func (s *Store) Pin(history, name string, roots Roots) error {
-	if err := s.format.Mark(); err != nil {
-		return err
-	}
 	return s.update(history, func(p *Project) { p.Pins[name] = roots.Keys })
 }
 
 func (s *Store) update(history string, change func(*Project)) error {
+	if err := s.format.Mark(); err != nil {
+		return err
+	}
 	p := s.readProject(s.projectPath(history))
 	if p.History = s.spell(history); p.Damaged {
 		p.Pins = map[string][]content.Digest{}

@@ -52,11 +52,16 @@ func Open(dir string) (*Store, error) {
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("the store: %w", err)
 	}
-	if disk.Exists(filepath.Join(dir, sessions)) && disk.Exists(filepath.Join(dir, "lock")) && disk.Exists(filepath.Join(dir, ".gitignore")) {
-		return s, nil // one that has lost its mark
+	allowed := []string{"format", ".gitignore", "lost+found"}
+	// One that was deleted under a run has whatever that run made next, and no mark.
+	if filepath.Base(filepath.Dir(dir)) == ".fovea" || s.has(sessions) || s.has("lock") {
+		allowed = append(allowed, objects, results, sessions, failed, projects, borrowed, "lock")
+	}
+	if s.has(sessions) && s.has("lock") && s.has(".gitignore") {
+		return s, nil // one that has lost only its mark
 	}
 	for _, entry := range entries {
-		if name := entry.Name(); !strings.HasSuffix(name, ".tmp") && !slices.Contains([]string{"format", ".gitignore", "lost+found"}, name) {
+		if name := entry.Name(); !strings.HasSuffix(name, ".tmp") && !slices.Contains(allowed, name) {
 			if marked, _ := s.format.Check(); !marked { // by another run, just now
 				return nil, fmt.Errorf("%s holds %s, so it is not a store; give --store a new or empty folder", dir, name)
 			}
@@ -64,6 +69,8 @@ func Open(dir string) (*Store, error) {
 	}
 	return s, nil
 }
+
+func (s *Store) has(name string) bool { return disk.Exists(filepath.Join(s.Dir, name)) }
 
 func (s *Store) path(folder string, digest content.Digest) string {
 	var name [2 * len(digest)]byte
