@@ -8,6 +8,7 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/internal/suggest"
 )
 
@@ -86,13 +87,14 @@ func (f Field) accepts(c Column) bool {
 	return f.Type == "any" || strings.HasPrefix(c.Type(), f.Type)
 }
 
+// types lists the fields by their names in NFC.
 func (c *Contract) types() map[string]string {
 	if c == nil {
 		return nil
 	}
 	types := make(map[string]string, len(c.Fields))
 	for _, f := range c.Fields {
-		types[f.Name] = f.Type
+		types[nfc.Of(f.Name)] = f.Type
 	}
 	return types
 }

@@ -56,11 +56,12 @@ func partitionsOf(sources []Source) ([][]partition, error) {
 	for i, source := range sources {
 		needs := source.Contract.types()
 		for j, p := range all[i] {
-			var err error
-			all[i][j].cell, err = p.parse(types[nfc.Of(p.Column)], needs[p.Column])
+			name := nfc.Of(p.Column)
+			cell, err := p.parse(types[name], needs[name])
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", source.name(), err)
 			}
+			all[i][j].cell = cell
 		}
 	}
 	return all, nil

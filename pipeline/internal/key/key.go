@@ -86,7 +86,7 @@ func Of(job *graph.Job, sight Sight) Key {
 			w.line("port", port.Name, quote(port.Path))
 		}
 		for _, f := range port.Files {
-			w.line("input", inputName(port, f), string(f.Mode), f.Digest.String(), seenAs(port, f))
+			w.line("input", inputName(port, f), string(f.Mode), f.Digest.String(), seenAs(job, port, f))
 		}
 	}
 	return Key{content.Of(w), string(w)}
@@ -142,22 +142,24 @@ func inputName(port Port, f Placed) string {
 const linkMark = " link"
 
 // seenAs is what else the job can tell about a file.
-func seenAs(port Port, f Placed) string {
+func seenAs(job *graph.Job, port Port, f Placed) string {
 	if f.Link {
 		return quote(f.Also) + linkMark
 	}
-	if !port.Table {
+	if job.Command != nil {
 		return quote(f.Also)
 	}
 	text := ""
-	if f.Mode != content.Folder {
+	if port.Table && f.Mode != content.Folder {
 		text = schemas.TextFormat(f.Name) + strings.ToLower(path.Ext(f.Name)) // which choose the reader
 	}
 	if partitions := f.Partitions(); partitions != "" { // those inside a folder are in its digest
 		text += " " + partitions
 	}
-	for _, l := range f.Labels {
-		text += " " + l.Type
+	if port.Table {
+		for _, l := range f.Labels {
+			text += " " + l.Type
+		}
 	}
 	return quote(text)
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -108,7 +109,7 @@ func (r Ref) Covers(stage string) bool {
 // Holds reports whether a job's labels have every fixed value.
 func (r Ref) Holds(labels []Label) bool {
 	return !slices.ContainsFunc(r.Fixed, func(fixed Label) bool {
-		return !slices.ContainsFunc(labels, func(l Label) bool { return l.Axis == fixed.Axis && l.Text == fixed.Text })
+		return !slices.ContainsFunc(labels, func(l Label) bool { return l.Axis == fixed.Axis && nfc.Equal(l.Text, fixed.Text) })
 	})
 }
 
@@ -147,7 +148,7 @@ func Pick[J any](r Ref, jobs []J, describe func(J) (stage string, labels []Label
 		if values[fixed.Axis] == nil {
 			return nil, fmt.Errorf("%s has no axis %q%s", r.Stage, fixed.Axis, cmp.Or(suggest.HintOrList(fixed.Axis, axes), "; it is not swept"))
 		}
-		if known := unique(values[fixed.Axis]); !slices.Contains(known, fixed.Text) {
+		if known := unique(values[fixed.Axis]); !nfc.Contains(known, fixed.Text) {
 			return nil, fmt.Errorf("%s has no point %s%s", r.Stage, fixed, listed(fixed.Text, known))
 		}
 	}

@@ -21,14 +21,29 @@ func compare(name string, holds func(int) bool, args []Bound) (Bound, bool) {
 	if !ok || args[0].Type == Vector {
 		return Bound{}, false
 	}
+	if args[0].Type == Text {
+		args = []Bound{canonical(args[0]), canonical(args[1])}
+	}
 	return strict(Bool, args, func(v []Value) Value {
 		a, b := v[0], v[1] // the fields of the other types are zero in both
 		if math.IsNaN(a.Float) || math.IsNaN(b.Float) {
 			return truth(name == "!=")
 		}
-		byText := cmp.Compare(nfc.Of(a.Text), nfc.Of(b.Text))
-		return truth(holds(cmp.Or(cmp.Compare(a.Int, b.Int), cmp.Compare(a.Float, b.Float), byText, bit(a.Bool)-bit(b.Bool))))
+		return truth(holds(cmp.Or(cmp.Compare(a.Int, b.Int), cmp.Compare(a.Float, b.Float), cmp.Compare(a.Text, b.Text), bit(a.Bool)-bit(b.Bool))))
 	}), true
+}
+
+// canonical spells text in NFC. It remembers the last, so that a constant is converted once.
+func canonical(b Bound) Bound {
+	var given, converted string
+	return Bound{Text, func(row int) Value {
+		v := b.At(row)
+		if v.Text != given {
+			given, converted = v.Text, nfc.Of(v.Text)
+		}
+		v.Text = converted
+		return v
+	}}
 }
 
 func bit(b bool) int {
