@@ -65,7 +65,8 @@ func convertExactly(values arrow.Array, want arrow.DataType) (arrow.Array, error
 	}
 	for i, x := range fractions.Float64Values() {
 		if fractions.IsValid(i) && math.Abs(x) >= 1<<53 && strconv.FormatFloat(x, 'f', 0, 64) != values.ValueStr(i) {
-			return nil, fmt.Errorf("%s does not fit a float64, which the column is in another table; give both one type", values.ValueStr(i))
+			return nil, fmt.Errorf("%s does not fit a float64, which the column is in another table; give both one type",
+				values.ValueStr(i))
 		}
 	}
 	return converted, nil

@@ -40,7 +40,8 @@ func partitionsOf(sources []Source) ([][]partition, error) {
 			name := nfc.Of(p.Column)
 			outer, repeated := above[name]
 			if repeated && !nfc.Equal(outer, p.Value) {
-				return nil, fmt.Errorf("%s: its folders give %q two values, %q and %q; rename one", source.name(), name, outer, p.Value)
+				return nil, fmt.Errorf("%s: its folders give %q two values, %q and %q; rename one",
+					source.name(), name, outer, p.Value)
 			}
 			above[name] = p.Value
 			all[i] = append(all[i], partition{Partition: p})
@@ -141,7 +142,8 @@ func (p partition) check(own Column) error {
 		}
 		have, err := strconv.ParseFloat(text, 64)
 		if err != nil || wantErr != nil || have != want {
-			return fmt.Errorf("its column %q holds %q where its folder's name says %q; rename one of them", own.Name, text, p.Value)
+			return fmt.Errorf("its column %q holds %q where its folder's name says %q; rename one of them",
+				own.Name, text, p.Value)
 		}
 	}
 	return nil

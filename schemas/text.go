@@ -19,7 +19,7 @@ import (
 // serve as labels. Times are ISO 8601, lists JSON and bytes base64.
 func (c Column) Text(row int) string { return cellText(c.Array, row) }
 
-// Canonical is [Column.Text] in Unicode's Normalization Form C. Compare and group by it: an accented letter has two
+// Canonical is [Column.Text] in Unicode's composed form, NFC. Compare and group by it: an accented letter has two
 // spellings, and a file's name often has the one that a keyboard does not give.
 func (c Column) Canonical(row int) string { return nfc.Of(c.Text(row)) }
 

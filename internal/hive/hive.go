@@ -86,7 +86,8 @@ func isHidden(place string) bool {
 	return strings.Contains("/"+rest, "/.") || strings.Contains("/"+rest, "/_") || strings.HasSuffix(rest, "_$folder$")
 }
 
-// isUsersText reports a text table like the folder's others. Cameras call a photo _DSC0001, and a table about it is named after it.
+// isUsersText reports a text table like the folder's others.
+// Cameras call a photo _DSC0001, and a table about it is named after it.
 func isUsersText(place string, extensions map[string]bool) bool {
 	folder, name := path.Split(place)
 	ext := path.Ext(name)

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Of returns the one spelling that all equivalent texts share, Normalization Form C.
+// Of returns the one spelling that all equivalent texts share, Unicode's NFC.
 func Of(text string) string { return norm.NFC.String(text) }
 
 // Equal reports whether two texts are equivalent.

@@ -50,7 +50,9 @@ func (in *In[R]) Connected() bool { return len(in.files) > 0 }
 func (in *In[R]) Open() (*schemas.Reader, error) {
 	sources := make([]schemas.Source, len(in.files))
 	for i, file := range in.files {
-		sources[i] = schemas.Source{Path: file.Path, Name: file.Origin, Place: file.Place, Labels: file.Labels, Contract: in.contract()}
+		sources[i] = schemas.Source{
+			Path: file.Path, Name: file.Origin, Place: file.Place, Labels: file.Labels, Contract: in.contract(),
+		}
 	}
 	reader, err := schemas.Open(sources...)
 	return reader, in.failed(err)

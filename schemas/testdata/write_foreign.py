@@ -178,4 +178,5 @@ pl.DataFrame({"n": [1], "odd": pl.Series([1], dtype=pl.Int128)}).write_ipc("refu
 for name, odd in dict(int128=pl.Series([1], dtype=pl.Int128), int128s=pl.Series([[1]], dtype=pl.List(pl.Int128))).items():
     pl.DataFrame({"took": [dt.timedelta(seconds=90)], "odd": odd}).write_parquet(f"refused/{name}.parquet")
 write_feather(pa.table({"odd": pa.array([86_400_000 << 32], pa.date64())}), "refused/far-date.feather")
-pq.write_table(pa.table({"odd": pa.array([10**13], pa.timestamp("s"))}), "refused/far-int96.parquet", use_deprecated_int96_timestamps=True)
+pq.write_table(pa.table({"odd": pa.array([10**13], pa.timestamp("s"))}), "refused/far-int96.parquet",
+               use_deprecated_int96_timestamps=True)

@@ -21,7 +21,8 @@ func (a *attempt) checkContract(ctx context.Context, output graph.Output, listin
 	for _, item := range listing {
 		if item.Mode != content.Folder {
 			name := path.Join(output.Path, item.Name)
-			files = append(files, schemas.Source{Path: filepath.Join(a.dir, name), Name: name, Place: item.Name, Contract: output.Contract})
+			file := schemas.Source{Path: filepath.Join(a.dir, name), Name: name, Place: item.Name, Contract: output.Contract}
+			files = append(files, file)
 		}
 	}
 	reader, err := schemas.Open(files...)

@@ -44,7 +44,8 @@ func (a *attempt) runKind(ctx context.Context) error {
 		if f.Found == nil && in.Name == "" {
 			origin += " " + f.Name // whose extension chooses a table's reader
 		}
-		file := kind.File{Path: in.path, Name: name, Origin: origin, Place: f.Partitions() + in.Name, Labels: ref.Columns(f.Labels)}
+		place := f.Partitions() + in.Name
+		file := kind.File{Path: in.path, Name: name, Origin: origin, Place: place, Labels: ref.Columns(f.Labels)}
 		call.Inputs[port.Name] = append(call.Inputs[port.Name], file)
 		return a.readInPlace(ctx, in)
 	})

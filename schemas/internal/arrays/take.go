@@ -102,7 +102,8 @@ func (c *copier) days(dates *array.Date64) (err error) {
 			day-- // division rounds towards 1970
 		}
 		if day < math.MinInt32 || day > math.MaxInt32 {
-			err = fmt.Errorf("%d milliseconds from 1970 is too far for a date; check the unit that it was saved in", dates.Value(row))
+			err = fmt.Errorf("%d milliseconds from 1970 is too far for a date; check the unit that it was saved in",
+				dates.Value(row))
 		}
 		days[i] = arrow.Date32(day)
 	})

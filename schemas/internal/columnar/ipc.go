@@ -57,7 +57,9 @@ func OpenIPC(path string, isStream bool, skip []string) (*IPC, error) {
 		}
 		schema := reader.Schema()
 		pandas, _ := schema.Metadata().GetValue(pandasKey)
-		return f.choose(o.names, skip, pandas, func(i int) (arrow.DataType, error) { return arrays.PlainType(schema.Field(i).Type) })
+		return f.choose(o.names, skip, pandas, func(i int) (arrow.DataType, error) {
+			return arrays.PlainType(schema.Field(i).Type)
+		})
 	})
 }
 

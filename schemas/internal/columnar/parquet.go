@@ -43,7 +43,9 @@ func OpenParquet(path string, skip []string) (*Parquet, error) {
 			for i, field := range fields {
 				names[i] = field.Field.Name
 			}
-			err := p.choose(names, skip, s.pandas, func(i int) (arrow.DataType, error) { return s.columnType(i, arrow.Nanosecond) })
+			err := p.choose(names, skip, s.pandas, func(i int) (arrow.DataType, error) {
+				return s.columnType(i, arrow.Nanosecond)
+			})
 			if err != nil {
 				return err
 			}

@@ -48,7 +48,9 @@ func (s *session) openWidened() (*parquet.File, error) {
 	meta.Schema = slices.Clone(meta.Schema)
 	for i, element := range meta.Schema {
 		if element.Type == thrift.New(format.Int32) {
-			meta.Schema[i] = format.SchemaElement{Name: element.Name, RepetitionType: element.RepetitionType, Type: thrift.New(format.Int64)}
+			meta.Schema[i] = format.SchemaElement{
+				Name: element.Name, RepetitionType: element.RepetitionType, Type: thrift.New(format.Int64),
+			}
 		}
 	}
 	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &meta)

@@ -20,6 +20,8 @@ type int96Column struct {
 	far    bool
 }
 
+var errTooFar = errors.New("it holds a time over 290,000 years away; correct it, or leave it out with the drop of table.import")
+
 // findInt96 reads all such times, since the footer gives no range for them.
 func (p *Parquet) findInt96(s *session) error {
 	return p.each(func(i int, field arrow.Field) error {
@@ -36,7 +38,8 @@ func (p *Parquet) findInt96(s *session) error {
 func (s *session) hasFarTimes(column int) (far bool, _ error) {
 	meta := s.reader.ParquetReader().MetaData()
 	for leaf := range meta.Schema.NumColumns() {
-		if meta.Schema.Column(leaf).PhysicalType() != parquet.Types.Int96 || meta.Schema.ColumnRoot(leaf) != meta.Schema.Root().Field(column) {
+		inColumn := meta.Schema.ColumnRoot(leaf) == meta.Schema.Root().Field(column)
+		if !inColumn || meta.Schema.Column(leaf).PhysicalType() != parquet.Types.Int96 {
 			continue
 		}
 		for group := range meta.RowGroups {
@@ -51,7 +54,7 @@ func (s *session) hasFarTimes(column int) (far bool, _ error) {
 				}
 				t := int96Time(v)
 				if !fits(t, time.UnixMicro) {
-					return false, errors.New("it holds a time more than 290,000 years away; correct it, or leave the column out with the drop of table.import")
+					return false, errTooFar
 				}
 				far = far || !fits(t, unixNano)
 			}

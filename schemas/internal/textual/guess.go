@@ -56,7 +56,8 @@ type guess struct {
 
 func newGuess(name string, in Input) *guess {
 	g := &guess{name: name, forced: in.typeOf(name), missing: in.Missing, verbatim: in.AsText}
-	if need := in.Needs[nfc.Of(name)]; g.forced == "" && slices.Contains([]string{"string", "bool", "int64", "float64", "date", "timestamp"}, need) {
+	need := in.Needs[nfc.Of(name)]
+	if g.forced == "" && slices.Contains([]string{"string", "bool", "int64", "float64", "date", "timestamp"}, need) {
 		g.forced, g.byContract = need, true
 	}
 	forced := g.forced != ""

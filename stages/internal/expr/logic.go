@@ -29,7 +29,8 @@ func compare(name string, holds func(int) bool, args []Bound) (Bound, bool) {
 		if math.IsNaN(a.Float) || math.IsNaN(b.Float) {
 			return truth(name == "!=")
 		}
-		return truth(holds(cmp.Or(cmp.Compare(a.Int, b.Int), cmp.Compare(a.Float, b.Float), cmp.Compare(a.Text, b.Text), bit(a.Bool)-bit(b.Bool))))
+		byNumber := cmp.Or(cmp.Compare(a.Int, b.Int), cmp.Compare(a.Float, b.Float))
+		return truth(holds(cmp.Or(byNumber, cmp.Compare(a.Text, b.Text), bit(a.Bool)-bit(b.Bool))))
 	}), true
 }
 
