@@ -6,25 +6,44 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/fovea-dag/fovea/internal/testenv"
 	"github.com/fovea-dag/fovea/pipeline"
+	"github.com/fovea-dag/fovea/pipeline/internal/disk/disktest"
 )
 
-// Over random graphs and random edits: incremental outputs equal a clean
-// build's, a repeat executes nothing, and status never contradicts run.
-// For a longer search: go test ./pipeline -run Incremental -rapid.checks 500 -rapid.seed N
-func TestIncrementalEqualsClean(t *testing.T) {
+// Over random graphs and random edits, on either side of every threshold: incremental outputs equal
+// a clean build's, no source changes, a repeat executes nothing, and status never contradicts run.
+// To repeat a search: go test ./pipeline -run IncrementalEqualsClean -rapid.checks 150 -rapid.seed N
+func TestIncrementalEqualsClean(t *testing.T) { checkIncremental(t, "16", "1") }
+
+func TestIncrementalSoak(t *testing.T) {
+	testenv.Long(t)
+	seed := strconv.FormatUint(1+rand.Uint64N(1<<48), 10)
+	fmt.Println("the soak's seed is", seed)
+	checkIncremental(t, "150", seed)
+}
+
+// givenFlags are those of the command line, before any test sets one.
+var givenFlags = sync.OnceValue(func() map[string]bool {
 	given := map[string]bool{}
 	flag.Visit(func(f *flag.Flag) { given[f.Name] = true })
-	for name, value := range map[string]string{"rapid.checks": "20", "rapid.seed": "1", "rapid.nofailfile": "true"} {
-		if !given[name] {
+	return given
+})
+
+func checkIncremental(t *testing.T, checks, seed string) {
+	for name, value := range map[string]string{"rapid.checks": checks, "rapid.seed": seed, "rapid.nofailfile": "true"} {
+		if !givenFlags()[name] {
 			must(t, flag.Set(name, value))
 		}
 	}
@@ -37,25 +56,51 @@ func TestIncrementalEqualsClean(t *testing.T) {
 			return dir
 		}
 		p, dir := drawProject(t), folder()
+		setting := disktest.Settings[rapid.IntRange(0, len(disktest.Settings)-1).Draw(t, "setting")]
 		for range 5 {
-			for range rapid.IntRange(1, 3).Draw(t, "edits") {
-				edit(t, &p, dir)
-				if p.write(t, dir); rapid.IntRange(0, 2).Draw(t, "partial") == 0 {
-					runAsPredicted(t, dir, rapid.SampledFrom(p.Stages).Draw(t, "selected").Name)
-				}
-			}
-			runAsPredicted(t, dir)
-			if ran := runAsPredicted(t, dir); len(ran) > 0 {
-				t.Fatalf("a repeat ran %v", ran)
-			}
+			editAndRun(t, &p, dir, setting)
 			clean := folder()
 			p.write(t, clean)
 			runAsPredicted(t, clean)
 			if got, want := published(t, dir), published(t, clean); !maps.Equal(got, want) {
-				t.Fatalf("%s\nincremental: %q\nclean:       %q", p.yaml(), got, want)
+				t.Fatalf("%s, %s\nincremental: %q\nclean:       %q", setting.Name, p.yaml(), got, want)
 			}
 		}
 	})
+}
+
+func editAndRun(t *rapid.T, p *project, dir string, setting disktest.Setting) {
+	defer setting.Apply()()
+	for range rapid.IntRange(1, 3).Draw(t, "edits") {
+		edit(t, p, dir)
+		p.write(t, dir)
+		switch rapid.SampledFrom([]string{"", "", "", "partial", "partial", "no room"}).Draw(t, "between") {
+		case "partial":
+			runAsPredicted(t, dir, rapid.SampledFrom(p.Stages).Draw(t, "selected").Name)
+		case "no room":
+			if !p.writesToInputs() {
+				runWithoutRoom(t, dir)
+			}
+		}
+		p.checkSources(t, dir)
+	}
+	runAsPredicted(t, dir)
+	if ran := runAsPredicted(t, dir); len(ran) > 0 {
+		t.Fatalf("a repeat ran %v", ran)
+	}
+	p.checkSources(t, dir)
+}
+
+// runWithoutRoom stores results that were made with links, which no later run may take.
+func runWithoutRoom(t *rapid.T, dir string) {
+	defer disktest.Free(0)()
+	p, err := pipeline.Load(filepath.Join(dir, "pipeline.yaml"), pipeline.Options{})
+	must(t, err)
+	_, err = p.Run(t.Context(), pipeline.RunOptions{CPUs: 3})
+	must(t, err)
+	if ran := runAsPredicted(t, dir); len(ran) > 0 {
+		t.Fatalf("a repeat without room ran %v", ran)
+	}
 }
 
 func edit(t *rapid.T, p *project, dir string) {

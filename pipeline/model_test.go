@@ -35,15 +35,24 @@ type modelSource struct {
 }
 
 // Each script sees all of its inputs, names and modes included, but some let little of that through.
-var scripts = []struct{ run, out string }{
-	{`see >"$o"`, "o.txt"},
-	{`see | wc -l >"$o"`, "o.txt"},
-	{`mkdir -p "$o/empty"; see | cksum >"$o/${word}.txt"; chmod +x "$o/${word}.txt"`, "o/"},
-	{`echo constant >"$o"`, "o"},
+var scripts = []struct {
+	run, out string
+	writes   bool
+}{
+	{`see >"$o"`, "o.txt", false},
+	{`see | wc -l >"$o"`, "o.txt", false},
+	{`mkdir -p "$o/empty"; see | cksum >"$o/${word}.txt"; chmod +x "$o/${word}.txt"`, "o/", false},
+	{`echo constant >"$o"`, "o", false},
+	{`{ list -type l; see; } >"$o"`, "o.txt", false},
+	{`{ list ! -type d | tar -cf - -T - | tar -tvf - | cut -c1; see; } >"$o"`, "o.txt", false},
+	{`{ see; list -type f | while read -r f; do echo "${seed-}" >>"$f"; done; see; } >"$o"`, "o.txt", true},
+	// Only the first point of a sweep writes, and it keeps each file's size and time.
+	{`[[ ${seed-1} != 1 ]] || list -type f | while read -r f; do touch -r "$f" "$TMPDIR/t"; printf 9 1<>"$f"; touch -r "$TMPDIR/t" "$f"; done; ` +
+		`see >"$o"`, "o.txt", true},
 }
 
-const see = `see() { echo "$word ${seed-}"; find . -path ./.fovea -prune -o -path "./$o" -prune -o -type f -print | sort | ` +
-	`while read -r f; do echo "$f $(test -x "$f" && echo x) $(<"$f")"; done; }; `
+const see = `list() { find . -path ./.fovea -prune -o -path "./$o" -prune -o "$@" -print | sort; }; ` +
+	`see() { echo "$word ${seed-}"; list -type f | while read -r f; do echo "$f $(test -x "$f" && echo x) $(<"$f")"; done; }; `
 
 var (
 	fileNames = []string{"a.txt", "dir/b.txt", "dir/c.dat", "dir/sub/d.txt"}
@@ -55,7 +64,7 @@ var (
 func drawStage(t *rapid.T, index int, name string) modelStage {
 	s := modelStage{
 		Name: name, Script: rapid.IntRange(0, len(scripts)-1).Draw(t, "script"), Word: rapid.SampledFrom([]string{"a", "b", "$param"}).Draw(t, "word"),
-		Swept: rapid.IntRange(0, 3).Draw(t, "swept") == 0, Hidden: rapid.IntRange(0, 7).Draw(t, "hidden") == 0,
+		Swept: rapid.IntRange(0, 2).Draw(t, "swept") == 0, Hidden: rapid.IntRange(0, 7).Draw(t, "hidden") == 0,
 	}
 	for range rapid.IntRange(0, 2).Draw(t, "inputs") {
 		source := modelSource{Stage: rapid.IntRange(-1, index-1).Draw(t, "from"), Gathered: rapid.Bool().Draw(t, "gathered")}
@@ -120,6 +129,20 @@ func (p project) write(t *rapid.T, dir string) {
 			must(t, os.Chmod(path, perm))
 		}
 	}
+}
+
+// checkSources fails if a run has changed one of the user's files.
+func (p project) checkSources(t *rapid.T, dir string) {
+	for name, want := range p.Files {
+		got, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil || string(got) != strings.TrimPrefix(want, "x") {
+			t.Fatalf("%s holds %q, not %q (%v)", name, got, want, err)
+		}
+	}
+}
+
+func (p project) writesToInputs() bool {
+	return slices.ContainsFunc(p.Stages, func(s modelStage) bool { return scripts[s.Script].writes })
 }
 
 func must(t rapid.TB, err error) {

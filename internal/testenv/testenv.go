@@ -70,3 +70,11 @@ func Golden[T any](t testing.TB, name string) (golden T) {
 	}
 	return golden
 }
+
+// Long skips a soak or a whole study, unless FOVEA_LONG_TESTS is set.
+func Long(t testing.TB) {
+	t.Helper()
+	if os.Getenv("FOVEA_LONG_TESTS") == "" {
+		t.Skip("it takes minutes; set FOVEA_LONG_TESTS=1 to run it")
+	}
+}

@@ -147,7 +147,7 @@ func (a *attempt) placeFile(ctx context.Context, by method, in input, to string)
 	switch {
 	case to == "":
 		return nil
-	case by == bySymlink && !(in.isStored() && in.Mode == content.Executable): // objects have no such bit
+	case by == bySymlink && (!in.isStored() || in.Mode != content.Executable): // objects have no such bit
 		if err := a.readInPlace(ctx, in); err != nil {
 			return err
 		}

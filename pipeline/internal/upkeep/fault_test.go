@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/disk"
+	"github.com/fovea-dag/fovea/pipeline/internal/disk/disktest"
 	"github.com/fovea-dag/fovea/pipeline/internal/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/graph"
 	"github.com/fovea-dag/fovea/stages/table"
@@ -27,12 +28,13 @@ stages:
     run: echo splitting; mkdir -p "$d/sub"; cp "$rows" "$d/sub/rows.csv"; echo fixed > "$d/same"; cp "$rows" "$t"
     in: {rows: ./rows.csv}
     out: {d: d/, t: t.csv}
+  count: {run: cat "$d"/sub/* "$d/same" | wc -c > "$o", matrix: {n: [1, 2]}, in: {d: "split:d"}, out: {o: o.txt}}
   stack:
     uses: table.concat
     in: {tables: "split:t"}
 `
 
-const droppedStage = `  old: {run: echo old > "$o", out: {o: old.txt}}` + "\n"
+const droppedStage = `  old: {run: mkdir "$o"; echo old | tee "$o/a" > "$o/b", out: {o: old/}}` + "\n"
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -80,6 +82,12 @@ func outputs(dir string) (files map[string]string, kept []string) {
 	return files, kept
 }
 
+func within(files map[string]string, folder string) map[string]string {
+	files = maps.Clone(files)
+	maps.DeleteFunc(files, func(name, _ string) bool { return !strings.HasPrefix(name+"/", folder+"/") })
+	return files
+}
+
 func open(dir string) *engine.Project {
 	return must(engine.Open(filepath.Join(dir, "pipeline.yaml"), ""))
 }
@@ -106,7 +114,7 @@ func lockAndCollect(t testing.TB, dir string) error {
 
 // A scene is a project that is about to meet a fault.
 type scene struct {
-	name, dir string
+	name, dir, setting string
 	// theirs are the bytes of the user's files that are in the way, sorted.
 	theirs []string
 }
@@ -138,20 +146,34 @@ func scenes(t *testing.T) (_ []scene, clean map[string]string) {
 
 	must(0, os.CopyFS(gc, os.DirFS(again)))
 	must(build(t, gc))
-	return []scene{{"first", first, []string{"a file where a folder goes"}}, {"again", again, theirs}, {"gc", gc, theirs}}, clean
+	return []scene{{"first", first, "", []string{"a file where a folder goes"}}, {"again", again, "", theirs}, {"gc", gc, "", theirs}}, clean
 }
 
 // A strike plays a scene in dir with a fault at its nth operation, which it names unless there were fewer.
 type strike func(t *testing.T, s scene, dir string, n int) (operation string, succeeded bool)
 
-// strikeEverywhere tries every operation in CI. Elsewhere the three tests share them out, each from its own first.
+// strikeEverywhere tries every operation of a small project and a large one, among the long tests. Otherwise,
+// and on the other file systems, the three tests share out some of them, each from its own first.
 func strikeEverywhere(t *testing.T, first int, strike strike) {
-	step := 3
-	if os.Getenv("CI") != "" {
-		first, step = 1, 1
+	for i, setting := range disktest.Settings {
+		t.Run(setting.Name, func(t *testing.T) {
+			defer setting.Apply()()
+			switch {
+			case os.Getenv("FOVEA_LONG_TESTS") == "":
+				strikeSome(t, first+3*i, 29, setting.Name, strike)
+			case i < 2:
+				strikeSome(t, 1, 1, setting.Name, strike)
+			default:
+				strikeSome(t, 2*first, 6, setting.Name, strike)
+			}
+		})
 	}
+}
+
+func strikeSome(t *testing.T, first, step int, setting string, strike strike) {
 	all, clean := scenes(t)
 	for _, s := range all {
+		s.setting = setting
 		before, _ := outputs(s.dir)
 		for n := first; ; n += step {
 			dir := filepath.Join(t.TempDir(), "project")
@@ -182,6 +204,13 @@ func (s scene) recover(t *testing.T, dir string, before, clean map[string]string
 			return fmt.Errorf("it succeeded without %s", name)
 		}
 	}
+	for _, folder := range []string{"split/d", "old/old"} {
+		is := within(left, folder)
+		missing := len(is) == 0 && strings.Contains(s.setting, "exFAT") // which cannot exchange two folders
+		if !missing && !maps.Equal(is, within(before, folder)) && !maps.Equal(is, within(clean, folder)) {
+			return fmt.Errorf("it left %s holding %q", folder, is)
+		}
+	}
 	project := open(dir)
 	if found := must(Check(t.Context(), project.Store, project, false, nil)); len(found.Faults) > 0 {
 		return fmt.Errorf("fsck finds %s: %s", found.Faults[0].Path, found.Faults[0].Text)
@@ -194,7 +223,7 @@ func (s scene) recover(t *testing.T, dir string, before, clean map[string]string
 	if err := lockAndCollect(t, dir); err != nil {
 		return fmt.Errorf("the next gc: %w", err)
 	}
-	if found := must(Check(t.Context(), project.Store, project, false, nil)); len(found.Faults)+len(found.Lost) > 0 || found.Results != 2 {
+	if found := must(Check(t.Context(), project.Store, project, false, nil)); len(found.Faults)+len(found.Lost) > 0 || found.Results != 4 {
 		return fmt.Errorf("after the next run and gc, fsck finds %+v", found)
 	}
 	if names := entries(dir); len(names) != len([]string{".fovea", "data", "fovea.lock", "pipeline.yaml", "rows.csv"}) {
@@ -211,8 +240,11 @@ func (s scene) recover(t *testing.T, dir string, before, clean map[string]string
 // at calls fault for the nth operation, and for those after it if lasting. The function that it returns names the nth.
 func at(n int, lasting bool, fault func(operation string) error) (stop func() string) {
 	var mu sync.Mutex
-	struck := ""
+	struck, lacking := "", disk.Fault
 	disk.Fault = func(op, path string) error {
+		if lacking != nil && lacking(op, path) != nil {
+			return lacking(op, path)
+		}
 		mu.Lock()
 		defer mu.Unlock()
 		if n--; n == 0 {
@@ -223,7 +255,7 @@ func at(n int, lasting bool, fault func(operation string) error) (stop func() st
 		return fault(struck)
 	}
 	return func() string {
-		disk.Fault = nil
+		disk.Fault = lacking
 		return struck
 	}
 }
@@ -248,6 +280,11 @@ func TestTheDiskMayFillAtAnyOperation(t *testing.T) {
 
 func TestAnyOperationMayBeTheLast(t *testing.T) {
 	if n, err := strconv.Atoi(os.Getenv("CRASH_AT")); err == nil {
+		for _, setting := range disktest.Settings {
+			if setting.Name == os.Getenv("CRASH_SETTING") {
+				setting.Apply()
+			}
+		}
 		at(n, false, func(operation string) error {
 			fmt.Print(operation)
 			_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
@@ -257,8 +294,8 @@ func TestAnyOperationMayBeTheLast(t *testing.T) {
 		return
 	}
 	strikeEverywhere(t, 3, func(t *testing.T, s scene, dir string, n int) (string, bool) {
-		child := exec.Command(must(os.Executable()), "-test.run=^"+t.Name()+"$")
-		child.Env = append(os.Environ(), "CRASH_AT="+strconv.Itoa(n), "CRASH_SCENE="+s.name, "CRASH_DIR="+dir)
+		child := exec.Command(must(os.Executable()), "-test.run=^TestAnyOperationMayBeTheLast$")
+		child.Env = append(os.Environ(), "CRASH_AT="+strconv.Itoa(n), "CRASH_SCENE="+s.name, "CRASH_DIR="+dir, "CRASH_SETTING="+s.setting)
 		output, err := child.CombinedOutput()
 		if err == nil {
 			return "", true
