@@ -62,5 +62,6 @@ func TestGoExample(t *testing.T) {
 	expect("bin/summary limit=0.01", "cached features\n", "ran clipped\n", ": 0.000 to 0.010\n")
 
 	edit("clip/clip.go", "c.High)\n\t\t}", "c.High) + 1\n\t\t}")
-	expect("go build -o bin/ ./summary && bin/summary limit=0.01", "cached features\n", "ran clipped\n", ": 1.000 to 1.010\n")
+	expect("go build -o bin/ ./... && bin/fovea show clipped", "clipped may be out of date (the code of lab.clip changed)")
+	expect("bin/summary limit=0.01", "cached features\n", "ran clipped\n", ": 1.000 to 1.010\n")
 }

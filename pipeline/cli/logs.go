@@ -100,6 +100,9 @@ func (a *app) printLog(ctx context.Context, finder *inspect.Finder, job, selecto
 	case record.Log.Digest.IsZero():
 		a.err.Printf("%s wrote nothing to its log.\n", job)
 	default:
+		if run.Inherited(record) && record.Error == "" {
+			a.err.Printf("%s was %s in run @%d; this is its log from %s.\n", job, record.State, run.ID, inspect.Origin(record))
+		}
 		if err := finder.Store.Verify(ctx, record.Log); err != nil {
 			return fmt.Errorf("%s: the %w", job, err)
 		}

@@ -174,10 +174,10 @@ func (f *Freshness) Warning() string {
 	add := func(format string, args ...any) { clauses = append(clauses, fmt.Sprintf(format, args...)) }
 	unfinished := slices.Concat(failed, skipped)
 	if len(unfinished) == 1 {
-		add("%s did not succeed in run @%d, so this is its output from %s", unfinished[0].Name, f.run.ID, Origin(unfinished...))
+		add("%s did not succeed in run @%d, so its output is from %s", unfinished[0].Name, f.run.ID, Origin(unfinished...))
 	} else if len(unfinished) > 1 {
 		which := strings.Join(slices.Concat(tally(failed, "failed"), tally(skipped, "skipped")), "; ")
-		add("%d jobs did not succeed in run @%d (%s), so this has their outputs from %s",
+		add("%d jobs did not succeed in run @%d (%s), so their outputs are from %s",
 			len(unfinished), f.run.ID, which, Origin(unfinished...))
 	}
 	if len(untouched) > 0 {

@@ -120,7 +120,10 @@ func escaped(text string) int { return len(template.HTMLEscapeString(text)) }
 // describe fills a job's panel with about room bytes, and returns how many it took.
 func (b *builder) describe(ctx context.Context, j *job, room int) (size int) {
 	size = 800 + 4*len(j.Name) + escaped(j.Error+j.Of.Doc+strings.Join(j.Reasons, ""))
-	size += 6*len(j.Mark) + escaped(j.Outdated) + b.addSettings(j, room)
+	size += escaped(j.Outdated) + b.addSettings(j, room)
+	if j.Mark != "" { // on each heading, and in the list of its stage
+		size += (40 + len(j.Mark)) * (4 + len(j.Outputs))
+	}
 	for _, in := range j.Inputs[:min(len(j.Inputs), room/400+1)] {
 		read := input{Port: in.Port, From: in.From}
 		if !source.IsPath(in.From) {
