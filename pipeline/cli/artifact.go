@@ -32,7 +32,8 @@ func (a *app) freshness(c *cli.Context, finder inspect.Finder, run *history.Run,
 		a.warn(terminal.Clean(warning))
 	}
 	if fresh.Unknown != "" && c.Err() == nil {
-		a.err.Printf("%s cannot tell whether this is up to date: %s\n", a.err.Paint(terminal.Dim, "note:"), terminal.Clean(fresh.Unknown))
+		note := a.err.Paint(terminal.Dim, "note:")
+		a.err.Printf("%s cannot tell whether this is up to date: %s\n", note, terminal.Clean(fresh.Unknown))
 	}
 	return fresh
 }

@@ -117,7 +117,6 @@ func (a *app) section(title string, lines []string) {
 }
 
 func (a *app) printMetricDiff(title string, d inspect.MetricDiff, limit int) {
-	changed := len(d.Rows)
 	a.heading(title, d.Tally())
 	for _, view := range d.Largest(limit) {
 		if !a.out.Fits(gridOf(view)) {
@@ -126,8 +125,11 @@ func (a *app) printMetricDiff(title string, d inspect.MetricDiff, limit int) {
 		a.rule(view.Title)
 		a.printBands(view)
 	}
-	if changed > limit {
-		a.remark(fmt.Sprintf("… and %d that moved by a smaller share; see --limit", changed-limit))
+	rest := len(d.Rows) - d.Shown(limit)
+	if d.Shown(limit) < d.Shown(len(d.Rows)) {
+		a.remark(fmt.Sprintf("… and %d that moved by a smaller share; see --limit", rest))
+	} else if rest > 0 {
+		a.remark(fmt.Sprintf("… and %d more from an earlier run", rest))
 	}
 }
 

@@ -100,7 +100,9 @@ func (a *app) show(c *cli.Context) error {
 	case err != nil:
 		return err
 	case reader == nil && c.IsSet("png"):
-		return a.saveDrawing(c.String("png"), artifact, func() (inspect.Drawing, error) { return inspect.DrawFiles(files, query.Limit, title) })
+		return a.saveDrawing(c.String("png"), artifact, func() (inspect.Drawing, error) {
+			return inspect.DrawFiles(files, query.Limit, title)
+		})
 	case reader == nil:
 		return a.showFiles(c, artifact, files, query)
 	case format == "table" && !c.Bool("stats") && !c.IsSet("png"):

@@ -31,7 +31,9 @@ func (a *app) remark(text string) {
 }
 
 func gridOf(v inspect.View) [][]terminal.Cell {
-	styles := map[inspect.Role]terminal.Style{inspect.Spread: terminal.Dim, inspect.Paper: terminal.Cyan, inspect.Mark: terminal.Yellow}
+	styles := map[inspect.Role]terminal.Style{
+		inspect.Spread: terminal.Dim, inspect.Paper: terminal.Cyan, inspect.Mark: terminal.Yellow,
+	}
 	rows := make([][]terminal.Cell, 2+len(v.Rows))
 	for i, head := range v.Heads {
 		cell := terminal.Cell{Right: head.Role == inspect.Numeric || head.Role == inspect.Paper}

@@ -43,7 +43,7 @@ func (f Finder) Freshness(ctx context.Context, run *history.Run, jobs []*history
 	defer cancel()
 	err := fresh.judge(ctx, f, asked)
 	if errors.Is(err, context.DeadlineExceeded) {
-		fresh.Unknown = fmt.Sprintf("reading the sources and running the tools takes over %v; fovea status waits for them", patience)
+		fresh.Unknown = fmt.Sprintf("checking the sources and tools takes over %v; fovea status waits for them", patience)
 	} else if err != nil {
 		fresh.Unknown, _, _ = strings.Cut(err.Error(), "\n")
 	}
@@ -90,7 +90,8 @@ func (f Finder) loadWithin(ctx context.Context, set []string) (*engine.Pipeline,
 	}
 }
 
-// Earlier reports a job whose outputs are not of the run. Those of an untouched job count as the run's if it would have given the same.
+// Earlier reports a job whose outputs are not of the run.
+// Those of an untouched job count as the run's if it would have given the same.
 func (f *Freshness) Earlier(job *history.Job) bool {
 	if f == nil || !f.run.Inherited(job) {
 		return false

@@ -69,7 +69,7 @@ type Step struct {
 // since remade an input, it follows the bytes that were read into the earlier run that had them.
 // If folded, each study that does not hold the first target is one step.
 func (f Finder) Lineage(run *history.Run, targets []*history.Job, folded bool) []Step {
-	t := tracer{Finder: f, seen: map[string]bool{}, sources: map[string][]string{}}
+	t := tracer{Finder: f, seen: map[string]bool{}, sources: map[string][]string{}, inherited: map[string][]*history.Job{}}
 	for _, job := range targets {
 		t.visit(run, job)
 	}
@@ -89,6 +89,13 @@ func (f Finder) Lineage(run *history.Run, targets []*history.Job, folded bool) [
 		if step.Remarks = unique(t.sources[n.Name]); len(jobs) > 0 {
 			step.Settings = f.shared(jobs)
 		}
+		if inherited := t.inherited[n.Name]; len(inherited) > 0 {
+			remark := "as it was in " + Origin(inherited...)
+			if len(inherited) < len(jobs) {
+				remark = firstAndMore(inherited) + " as in " + Origin(inherited...)
+			}
+			step.Remarks = append(step.Remarks, remark)
+		}
 		if len(jobs) == 1 {
 			step.Name = jobs[0].Name
 		}
@@ -102,6 +109,8 @@ type tracer struct {
 	seen    map[string]bool
 	jobs    []*history.Job
 	sources map[string][]string // remarks on paths and stages
+	// inherited has each stage's jobs whose outputs are from before their run.
+	inherited map[string][]*history.Job
 }
 
 func (t *tracer) visit(run *history.Run, job *history.Job) {
@@ -110,7 +119,7 @@ func (t *tracer) visit(run *history.Run, job *history.Job) {
 	}
 	t.seen[job.Name+job.Key.String()] = true
 	if run.Inherited(job) {
-		t.sources[job.Stage] = append(t.sources[job.Stage], "as it was in "+Origin(job))
+		t.inherited[job.Stage] = append(t.inherited[job.Stage], job)
 	}
 	for _, in := range job.Inputs {
 		if source.IsPath(in.From) {

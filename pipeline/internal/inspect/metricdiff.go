@@ -17,23 +17,29 @@ type MetricDiff struct {
 	shares []float64
 }
 
-// Largest keeps the n rows that moved by the largest share, in their order, with a view for each study.
+// Shown is how many rows [MetricDiff.Largest] keeps. Of those that are not of the later run, a few stand for all.
+func (d MetricDiff) Shown(n int) int {
+	const mostEarlier = 6
+	return min(n, len(d.Rows)-d.earlier+min(d.earlier, mostEarlier))
+}
+
+// Largest keeps at most n rows, those that moved by the largest share, in their order, with a view for each study.
 func (d MetricDiff) Largest(n int) (views []View) {
 	order := make([]int, len(d.Rows))
 	for i := range order {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(d.shares[j], d.shares[i]) })
-	rows := pick(d.Rows, slices.Sorted(slices.Values(order[:min(n, len(order))])))
+	rows := pick(d.Rows, slices.Sorted(slices.Values(order[:d.Shown(n)])))
 	if d.Heads[0].Name != "study" && len(rows) > 0 {
-		return []View{{Heads: d.Heads, Rows: rows}}
+		return []View{View{Heads: d.Heads, Rows: rows}.withoutEmptyMarks()}
 	}
 	for _, study := range groupBy(rows, func(row []string) string { return row[0] }) {
 		v := View{Title: study[0][0], Heads: d.Heads[1:]}
 		for _, row := range study {
 			v.Rows = append(v.Rows, row[1:])
 		}
-		views = append(views, v)
+		views = append(views, v.withoutEmptyMarks())
 	}
 	return views
 }
@@ -69,12 +75,6 @@ func DiffMetrics(before, after *Metrics, tolerance float64) (d MetricDiff) {
 	for _, r := range before.under(labels) {
 		if _, gone := old[r.id()]; gone {
 			d.add(r, r, measure{}, tolerance)
-		}
-	}
-	if at := slices.Index(d.Heads, markHead); !slices.ContainsFunc(d.Rows, func(row []string) bool { return row[at] != "" }) {
-		d.Heads = slices.Delete(d.Heads, at, at+1)
-		for i := range d.Rows {
-			d.Rows[i] = slices.Delete(d.Rows[i], at, at+1)
 		}
 	}
 	return d

@@ -58,7 +58,8 @@ func ReadMetrics(reader *schemas.Reader, marks Marks) (*Metrics, error) {
 	labels := table.Without("metric")
 	m, seen := &Metrics{Labels: labels.Names()}, map[string]bool{}
 	for i := range values {
-		row := measure{row: i, metric: names.Canonical(i), mark: marks.At(i), value: values[i], sd: orNaN(sds[i]), paper: orNaN(papers[i])}
+		row := measure{row: i, metric: names.Canonical(i), value: values[i], sd: orNaN(sds[i]), paper: orNaN(papers[i])}
+		row.mark = marks.At(i)
 		for _, column := range labels.Columns() {
 			row.labels = append(row.labels, column.Canonical(i))
 		}

@@ -50,7 +50,8 @@ func (m *Metrics) Pivot(q Query) (views []View, more int) {
 				continue
 			}
 			for _, name := range names {
-				lone.Rows = append(lone.Rows, slices.Concat(held[0][0].labels[skip:], []string{held[0][0].mark, name}, spell([]measure{find(held[0], name)})[0]))
+				cells := spell([]measure{find(held[0], name)})[0]
+				lone.Rows = append(lone.Rows, slices.Concat(held[0][0].labels[skip:], []string{held[0][0].mark, name}, cells))
 			}
 		}
 		if len(lone.Rows) > 0 {

@@ -108,6 +108,21 @@ func (v View) trimmed() View {
 	return v.Pick(used)
 }
 
+// withoutEmptyMarks leaves out the column of marks if no row has one.
+func (v View) withoutEmptyMarks() View {
+	at := slices.Index(v.Heads, markHead)
+	if slices.ContainsFunc(v.Rows, func(row []string) bool { return row[at] != "" }) {
+		return v
+	}
+	var others []int
+	for i := range v.Heads {
+		if i != at {
+			others = append(others, i)
+		}
+	}
+	return v.Pick(others)
+}
+
 func pick[E any](all []E, at []int) []E {
 	picked := make([]E, len(at))
 	for i, j := range at {

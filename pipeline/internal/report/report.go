@@ -179,13 +179,15 @@ func (b *builder) addResults(ctx context.Context) {
 		if stage := b.run.Stage(port.Stage); stage != nil {
 			r.Doc = stage.Doc
 		}
-		if metrics, _ := inspect.ReadMetrics(reader, marks); metrics.Pivots(inspect.Query{}) { // an unreadable table is left out
+		firstRows := inspect.Query{Columns: narrow(reader), Limit: 50, Marks: marks}
+		metrics, _ := inspect.ReadMetrics(reader, marks) // an unreadable table is left out
+		if metrics.Pivots(inspect.Query{}) {
 			r.Views, r.More = metrics.Pivot(inspect.Query{Limit: min(max(left/(200*len(metrics.Names())), 10), 1000)})
 			// A chart could not mark its points.
 			if marks == nil && len(r.Views) == 1 && len(r.Views[0].Heads) <= 8 && len(r.Views[0].Rows) > 3 {
 				r.reader = reader
 			}
-		} else if view, err := inspect.Preview(reader, inspect.Query{Columns: narrow(reader), Limit: 50, Marks: marks}); err == nil {
+		} else if view, err := inspect.Preview(reader, firstRows); err == nil {
 			r.Views, r.More = []inspect.View{view}, reader.Len()-len(view.Rows)
 		}
 		left, b.spent = left-weight(r.Views...), b.spent+weight(r.Views...)

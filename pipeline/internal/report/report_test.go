@@ -141,7 +141,8 @@ func TestEarlierResultsAreMarked(t *testing.T) {
 	page.holds(`/2 changed, 2 the same, 2 from an earlier run/.test(text("#changes"))`)
 
 	page.click(".failure a")
-	page.holds(`/^score\/seed=3.*Parameters\s+gain 1.*In run @1 it had.*gain 3.*Output metrics[^\n]*failed; from run @1/s.test(text("aside:target").slice(1).trim())`)
+	page.holds(`text("aside:target h2") == "score/seed=3"`)
+	page.holds(`/Parameters\s+gain 1.*In run @1 it had.*gain 3.*Output[^\n]*failed; from run @1/s.test(text("aside:target"))`)
 }
 
 // crashing is the project's pipeline after an edit that breaks one point of the sweep, and the figure.
