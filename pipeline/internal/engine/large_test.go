@@ -107,8 +107,8 @@ func TestLinksForWantOfRoomServeOnlyWhileThereIsNone(t *testing.T) {
 		t.Errorf("%d jobs ran: %s", ran, said)
 	}
 	p.expect("data/out/s/n=1/o", "0")
-	if ran, _ := p.run(2); ran != 0 {
-		t.Errorf("a repeat ran %d jobs", ran)
+	if ran, said := p.run(2); ran != 0 || strings.Count(said, "was made with symbolic links") != 1 {
+		t.Errorf("a repeat ran %d jobs: %s", ran, said)
 	}
 	restore()
 	if ran, said := p.run(2); ran != 2 || said != "" {

@@ -94,6 +94,9 @@ func (s *scheduler) act(job *graph.Job) {
 	}
 	if d.result != nil {
 		s.doneReading(job)
+		if d.sight.NoRoom && s.firstLinks(job.Stage) {
+			s.warn("%s: its result was made with symbolic links, and there is still no room to copy its inputs", job.Stage.Name)
+		}
 	}
 	switch d.state {
 	case Fresh:

@@ -76,13 +76,19 @@ func (s *scheduler) doneReading(job *graph.Job) {
 	}
 }
 
+// firstLinks is true once for each stage, so that a sweep has one warning.
+func (r *run) firstLinks(stage *graph.Stage) bool {
+	warned := r.warnedOfLinks[stage]
+	r.warnedOfLinks[stage] = true
+	return !warned
+}
+
 // giveLinks decides a job again, after it has found no room for copies.
 func (s *scheduler) giveLinks(job *graph.Job) {
 	s.cramped[job.Index] = true
 	delete(s.claims, s.decisions[job.Index].key.Digest)
 	d := s.decideAndHold(job)
-	if d.state == MustRun && d.sight.NoRoom && !s.warnedOfLinks[job.Stage] {
-		s.warnedOfLinks[job.Stage] = true
+	if d.state == MustRun && d.sight.NoRoom && s.firstLinks(job.Stage) {
 		var names []string
 		var bytes int64
 		for _, f := range d.sight.Bulky() {
