@@ -21,7 +21,7 @@ var outside = regexp.MustCompile(`(^|[^\w.])/|\.\.|\\|\d{3}|\d[eE]`)
 
 // Any text is a pipeline, or gets an error that says where it is wrong.
 func FuzzPipelineFile(f *testing.F) {
-	scripts, err := filepath.Glob(filepath.Join(testenv.Root(), "testdata", "script", "*.txtar"))
+	scripts, err := filepath.Glob(filepath.Join(testenv.Root(), "internal", "e2e", "testdata", "script", "*.txtar"))
 	must(f, err)
 	for _, script := range scripts {
 		archive, err := txtar.ParseFile(script)

@@ -19,7 +19,7 @@ import (
 
 	"github.com/fovea-dag/fovea/internal/testenv"
 	"github.com/fovea-dag/fovea/pipeline"
-	"github.com/fovea-dag/fovea/pipeline/internal/disk/disktest"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk/disktest"
 )
 
 // Over random graphs and random edits, on either side of every threshold: incremental outputs equal

@@ -61,7 +61,7 @@ func Root() string {
 // Golden decodes testdata/golden/NAME.json.
 func Golden[T any](t testing.TB, name string) (golden T) {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(Root(), "testdata", "golden", name+".json"))
+	text, err := os.ReadFile(filepath.Join(Root(), "internal", "testenv", "testdata", "golden", name+".json"))
 	if err == nil {
 		err = json.Unmarshal(text, &golden)
 	}

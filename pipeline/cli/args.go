@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/fovea-dag/fovea/internal/suggest"
-	"github.com/fovea-dag/fovea/pipeline/internal/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 )
 
 func findFlag(flags []cli.Flag, name string) cli.DocGenerationFlag {

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/terminal"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
 func (a *app) checkVerb() *cli.Command {

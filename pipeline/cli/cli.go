@@ -16,12 +16,12 @@ import (
 	"github.com/urfave/cli/v2"
 
 	_ "github.com/fovea-dag/fovea/pipeline/cli/internal/heap" // for its init
-	"github.com/fovea-dag/fovea/pipeline/internal/engine"
-	"github.com/fovea-dag/fovea/pipeline/internal/graph"
-	"github.com/fovea-dag/fovea/pipeline/internal/inspect"
-	"github.com/fovea-dag/fovea/pipeline/internal/node"
-	"github.com/fovea-dag/fovea/pipeline/internal/slurm"
-	"github.com/fovea-dag/fovea/pipeline/internal/terminal"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/slurm"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/engine"
-	"github.com/fovea-dag/fovea/pipeline/internal/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 )
 
 // completeVerb prints the words that can stand last, one a line. With none, the shell offers files.

@@ -5,9 +5,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/engine"
-	"github.com/fovea-dag/fovea/pipeline/internal/inspect"
-	"github.com/fovea-dag/fovea/pipeline/internal/terminal"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
 func (a *app) exportVerb() *cli.Command {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/terminal"
-	"github.com/fovea-dag/fovea/pipeline/internal/upkeep"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/upkeep"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
 func (a *app) fsckVerb() *cli.Command {

@@ -10,11 +10,11 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/disk"
-	"github.com/fovea-dag/fovea/pipeline/internal/engine"
-	"github.com/fovea-dag/fovea/pipeline/internal/store"
-	"github.com/fovea-dag/fovea/pipeline/internal/terminal"
-	"github.com/fovea-dag/fovea/pipeline/internal/upkeep"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/upkeep"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
 func (a *app) gcVerb() *cli.Command {

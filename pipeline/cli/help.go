@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/terminal"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
 // fitHelp wraps help to the terminal, and lists a flag that may be repeated once.

@@ -12,12 +12,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/disk"
-	"github.com/fovea-dag/fovea/pipeline/internal/engine"
-	"github.com/fovea-dag/fovea/pipeline/internal/node"
-	"github.com/fovea-dag/fovea/pipeline/internal/reference"
-	"github.com/fovea-dag/fovea/pipeline/internal/spec"
-	"github.com/fovea-dag/fovea/pipeline/internal/terminal"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/reference"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/spec"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
 const (

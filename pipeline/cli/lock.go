@@ -8,10 +8,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/engine"
-	"github.com/fovea-dag/fovea/pipeline/internal/lock"
-	"github.com/fovea-dag/fovea/pipeline/internal/terminal"
-	"github.com/fovea-dag/fovea/pipeline/internal/upkeep"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/lock"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/upkeep"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
 func (a *app) lockVerb() *cli.Command {

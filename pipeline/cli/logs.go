@@ -10,9 +10,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/disk"
-	"github.com/fovea-dag/fovea/pipeline/internal/inspect"
-	"github.com/fovea-dag/fovea/pipeline/internal/terminal"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
 func (a *app) logsVerb() *cli.Command {

@@ -9,12 +9,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/engine"
-	"github.com/fovea-dag/fovea/pipeline/internal/execute"
-	"github.com/fovea-dag/fovea/pipeline/internal/graph"
-	"github.com/fovea-dag/fovea/pipeline/internal/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/remote"
-	"github.com/fovea-dag/fovea/pipeline/internal/terminal"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/remote"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
 // progress draws a run's events on stderr. A pipe gets a line for each job. A

@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/fovea-dag/fovea/internal/machine"
-	"github.com/fovea-dag/fovea/pipeline/internal/kind"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 )
 
 // A Job is one run of a kind. Its methods may be called from any goroutine.

@@ -43,7 +43,7 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/gosource"
-	"github.com/fovea-dag/fovea/pipeline/internal/kind"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/schemas"
 )
 

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/kind"
-	"github.com/fovea-dag/fovea/pipeline/internal/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 )

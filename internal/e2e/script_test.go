@@ -1,0 +1,79 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/fovea-dag/fovea/internal/testenv"
+)
+
+// TestScripts runs testdata/script/*.txtar, which beside testscript's own commands have these:
+//
+//	exits CODE PROGRAM ARG...   exec, with the exit code that is expected
+//	await PATH                  wait until a file exists
+//	need PROGRAM [MODULE...]    skip without a program, or without modules of python3
+//
+// The condition [reflinks] holds if the temporary folder's file system has them.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/script", UpdateScripts: os.Getenv("FOVEA_UPDATE_SCRIPTS") != "",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("ROOT", testenv.Root())
+			env.Setenv("HOME", env.WorkDir+"/.home")
+			env.Values[testKey{}] = env.T()
+			return os.Mkdir(env.Getenv("HOME"), 0o777)
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "reflinks" {
+				return false, errors.New("unknown condition " + name)
+			}
+			probe := exec.Command("bash", "-c", "echo >a && { cp --reflink=always a b || cp -c a b; }")
+			probe.Dir = t.TempDir()
+			return probe.Run() == nil, nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await, "need": need},
+	})
+}
+
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	code := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, is := errors.AsType[*exec.ExitError](err); is {
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("the exit code is %d, not %s", code, args[0])
+	}
+}
+
+func await(ts *testscript.TestScript, _ bool, args []string) {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if _, err := os.Stat(ts.MkAbs(args[0])); err == nil {
+			return
+		}
+	}
+	ts.Fatalf("%s did not appear", args[0])
+}
+
+func need(ts *testscript.TestScript, _ bool, args []string) {
+	_, err := exec.LookPath(args[0])
+	if err == nil && len(args) > 1 {
+		err = exec.Command(args[0], "-c", "import "+strings.Join(args[1:], ", ")).Run()
+	}
+	if err != nil && os.Getenv("CI") != "" {
+		ts.Fatalf("%v is missing: %v", args, err)
+	} else if err != nil {
+		ts.Value(testKey{}).(testscript.T).Skip(args, "is missing")
+	}
+}
+
+type testKey struct{}

@@ -1,0 +1,189 @@
+package graph
+
+import (
+	"math/big"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/spec"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
+)
+
+// axis reads one entry of a matrix. It returns nil after adding a problem.
+func (s *scope) axis(name, declared *node.Node) []*coordinate {
+	before := s.Count()
+	if s.params[name.Text] != nil && !strings.Contains(declared.String(), "$"+name.Text) {
+		s.Add(name.Pos, "the axis %s has the name of a param, which it would hide; rename one of them", name.Text)
+	}
+	form, failure := spec.Substitute(declared, variables{params: s.params})
+	if failure != nil {
+		s.Add(failure.Pos, "%v", failure)
+		return nil
+	}
+	var points []node.Pair // label and value
+	switch {
+	case form.Get("cases") != nil:
+		s.OnlyKeys(form, "an axis of cases", "cases")
+		points = s.Pairs(form.Get("cases"), "cases")
+	case form.Get("table") != nil:
+		points = s.tableAxis(form)
+	case form.Get("files") != nil:
+		points = s.filesAxis(form)
+	case form.Get("from") != nil || form.Get("to") != nil:
+		points = s.rangeAxis(form)
+	case form.Shape == node.Map:
+		s.OnlyKeys(form, "an axis", "from", "to", "cases", "table", "files")
+	case form.Shape == node.Scalar && form.Pos.Line == 0 && strings.Contains(form.Text, ","): // from --set
+		s.Add(form.Pos, "the axis %s would have the one point %q; for several, write [%[2]s] in quotes", name.Text, form.Text)
+	default:
+		for _, item := range form.AsList() {
+			if item.Shape != node.Scalar {
+				s.Add(item.Pos, "a point of the axis %s is %s, which has no label; name each one, as in {cases: {small: ..., big: ...}}", name.Text, item.Shape)
+			}
+			points = append(points, node.Pair{Key: item, Value: item})
+		}
+	}
+	if len(points) == 0 && s.Count() == before {
+		s.Add(form.Pos, "the axis %s has no points", name.Text)
+	}
+	if s.Count() > before {
+		return nil
+	}
+	return s.label(name.Text, points)
+}
+
+func (s *scope) label(axis string, points []node.Pair) []*coordinate {
+	coordinates, columnType := make([]*coordinate, len(points)), typeOf(points)
+	seen := make(map[string]*node.Node, len(points))
+	for i, p := range points {
+		label := ref.Label{Axis: axis, Text: p.Key.Text, Type: columnType}
+		coordinates[i] = &coordinate{label, label.String(), p.Value, i}
+		folded := strings.ToLower(norm.NFC.String(label.Text))
+		switch first := seen[folded]; {
+		case first != nil && first.Text == label.Text:
+			s.Add(p.Key.Pos, "the axis %s has the point %q twice", axis, label.Text)
+		case first != nil:
+			s.Add(p.Key.Pos, "the axis %s has the points %q and %q, which some file systems take for one folder; rename one", axis, first.Text, label.Text)
+		case !utf8.ValidString(label.Text):
+			s.Add(p.Key.Pos, "the point %q of the axis %s is not UTF-8 text; rename it", label.Text, axis)
+		case len(coordinates[i].element) > spec.MostNameBytes:
+			s.Add(p.Key.Pos, "this point of the axis %s is too long to name a folder; give it a short name, as in {cases: {NAME: VALUE}}", axis)
+		default:
+			seen[folded] = p.Key
+			continue
+		}
+		return nil
+	}
+	return coordinates
+}
+
+// typeOf picks the narrowest type of column that keeps every label's value.
+func typeOf(points []node.Pair) string {
+	whole, number, truth := true, true, true
+	values := make(map[float64]bool, len(points))
+	for _, p := range points {
+		_, notWhole := strconv.Atoi(p.Key.Text)
+		value, notFinite := strconv.ParseFloat(p.Key.Text, 64)
+		// 1.1 beside 1.10 are names, not numbers.
+		fits := notWhole == nil && (whole || !values[value]) || notFinite == nil && !values[value] && strings.ContainsAny(p.Key.Text, ".eE")
+		values[value] = true
+		whole, number, truth = whole && notWhole == nil, number && fits && p.Key.IsNumber(), truth && p.Key.IsBool()
+	}
+	switch {
+	case number && whole:
+		return "int64"
+	case number:
+		return "float64"
+	case truth:
+		return "bool"
+	}
+	return "string"
+}
+
+// rangeAxis counts in decimal, so that 0.1 + 0.2 is 0.3.
+func (s *scope) rangeAxis(form *node.Node) (points []node.Pair) {
+	s.OnlyKeys(form, "a range", "from", "to", "step")
+	var from, to, step big.Rat
+	step.SetInt64(1)
+	for key, into := range map[string]*big.Rat{"from": &from, "to": &to, "step": &step} {
+		given := form.Get(key)
+		if given == nil && key != "step" {
+			s.Add(form.Pos, "a range needs both from and to")
+			return nil
+		} else if given != nil {
+			value, ok := s.Float(given, key)
+			if !ok {
+				return nil
+			}
+			if into.SetInt64(0); value != 0 { // which keeps out 1e-999999999
+				into.SetString(given.Text)
+			}
+		}
+	}
+	steps := new(big.Rat).Sub(&to, &from)
+	if step.Sign() == 0 || steps.Quo(steps, &step).Sign() < 0 {
+		s.Add(form.Pos, "this range never gets from %s to %s; give it a step that goes that way", form.Get("from"), form.Get("to"))
+		return nil
+	}
+	if steps.Cmp(big.NewRat(MostJobs, 1)) >= 0 {
+		s.Add(form.Pos, "this range has more than %d points, which is the most jobs that a pipeline can have", MostJobs)
+		return nil
+	}
+	for at, last := &from, new(big.Int).Quo(steps.Num(), steps.Denom()).Int64(); int64(len(points)) <= last; at.Add(at, &step) {
+		digits, _ := at.FloatPrec()
+		value := &node.Node{Pos: form.Pos, Text: at.FloatString(digits)}
+		points = append(points, node.Pair{Key: value, Value: value})
+	}
+	return points
+}
+
+func (s *scope) filesAxis(form *node.Node) (points []node.Pair) {
+	s.OnlyKeys(form, "an axis of files", "files")
+	items := form.Get("files").AsList()
+	exclude, stems := s.exclusions(items), map[string]string{}
+	for _, item := range slices.DeleteFunc(slices.Clone(items), isExclusion) {
+		found := s.find(item, "files", exclude)
+		if found == nil {
+			return nil
+		}
+		for _, entry := range matches(found) {
+			full := filepath.Join(found.Root, entry.Name)
+			typed := full
+			if below, err := filepath.Rel(item.Pos.Origin.Dir, full); err == nil && !filepath.IsAbs(item.Text) {
+				typed = strings.Replace("./"+below, "./../", "../", 1)
+			}
+			stem := filepath.Base(full)
+			if entry.Mode != content.Folder && path.Ext(stem) != stem {
+				stem = strings.TrimSuffix(stem, path.Ext(stem))
+			}
+			if first, taken := stems[stem]; taken {
+				s.Add(item.Pos, "%s and %s would both be the point %q; narrow the pattern, or rename one", first, typed, stem)
+				return nil
+			}
+			stems[stem] = typed
+			text := func(text string) *node.Node { return &node.Node{Pos: item.Pos, Text: text, Quoted: true} }
+			record := &node.Node{Pos: item.Pos, Shape: node.Map, Pairs: []node.Pair{{Key: text("name"), Value: text(stem)}, {Key: text("path"), Value: text(typed)}}}
+			points = append(points, node.Pair{Key: text(stem), Value: record})
+		}
+	}
+	return points
+}
+
+// matches leaves out what is only there because its folder is.
+func matches(found *source.Found) (entries []source.Entry) {
+	for _, entry := range found.Entries {
+		if len(entries) == 0 || !strings.HasPrefix(entry.Name, entries[len(entries)-1].Name+"/") {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}

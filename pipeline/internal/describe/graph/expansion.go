@@ -1,0 +1,196 @@
+package graph
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/spec"
+)
+
+// A draft is a job, or a use of a pipeline file, while its ports are being wired.
+type draft struct {
+	point  point
+	inputs []Input
+}
+
+// An expansion crosses a stage's own axes with those that its inputs bring.
+type expansion struct {
+	*scope
+	stage  *spec.Stage
+	drafts []draft
+	// broken is set when an axis or a source is unusable, so that the stage's axes are not all known.
+	broken bool
+	axes   map[string]declaration
+	paired map[*sweep]bool
+}
+
+// A declaration is an axis as a stage first met it.
+type declaration struct {
+	by     string // empty for the stage's own matrix
+	points []*coordinate
+}
+
+func (s *scope) sweepOut(stage *spec.Stage) *expansion {
+	e := &expansion{scope: s, stage: stage, drafts: []draft{{}}}
+	for _, pair := range stage.Matrix {
+		own := &sweep{}
+		for _, c := range s.axis(pair.Key, pair.Value) {
+			own.rows = append(own.rows, row{point: point{c}})
+		}
+		if e.broken = e.broken || len(own.rows) == 0; len(own.rows) > 0 && e.pair(own, pair.Key.Pos) {
+			if crossed, ok := e.join(e.drafts, own, pair.Key.Pos); ok {
+				e.drafts = crossed
+			}
+		}
+	}
+	waiting := slices.SortedFunc(slices.Values(stage.In), func(a, b node.Pair) int { return strings.Compare(a.Key.Text, b.Key.Text) })
+	for len(waiting) > 0 {
+		// A port may name an axis that another brings.
+		next := max(0, slices.IndexFunc(waiting, func(port node.Pair) bool {
+			_, failure := spec.Substitute(port.Value, variables{s.params, e.drafts[0].point})
+			return failure == nil || failure.Unknown == ""
+		}))
+		e.wire(waiting[next])
+		waiting = slices.Delete(waiting, next, next+1)
+	}
+	for _, d := range e.drafts {
+		slices.SortFunc(d.inputs, func(a, b Input) int { return strings.Compare(a.Port, b.Port) })
+	}
+	slices.SortStableFunc(e.drafts, func(a, b draft) int { return a.point.compare(b.point) })
+	if s.points += len(e.drafts); s.points > MostJobs {
+		e.tooMany(stage.Name.Pos)
+		e.drafts = e.drafts[:1]
+	}
+	return e
+}
+
+// fill substitutes a value at a point. It reports false after adding a problem,
+// unless an earlier one may be the cause.
+func (e *expansion) fill(value *node.Node, at point) (*node.Node, bool) {
+	value, failure := spec.Substitute(value, variables{e.params, at})
+	if failure != nil && (!e.broken || failure.Unknown == "") {
+		e.Add(failure.Pos, "%v", failure)
+	}
+	return value, failure == nil
+}
+
+func (e *expansion) wire(port node.Pair) {
+	var (
+		wired      = make([]draft, 0, len(e.drafts))
+		last       *node.Node
+		sweeps     []*sweep
+		many, good bool
+	)
+	for _, d := range e.drafts {
+		value, ok := e.fill(port.Value, d.point)
+		if ok && value != last {
+			sweeps, many, good = e.resolve(value)
+			last = value
+		}
+		d.inputs = append(slices.Clip(d.inputs), Input{Port: port.Key.Text, Many: many})
+		grown := []draft{d}
+		for _, each := range sweeps {
+			if ok = ok && good && e.pair(each, value.Pos); ok {
+				grown, ok = e.join(grown, each, value.Pos)
+			}
+		}
+		switch {
+		case !ok || !good:
+		case len(wired)+len(grown) > MostJobs:
+			e.tooMany(value.Pos)
+		case len(wired) > 0 && !slices.EqualFunc(wired[0].point, grown[0].point, func(a, b *coordinate) bool { return a.Axis == b.Axis }):
+			e.Add(port.Value.Pos, "the port %s gives the stage the axes %v at one point and %v at another; fix or gather those that differ",
+				port.Key.Text, wired[0].point.axes(), grown[0].point.axes())
+		default:
+			wired = append(wired, grown...)
+			continue
+		}
+		e.broken = true
+		return
+	}
+	e.drafts = wired
+}
+
+// join pairs drafts with the rows of a sweep, whose sources go to the drafts' last port.
+func (e *expansion) join(drafts []draft, with *sweep, pos node.Pos) (joined []draft, ok bool) {
+	if len(drafts)*len(with.matching(drafts[0].point)) > MostJobs {
+		e.tooMany(pos)
+		return nil, false
+	}
+	for _, d := range drafts {
+		rows := with.matching(d.point)
+		if len(rows) == 0 {
+			e.Add(pos, "%s has no job at %s", with.name, d.point.path()[1:])
+			return nil, false
+		}
+		for _, r := range rows {
+			next := draft{d.point.with(r.point), d.inputs}
+			if len(r.sources) > 0 {
+				next.inputs = slices.Clone(d.inputs)
+				next.inputs[len(d.inputs)-1].add(r.sources)
+			}
+			joined = append(joined, next)
+		}
+	}
+	return joined, true
+}
+
+func (in *Input) add(sources []Source) {
+	if len(in.Sources) == 0 {
+		in.Sources = sources
+		return
+	}
+	first := in.Sources[len(in.Sources)-1].Item + 1
+	in.Sources = slices.Clip(in.Sources)
+	for _, source := range sources {
+		source.Item += first
+		in.Sources = append(in.Sources, source)
+	}
+}
+
+func (e *expansion) tooMany(pos node.Pos) {
+	e.Add(pos, "this takes the pipeline past %d jobs, which is the most it can have; let each job cover several points", MostJobs)
+	e.broken = true
+}
+
+// pair checks that axes of one name hold the same points.
+func (e *expansion) pair(with *sweep, pos node.Pos) bool {
+	if len(with.rows[0].point) == 0 || e.paired[with] {
+		return true
+	}
+	if e.paired == nil {
+		e.paired, e.axes = map[*sweep]bool{}, map[string]declaration{}
+	}
+	for _, axis := range with.axes() {
+		first, known := e.axes[axis]
+		if !known {
+			e.axes[axis] = declaration{with.name, with.along(axis)}
+			continue
+		}
+		here := cmp.Or(first.by, "this stage's matrix")
+		theirs := map[string]*coordinate{}
+		for _, c := range with.along(axis) {
+			theirs[c.Text] = c
+		}
+		for _, c := range first.points {
+			if other := theirs[c.Text]; other == nil {
+				e.Add(pos, "the axis %s has the point %q in %s and not in %s; axes of one name pair up, so give them the same points or rename one", axis, c.Text, here, with.name)
+				return false
+			} else if first.by != "" && other.value != c.value && other.value.JSON() != c.value.JSON() {
+				e.Add(pos, "the point %s is %s in %s and %s in %s; make them agree, or rename one axis", c.element, c.value, here, other.value, with.name)
+				return false
+			}
+			delete(theirs, c.Text)
+		}
+		if len(theirs) > 0 {
+			extra := slices.Min(slices.Collect(maps.Keys(theirs)))
+			e.Add(pos, "the axis %s has the point %q in %s and not in %s; to read one point write STAGE/%[1]s=VALUE, and to cross them rename one", axis, extra, with.name, here)
+			return false
+		}
+	}
+	e.paired[with] = true
+	return true
+}

@@ -1,0 +1,75 @@
+package graph
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/schemas"
+)
+
+func (s *scope) tableAxis(form *node.Node) (points []node.Pair) {
+	s.OnlyKeys(form, "a table axis", "table", "key")
+	file, key := form.Get("table"), form.Get("key")
+	if key == nil || key.Shape != node.Scalar {
+		s.Add(form.Pos, "a table axis needs key, the column that names each row")
+		return nil
+	}
+	found := s.findFile(file, "table")
+	if found == nil {
+		return nil
+	}
+	reader, err := schemas.Open(schemas.Source{Path: found.Root, Name: found.Shown, AsText: true})
+	if err != nil {
+		s.Add(file.Pos, "%v", err)
+		return nil
+	}
+	if reader.Len() > MostJobs {
+		s.Add(file.Pos, "%s has more than %d rows, which is the most jobs that a pipeline can have", found.Shown, MostJobs)
+		return nil
+	}
+	table, err := reader.ReadAll()
+	if err != nil {
+		s.Add(file.Pos, "%v", err)
+		return nil
+	}
+	if _, err := table.Column(key.Text); err != nil {
+		s.Add(key.Pos, "%s: %v", found.Shown, err)
+		return nil
+	}
+	columns := table.Columns()
+	for i := range table.Len() {
+		// A path in a cell is relative to the pipeline file, as all others are.
+		pos := node.Pos{Origin: &node.Origin{Name: file.Pos.String() + ": " + found.Shown + ", row " + strconv.Itoa(i+1), Dir: file.Pos.Origin.Dir}}
+		record := &node.Node{Pos: pos, Shape: node.Map}
+		for _, column := range columns {
+			cell := &node.Node{Pos: pos, Text: column.Text(i)}
+			cell.Quoted = cell.IsNull() && cell.Text != ""
+			record.Pairs = append(record.Pairs, node.Pair{Key: &node.Node{Pos: pos, Text: column.Name}, Value: cell})
+		}
+		if record.Get(key.Text).Text == "" {
+			s.Add(pos, "the key %s is empty; every row needs a name", key.Text)
+		}
+		points = append(points, node.Pair{Key: record.Get(key.Text), Value: record})
+	}
+	if !keepTheirValues(points) {
+		for _, p := range points {
+			p.Key.Quoted = true
+		}
+	}
+	return points
+}
+
+// keepTheirValues reports keys that are all true or false, or all distinct numbers spelled as they would be printed.
+func keepTheirValues(points []node.Pair) bool {
+	seen, truths := map[float64]bool{}, 0
+	for _, p := range points {
+		x, _ := strconv.ParseFloat(p.Key.Text, 64) // what is no number is not spelled as 0 is
+		if p.Key.IsBool() {
+			truths++
+		} else if strings.TrimSuffix(p.Key.Text, ".0") == strconv.FormatFloat(x, 'f', -1, 64) || p.Key.Text == strconv.FormatFloat(x, 'g', -1, 64) {
+			seen[x] = true
+		}
+	}
+	return truths == len(points) || len(seen) == len(points)
+}

@@ -1,0 +1,180 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
+)
+
+// A coordinate is one point of one axis.
+type coordinate struct {
+	ref.Label
+	element string // AXIS=VALUE
+	value   *node.Node
+	order   int
+}
+
+// A point has one coordinate an axis, sorted by axis.
+type point []*coordinate
+
+func (p point) on(axis string) *coordinate {
+	for _, c := range p {
+		if c.Axis == axis {
+			return c
+		}
+	}
+	return nil
+}
+
+func (p point) axes() []string {
+	axes := make([]string, len(p))
+	for i, c := range p {
+		axes[i] = c.Axis
+	}
+	return axes
+}
+
+func (p point) labels() []ref.Label {
+	if len(p) == 0 {
+		return nil
+	}
+	labels := make([]ref.Label, len(p))
+	for i, c := range p {
+		labels[i] = c.Label
+	}
+	return labels
+}
+
+// path is what follows the stage in a job's name.
+func (p point) path() string {
+	var path strings.Builder
+	for _, c := range p {
+		path.WriteByte('/')
+		path.WriteString(c.element)
+	}
+	return path.String()
+}
+
+// with adds the coordinates of other on the axes that p lacks.
+func (p point) with(other point) point {
+	if len(p) == 0 {
+		return other
+	}
+	merged := slices.Clip(p)
+	for _, c := range other {
+		if p.on(c.Axis) == nil {
+			merged = append(merged, c)
+		}
+	}
+	if len(merged) > len(p) {
+		slices.SortFunc(merged, func(a, b *coordinate) int { return strings.Compare(a.Axis, b.Axis) })
+	}
+	return merged
+}
+
+// split parts the coordinates on some axes from the rest.
+func (p point) split(axes []string) (on, rest point) {
+	for _, c := range p {
+		if slices.Contains(axes, c.Axis) {
+			on = append(on, c)
+		} else {
+			rest = append(rest, c)
+		}
+	}
+	return on, rest
+}
+
+// compare orders points by their axes' names, which the order of a map's keys cannot change, and along an axis as declared.
+func (p point) compare(other point) int {
+	return slices.CompareFunc(p, other, func(a, b *coordinate) int { return a.order - b.order })
+}
+
+// A sweep is what a port would be wired to at each point of some axes. Inheriting axes is a natural join of sweeps.
+type sweep struct {
+	name string // for messages
+	rows []row  // never empty, and all on the same axes
+	many bool
+
+	indexes map[string]map[string][]row
+}
+
+type row struct {
+	point   point
+	sources []Source
+}
+
+func (s *sweep) axes() []string { return s.rows[0].point.axes() }
+
+// matching returns the rows that agree with p on the axes that both have.
+func (s *sweep) matching(p point) []row {
+	if len(p) == 0 || len(s.rows[0].point) == 0 {
+		return s.rows
+	}
+	shared, _ := p.split(s.axes())
+	return s.index(shared.axes())[shared.path()]
+}
+
+// index groups the rows by their place on some axes.
+func (s *sweep) index(axes []string) map[string][]row {
+	name := strings.Join(axes, ",")
+	if s.indexes[name] == nil {
+		index := map[string][]row{}
+		for _, r := range s.rows {
+			on, _ := r.point.split(axes)
+			index[on.path()] = append(index[on.path()], r)
+		}
+		if s.indexes == nil {
+			s.indexes = map[string]map[string][]row{}
+		}
+		s.indexes[name] = index
+	}
+	return s.indexes[name]
+}
+
+// fix keeps the rows at some labels, and drops those axes. It returns nil if there is none.
+func (s *sweep) fix(labels []ref.Label) *sweep {
+	var fixed point
+	for _, l := range labels {
+		fixed = fixed.with(point{{Label: l, element: l.String()}})
+	}
+	out, axes := &sweep{name: s.name}, fixed.axes()
+	for _, r := range s.index(axes)[fixed.path()] {
+		_, rest := r.point.split(axes)
+		out.rows = append(out.rows, row{rest, r.sources})
+	}
+	if len(out.rows) == 0 {
+		return nil
+	}
+	return out
+}
+
+// gather collapses some axes.
+func (s *sweep) gather(over []string) *sweep {
+	out := &sweep{name: s.name, many: true}
+	groups := map[string]int{}
+	for _, r := range s.rows {
+		collapsed, rest := r.point.split(over)
+		i, known := groups[rest.path()]
+		if !known {
+			i, groups[rest.path()] = len(out.rows), len(out.rows)
+			out.rows = append(out.rows, row{point: rest})
+		}
+		source := r.sources[0]
+		source.Gathered = collapsed.labels()
+		out.rows[i].sources = append(out.rows[i].sources, source)
+	}
+	return out
+}
+
+// along lists the distinct coordinates on an axis, in order.
+func (s *sweep) along(axis string) (coordinates []*coordinate) {
+	seen := map[string]bool{}
+	for _, r := range s.rows {
+		if c := r.point.on(axis); !seen[c.Text] {
+			seen[c.Text], coordinates = true, append(coordinates, c)
+		}
+	}
+	return coordinates
+}

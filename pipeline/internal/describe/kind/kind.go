@@ -1,0 +1,89 @@
+// Package kind is the engine's view of a kind: its ports and parameters, how to
+// decode them, and how to call it. Package stage builds that view from a struct.
+package kind
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"reflect"
+	"sync"
+
+	"github.com/fovea-dag/fovea/internal/gosource"
+	"github.com/fovea-dag/fovea/schemas"
+)
+
+//go:embed *.go
+var source embed.FS
+
+func init() { gosource.Register("github.com/fovea-dag/fovea/pipeline/internal/describe/kind", source) }
+
+// A Handle is a Kind with nothing exported, which lets package stage hand one to its users.
+type Handle struct {
+	name string
+	kind func() *Kind
+}
+
+// Seal wraps a kind, which is described when first asked for, so that unused ones cost a program's start nothing.
+func Seal(name string, describe func() *Kind) Handle { return Handle{name, sync.OnceValue(describe)} }
+
+// Name is the kind's.
+func (h Handle) Name() string { return h.name }
+
+// Kind unwraps a handle.
+func (h Handle) Kind() *Kind { return h.kind() }
+
+// A Kind is a function from ports and parameters to ports.
+type Kind struct {
+	Name, Doc       string
+	Inputs, Outputs []Port
+	Params          []Param
+	// Identity changes with the code.
+	Identity func() (string, error)
+	// Invoke binds ports into a copy of the struct that Decode made, and runs it.
+	Invoke func(ctx context.Context, params Values, call *Call) error
+
+	row reflect.Type
+}
+
+// A Port is an input or an output.
+type Port struct {
+	Name, Doc string
+	Contract  *schemas.Contract // nil for files
+	Optional  bool              // an input that may be left out
+	Default   bool              // the output that is meant when none is named
+	Like      string            // the input whose contract an output has
+}
+
+// New describes the parameters of a struct type. The caller adds ports and Invoke.
+func New(name, doc string, row reflect.Type) *Kind {
+	identity := sync.OnceValues(func() (string, error) {
+		code, err := gosource.Identity(row.PkgPath())
+		return fmt.Sprintf("%s %s", row.Name(), code), err
+	})
+	return &Kind{Name: name, Doc: doc, Params: paramsOf(row), Identity: identity, row: row}
+}
+
+// Package is the import path of the kind's code.
+func (k *Kind) Package() string { return k.row.PkgPath() }
+
+// A Call is what the engine gives one job of a kind.
+type Call struct {
+	Inputs map[string][]File
+	// OutDir holds a folder for each output port, where the kind leaves one file or folder.
+	OutDir   string
+	Log      func(line string)
+	Warn     func(message string)
+	Progress func(done, total int)
+	// Borrow takes an idle core, if there is one, until giveBack is called.
+	Borrow func() (giveBack func(), ok bool)
+}
+
+// A File is one file at an input port.
+type File struct {
+	Path   string
+	Name   string // relative to the port
+	Origin string // what the user calls it
+	Place  string // as in [schemas.Source]
+	Labels *schemas.Table
+}

@@ -1,0 +1,204 @@
+package reference
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/schemas"
+)
+
+// A schema is a node of JSON Schema, draft 7, which is what the YAML language server reads.
+type schema struct {
+	Dialect     string              `json:"$schema,omitempty"`
+	Ref         string              `json:"$ref,omitempty"`
+	Description string              `json:"description,omitempty"`
+	Type        []string            `json:"type,omitempty"`
+	Const       json.RawMessage     `json:"const,omitempty"`
+	Enum        []string            `json:"enum,omitempty"`
+	Pattern     string              `json:"pattern,omitempty"`
+	Min         *float64            `json:"minimum,omitempty"`
+	Above       *float64            `json:"exclusiveMinimum,omitempty"`
+	Max         *float64            `json:"maximum,omitempty"`
+	Below       *float64            `json:"exclusiveMaximum,omitempty"`
+	Items       *schema             `json:"items,omitempty"`
+	Properties  map[string]*schema  `json:"properties,omitempty"`
+	Patterns    map[string]*schema  `json:"patternProperties,omitempty"`
+	Names       *schema             `json:"propertyNames,omitempty"`
+	Others      json.RawMessage     `json:"additionalProperties,omitempty"`
+	Required    []string            `json:"required,omitempty"`
+	AnyOf       []*schema           `json:"anyOf,omitempty"`
+	OneOf       []*schema           `json:"oneOf,omitempty"`
+	Needs       map[string][]string `json:"dependencies,omitempty"`
+	AllOf       []*schema           `json:"allOf,omitempty"`
+	If          *schema             `json:"if,omitempty"`
+	Then        *schema             `json:"then,omitempty"`
+	Definitions map[string]*schema  `json:"definitions,omitempty"`
+}
+
+func typed(doc string, types ...string) *schema { return &schema{Description: doc, Type: types} }
+func named(definition string) *schema           { return &schema{Ref: "#/definitions/" + definition} }
+func either(doc string, of ...*schema) *schema  { return &schema{Description: doc, AnyOf: of} }
+func listOf(item *schema) *schema               { return &schema{Type: []string{"array"}, Items: item} }
+
+func record(doc string, properties map[string]*schema, required ...string) *schema {
+	s := &schema{Description: doc, Type: []string{"object"}, Properties: properties, Others: json.RawMessage("false"), Required: required}
+	if len(required) == 0 {
+		s.Type = append(s.Type, "null")
+	}
+	return s
+}
+
+func atLeast(least float64, doc string) *schema {
+	return &schema{Description: doc, Type: []string{"integer"}, Min: &least}
+}
+
+func variable(doc string, s *schema) *schema { return either(doc, s, named("variable")) }
+
+func mapOf(doc, keys string, value *schema) *schema {
+	s := typed(doc, "object", "null")
+	if s.Others, _ = json.Marshal(value); keys != "" { // a schema holds nothing that JSON cannot
+		s.Names = &schema{Pattern: keys}
+	}
+	return s
+}
+
+const namePattern = "^[a-z][a-z0-9_]*$"
+
+// Schema is the JSON Schema of a pipeline file that can use the library.
+func Schema(library graph.Library) []byte {
+	text, words := typed("", "string"), either("", typed("", "string"), listOf(typed("", "string", "number", "boolean")))
+	var contracts []string
+	for _, c := range schemas.Contracts() {
+		contracts = append(contracts, c.Name)
+	}
+	contract := either("A built-in contract, or ./FILE.yaml with columns: {NAME: TYPE}.", &schema{Enum: contracts}, named("path"))
+	setting := map[string]*schema{
+		"env":      mapOf("Variables that commands see. They are part of the key.", "", &schema{}),
+		"pass_env": either("Names of variables that commands get from outside, and that are never hashed or logged.", words),
+		"tools":    either("Commands whose output is part of the key, such as python3 -V.", words),
+		"shell":    either("Words to put before commands and tools, such as [conda, run, -n, lab].", words),
+		"doc":      typed("A line of description.", "string"),
+	}
+	withSetting := func(properties map[string]*schema) map[string]*schema {
+		maps.Copy(properties, setting)
+		return properties
+	}
+	stage := record("", withSetting(map[string]*schema{
+		"uses": either("A kind, a study, or the path of another pipeline file.", &schema{Enum: library.Names()}, named("path")),
+		"run":  typed("A bash script. Ports, axes and with arrive as variables.", "string", "boolean"),
+		"in":   mapOf("Where each input comes from.", namePattern, named("source")),
+		"out": mapOf("The files that the script writes; a folder ends in /.", namePattern,
+			either("", text, record("", map[string]*schema{"path": text, "schema": contract}, "path"))),
+		"with":   variable("Parameters.", mapOf("", namePattern, &schema{})),
+		"matrix": mapOf("Axes to sweep: one job for each combination.", namePattern, named("axis")),
+		"resources": variable("What each job needs.", record("", map[string]*schema{
+			"cpus": variable("Cores.", atLeast(1, "")), "gpus": variable("GPUs.", atLeast(0, "")),
+			"memory": typed("Such as 500MB or 4GiB.", "string"), "time": typed("A limit, such as 90s or 1h30m.", "string"),
+			"slurm": either("More flags for sbatch.", words),
+		})),
+		"retries": atLeast(0, "Tries after a failure."),
+		"publish": typed("false keeps the outputs in the store only.", "boolean"),
+	}))
+	stage.Type, stage.Needs = []string{"object"}, map[string][]string{"out": {"run"}}
+	stage.OneOf = []*schema{{Required: []string{"uses"}}, {Required: []string{"run"}}}
+	for _, e := range Entries(library) {
+		stage.AllOf = append(stage.AllOf, entrySchema(e, library.Kind(e.Name)))
+	}
+	root := record("A Fovea pipeline file.", withSetting(map[string]*schema{
+		"version": {Description: "The version of this format.", Const: json.RawMessage("1")},
+		"params":  mapOf("Values for $name, which --set overrides. A null one must be set.", namePattern, &schema{}),
+		"inputs": mapOf("The ports of this file when a stage uses it; read one as inputs:NAME.", namePattern,
+			record("", map[string]*schema{"schema": contract, "optional": typed("It may be left out.", "boolean"), "doc": text})),
+		"outputs": mapOf("What a stage that uses this file gives: NAME: STAGE:PORT.", namePattern, text),
+		"stages":  mapOf("The stages, by name.", "^[a-z][a-z0-9_-]*$", named("stage")),
+		"output":  typed("The folder of published outputs; data/out by default.", "string"),
+		"remote":  typed("A shared cache: file://FOLDER or s3://BUCKET/PREFIX.", "string"),
+	}), "stages")
+	number := variable("", typed("", "number"))
+	root.Dialect, root.Patterns = "http://json-schema.org/draft-07/schema#", map[string]*schema{"^x-": typed("A place for anchors.")}
+	root.Definitions = map[string]*schema{
+		"stage":    stage,
+		"variable": {Type: []string{"string"}, Pattern: `\$`},
+		"path":     {Type: []string{"string"}, Pattern: `^\.{0,2}/`},
+		"source": either("STAGE[/AXIS=VALUE][:PORT], a path or glob, a gather, or a list of these.", typed("", "string", "null"), listOf(named("source")),
+			record("", map[string]*schema{"path": text, "link": variable("Give a command symbolic links, not copies.", typed("", "boolean"))}, "path"),
+			record("", map[string]*schema{"gather": typed("The stage whose points are collected.", "string"), "over": either("The axes to collapse; all by default.", words)}, "gather")),
+		"axis": either("", typed("", "array", "string", "number", "boolean"),
+			record("A range; to is included.", map[string]*schema{"from": number, "to": number, "step": number}, "from", "to"),
+			record("One point for each name.", map[string]*schema{"cases": variable("", typed("", "object"))}, "cases"),
+			record("One point for each row.", map[string]*schema{"table": text, "key": typed("The column that names a row.", "string")}, "table", "key"),
+			record("One point for each file.", map[string]*schema{"files": words}, "files")),
+	}
+	encoded, _ := json.Marshal(root)
+	// A line for each kind keeps the file small and its diffs readable.
+	return append(bytes.ReplaceAll(encoded, []byte(`{"if":`), []byte("\n"+`{"if":`)), '\n')
+}
+
+// entrySchema applies to the stages that use a kind or, if k is nil, a study.
+func entrySchema(e Entry, k *kind.Kind) *schema {
+	in, with := fieldSchemas(e.Inputs), fieldSchemas(e.Params)
+	if k != nil {
+		with = paramSchemas(k.Params)
+	}
+	then := &schema{Properties: map[string]*schema{"uses": typed(e.Doc), "in": in, "with": variable("", with)}}
+	if len(in.Required) > 0 {
+		then.Required = append(then.Required, "in")
+	}
+	if len(with.Required) > 0 {
+		then.Required = append(then.Required, "with")
+	}
+	uses := &schema{Const: json.RawMessage(node.Quote(e.Name))}
+	return &schema{If: &schema{Properties: map[string]*schema{"uses": uses}, Required: []string{"uses"}}, Then: then}
+}
+
+// fieldSchemas knows the fields' names, and takes any value for them.
+func fieldSchemas(fields []Field) *schema {
+	properties, required := map[string]*schema{}, []string(nil)
+	for _, f := range fields {
+		if properties[f.Name] = typed(sentences(f.Doc, when(f.Default != "", "Default: "+f.Default))); f.Required {
+			required = append(required, f.Name)
+		}
+	}
+	return record("", properties, required...)
+}
+
+func paramSchemas(list []kind.Param) *schema {
+	all := fieldSchemas(slices.DeleteFunc(params("", list), func(f Field) bool { return strings.Contains(f.Name, ".") }))
+	for i, p := range list {
+		s := all.Properties[p.Name]
+		if s.AnyOf = typeSchema(&list[i], p.Type).AnyOf; !p.Required && p.Default == nil || p.Type.Elem != nil {
+			s.AnyOf = append(s.AnyOf, typed("", "null"))
+		}
+	}
+	return all
+}
+
+// typeSchema also allows a $name anywhere, and one value for a list of one.
+func typeSchema(p *kind.Param, t *kind.Type) *schema {
+	var s *schema
+	switch t.Name {
+	case "list":
+		item := typeSchema(p, t.Elem)
+		return either("", append(slices.Clone(item.AnyOf), listOf(item))...)
+	case "map":
+		s = mapOf("", "", typeSchema(p, t.Elem))
+	case "record":
+		s = paramSchemas(t.Fields)
+	case "bool":
+		s = typed("", "boolean")
+	case "text":
+		s = &schema{Type: []string{"string", "number", "boolean", "null"}, Enum: p.OneOf}
+	default:
+		s = typed("", t.Name)
+		for _, bound := range p.Bounds {
+			*map[string]**float64{"min": &s.Min, "above": &s.Above, "max": &s.Max, "below": &s.Below}[bound.Tag] = &bound.Limit
+		}
+	}
+	return either("", s, named("variable"))
+}

@@ -1,0 +1,167 @@
+package engine_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk/disktest"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/threshold"
+)
+
+const photoBytes = 1000
+
+// A largeProject has a folder of two files, which the thresholds make large.
+type largeProject struct {
+	*testing.T
+	dir string
+}
+
+func newLargeProject(t *testing.T, script string, jobs int) largeProject {
+	t.Cleanup(threshold.Lower())
+	t.Cleanup(disktest.NoReflinks())
+	p := largeProject{t, t.TempDir()}
+	p.write("photos/a", strings.Repeat("a", photoBytes))
+	p.write("photos/b", strings.Repeat("a", photoBytes))
+	p.write("pipeline.yaml", fmt.Sprintf("stages:\n  s: {run: %q, matrix: {n: {from: 1, to: %d}}, in: {photos: ./photos}, out: {o: o}}\n", script, jobs))
+	return p
+}
+
+func (p largeProject) write(name, text string) {
+	path := filepath.Join(p.dir, name)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
+		p.Fatal(err)
+	}
+}
+
+func (p largeProject) expect(name, want string) {
+	p.Helper()
+	got, err := os.ReadFile(filepath.Join(p.dir, name))
+	if strings.TrimSpace(string(got)) != want {
+		p.Errorf("%s holds %q, not %q (%v)", name, got, want, err)
+	}
+}
+
+// run returns the number of jobs that ran, and the warnings and errors.
+func (p largeProject) run(cpus int) (ran int, said string) {
+	project, err := engine.Open(filepath.Join(p.dir, "pipeline.yaml"), "")
+	if err != nil {
+		p.Fatal(err)
+	}
+	pipeline, err := project.Load(graph.Library{}, nil)
+	if err != nil {
+		p.Fatal(err)
+	}
+	summary, err := pipeline.Run(p.Context(), engine.RunOptions{CPUs: cpus, Events: func(event engine.Event) {
+		if e, is := event.(engine.Notice); is {
+			said += e.Text + "\n"
+		} else if e, is := event.(engine.Finished); is && e.Err != nil {
+			said += e.Err.Error() + "\n"
+		}
+	}})
+	if err != nil {
+		p.Fatal(err)
+	}
+	return summary.Ran, said
+}
+
+// fault sets [disk.Fault] for the rest of the test.
+func (p largeProject) fault(fault func(op, path string) error) {
+	disk.Fault = fault
+	p.Cleanup(func() { disk.Fault = nil })
+}
+
+func isCopy(op, path string) bool {
+	return op == "write" && (strings.Contains(path, "/photos/") || strings.Contains(path, "/files/"))
+}
+
+const countFiles = `find photos -type f | wc -l >"$o"`
+
+func TestASweepCopiesOnce(t *testing.T) {
+	p := newLargeProject(t, countFiles, 20)
+	var copies atomic.Int64
+	p.fault(func(op, path string) error {
+		if isCopy(op, path) {
+			copies.Add(1)
+		}
+		return nil
+	})
+	if ran, said := p.run(4); ran != 20 || said != "" || copies.Load() != 2 {
+		t.Errorf("%d jobs ran, with %d files copied: %s", ran, copies.Load(), said)
+	}
+	p.expect("data/out/s/n=20/o", "2")
+}
+
+func TestLinksForWantOfRoomServeOnlyWhileThereIsNone(t *testing.T) {
+	p := newLargeProject(t, countFiles, 2)
+	restore := disktest.Free(photoBytes)
+	if ran, said := p.run(2); ran != 2 || strings.Count(said, "no room to copy ./photos (2.0 kB), so it gets symbolic links") != 1 {
+		t.Errorf("%d jobs ran: %s", ran, said)
+	}
+	p.expect("data/out/s/n=1/o", "0")
+	if ran, said := p.run(2); ran != 0 || strings.Count(said, "was made with symbolic links") != 1 {
+		t.Errorf("a repeat ran %d jobs: %s", ran, said)
+	}
+	restore()
+	if ran, said := p.run(2); ran != 2 || said != "" {
+		t.Errorf("with room, %d jobs ran: %s", ran, said)
+	}
+	p.expect("data/out/s/n=1/o", "2")
+}
+
+func TestAQuotaIsFoundOutByCopying(t *testing.T) {
+	p := newLargeProject(t, `cat photos/* | wc -c >"$o"`, 3)
+	p.fault(func(op, path string) error {
+		if isCopy(op, path) {
+			return syscall.EDQUOT
+		}
+		return nil
+	})
+	if ran, said := p.run(3); ran != 3 || !strings.Contains(said, "symbolic links") {
+		t.Errorf("%d jobs ran: %s", ran, said)
+	}
+	p.expect("data/out/s/n=3/o", "2000")
+	if ran, _ := p.run(3); ran != 0 {
+		t.Errorf("a repeat ran %d jobs", ran)
+	}
+}
+
+// Links would cost the user the originals.
+func TestJobsThatWriteTakeTurnsForRoom(t *testing.T) {
+	p := newLargeProject(t, `cat photos/* | wc -c >"$o"; printf x >>photos/a; sleep 0.05`, 6)
+	before := disk.Free
+	t.Cleanup(func() { disk.Free = before })
+	disk.Free = func(string) int64 {
+		copies, _ := filepath.Glob(p.dir + "/.fovea/store/sessions/*/*/photos/b")
+		return (3 - 2*int64(len(copies))) * photoBytes
+	}
+	if ran, said := p.run(3); ran != 6 || strings.Contains(said, "symbolic links") {
+		t.Errorf("%d jobs ran: %s", ran, said)
+	}
+	p.expect("data/out/s/n=6/o", "2000")
+	p.expect("photos/a", strings.Repeat("a", photoBytes))
+}
+
+func TestAJobThatIsKnownToWriteNeverGetsLinks(t *testing.T) {
+	p := newLargeProject(t, `printf x >>photos/a; touch "$o"`, 2)
+	before := disk.Free
+	t.Cleanup(func() { disk.Free = before })
+	disk.Free = func(string) int64 {
+		if spoiled, _ := filepath.Glob(p.dir + "/.fovea/store/sessions/*/shared/spares/*/*/spoiled"); len(spoiled) > 0 {
+			return 0
+		}
+		return 1 << 30
+	}
+	if ran, said := p.run(1); ran != 1 || !strings.Contains(said, "has no room for one") {
+		t.Errorf("%d jobs ran: %s", ran, said)
+	}
+	p.expect("photos/a", strings.Repeat("a", photoBytes))
+}

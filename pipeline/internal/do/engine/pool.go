@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/fovea-dag/fovea/internal/machine"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+)
+
+// A demand is what a job holds while it runs.
+type demand struct {
+	cpus, gpus int
+	memory     uint64
+	places     int // in a cluster's queue
+}
+
+// A pool is the machine's free resources.
+type pool struct {
+	total demand
+	// freed wakes the scheduler.
+	freed chan struct{}
+
+	mu     sync.Mutex
+	cpus   int
+	memory uint64 // in use
+	gpus   []string
+	places int // in use
+	// wanted is set while a job waits for a core, so that none is lent.
+	wanted bool
+}
+
+func newPool(cpus int) *pool {
+	gpus := visibleGPUs()
+	return &pool{total: demand{cpus: cpus, gpus: len(gpus)}, cpus: cpus, gpus: gpus, freed: make(chan struct{}, 1)}
+}
+
+// devFolder is a variable for tests.
+var devFolder = "/dev"
+
+func visibleGPUs() (gpus []string) {
+	if listed, set := os.LookupEnv("CUDA_VISIBLE_DEVICES"); set {
+		return slices.DeleteFunc(strings.Fields(strings.ReplaceAll(listed, ",", " ")), func(id string) bool { return id == "-1" })
+	}
+	devices, _ := filepath.Glob(devFolder + "/nvidia[0-9]*") // fails only for a bad pattern
+	if len(devices) == 0 {
+		devices, _ = filepath.Glob(devFolder + "/dxg") // WSL has this one device, however many GPUs are behind it
+	}
+	for i := range devices {
+		gpus = append(gpus, strconv.Itoa(i))
+	}
+	return gpus
+}
+
+// fit cuts a request for cores or memory down to the machine, so that a pipeline
+// written for a cluster still runs, one such job at a time.
+func (p *pool) fit(asked graph.Resources) (demand, error) {
+	if p.total.places > 0 {
+		return demand{places: 1}, nil // the rest is for the cluster to find
+	}
+	d := demand{cpus: min(asked.CPUs, p.total.cpus), gpus: asked.GPUs}
+	if asked.Memory > 0 {
+		d.memory = min(asked.Memory, machine.Memory())
+	}
+	if d.gpus > p.total.gpus {
+		return d, fmt.Errorf("it asks for %d GPU(s), and this machine has %d; if there are more, list them in CUDA_VISIBLE_DEVICES", d.gpus, p.total.gpus)
+	}
+	return d, nil
+}
+
+// take returns the GPUs given and the way to return it all, which is nil if the demand cannot be met now.
+func (p *pool) take(d demand) (gpus []string, giveBack func(), lacksCPUs bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if d.gpus > len(p.gpus) || p.places+d.places > p.total.places || d.memory > 0 && p.memory+d.memory > machine.Memory() {
+		return nil, nil, false
+	}
+	if p.wanted = d.cpus > p.cpus; p.wanted {
+		return nil, nil, true
+	}
+	gpus, p.places = slices.Clone(p.gpus[:d.gpus]), p.places+d.places
+	p.cpus, p.memory, p.gpus = p.cpus-d.cpus, p.memory+d.memory, p.gpus[d.gpus:]
+	return gpus, sync.OnceFunc(func() { p.give(d, gpus) }), false
+}
+
+func (p *pool) give(d demand, gpus []string) {
+	p.mu.Lock()
+	p.cpus, p.memory, p.gpus = p.cpus+d.cpus, p.memory-d.memory, append(p.gpus, gpus...)
+	p.places -= d.places
+	p.mu.Unlock()
+	select {
+	case p.freed <- struct{}{}:
+	default:
+	}
+}
+
+// lender lends a kind the cores that it holds beside its first, and then idle ones.
+func (p *pool) lender(held int) func() (giveBack func(), ok bool) {
+	own := make(chan struct{}, max(0, held-1))
+	return func() (func(), bool) {
+		select {
+		case own <- struct{}{}:
+			return func() { <-own }, true
+		default:
+		}
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.wanted || p.cpus == 0 {
+			return nil, false
+		}
+		p.cpus--
+		return func() { p.give(demand{cpus: 1}, nil) }, true
+	}
+}

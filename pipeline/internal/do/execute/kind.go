@@ -1,0 +1,101 @@
+package execute
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
+)
+
+func (a *attempt) runKind(ctx context.Context) error {
+	var warning sync.Mutex // a kind may warn from any goroutine
+	call := &kind.Call{
+		Inputs: map[string][]kind.File{}, OutDir: a.dir, Progress: a.Progress, Borrow: a.Borrow,
+		Log: func(line string) { fmt.Fprintln(a.log, line) },
+		Warn: func(message string) {
+			warning.Lock()
+			defer warning.Unlock()
+			fmt.Fprintln(a.log, "warning:", message)
+			if a.Warn != nil {
+				a.Warn(message)
+			}
+		},
+	}
+	seen := map[[2]string]bool{}
+	err := a.eachInput(func(port key.Port, f key.Placed, in input) error {
+		name := cmp.Or(path.Join(f.Place, in.Name), f.Name)
+		// Two patterns may match one file, but a table that is listed twice is meant twice.
+		if in.Mode == content.Folder || !port.Table && seen[[2]string{port.Name, name}] {
+			return nil
+		}
+		seen[[2]string{port.Name, name}] = true
+		origin := in.origin
+		if f.Found == nil && in.Name == "" {
+			origin += " " + f.Name // whose extension chooses a table's reader
+		}
+		place := f.Partitions() + in.Name
+		file := kind.File{Path: in.path, Name: name, Origin: origin, Place: place, Labels: ref.Columns(f.Labels)}
+		call.Inputs[port.Name] = append(call.Inputs[port.Name], file)
+		return a.readInPlace(ctx, in)
+	})
+	if err != nil {
+		return err
+	}
+	for _, port := range a.Sight.Ports {
+		if port.Table && len(call.Inputs[port.Name]) == 0 {
+			return fmt.Errorf("input %s: %s holds no files", port.Name, port.Files[0].Origin)
+		}
+	}
+	for _, output := range a.Job.Outputs {
+		if err := disk.MkdirAll(filepath.Join(a.dir, output.Port)); err != nil {
+			return err
+		}
+	}
+	done := make(chan error, 1)
+	go func() { done <- a.Job.Kind.Invoke(ctx, a.Job.Params, call) }()
+	select {
+	case err = <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select { // a goroutine cannot be killed, so one that does not stop is left behind
+	case <-done:
+	case <-time.After(time.Second):
+	}
+	return ctx.Err()
+}
+
+func (a *attempt) collectKind(ctx context.Context) (outputs []store.Output, err error) {
+	for _, output := range a.Job.Outputs {
+		written, err := os.ReadDir(filepath.Join(a.dir, output.Port))
+		if err != nil {
+			return nil, err
+		}
+		if len(written) != 1 {
+			return nil, fmt.Errorf("%s must write one file or folder to its output %s, and wrote %d", a.Job.Kind.Name, output.Port, len(written))
+		}
+		item, _, err := a.collect(ctx, output.Port+"/"+written[0].Name())
+		if err != nil {
+			return nil, err
+		}
+		item.Name = written[0].Name()
+		for _, other := range outputs {
+			if other.Name == item.Name {
+				return nil, fmt.Errorf("%s gave its outputs %s and %s one name, %s", a.Job.Kind.Name, other.Port, output.Port, item.Name)
+			}
+		}
+		outputs = append(outputs, store.Output{Port: output.Port, Item: item})
+	}
+	return outputs, nil
+}

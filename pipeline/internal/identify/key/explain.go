@@ -1,0 +1,261 @@
+package key
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
+)
+
+// A Line is one fact of a key.
+type Line struct{ Sort, Name, Value string }
+
+// Parse splits the lines of a key.
+func Parse(lines string) (parsed []Line) {
+	for text := range strings.Lines(lines) {
+		label, value, _ := strings.Cut(strings.TrimSuffix(text, "\n"), "\t")
+		sort, name, _ := strings.Cut(label, " ")
+		parsed = append(parsed, Line{sort, unquote(name), value})
+	}
+	return parsed
+}
+
+func unquote(text string) string {
+	if plain, err := strconv.Unquote(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+// Item is what an input line says of its file.
+func (l Line) Item() (item content.Item) {
+	if fields := strings.SplitN(l.Value, " ", 3); len(fields) == 3 && item.Digest.UnmarshalText([]byte(fields[1])) == nil {
+		item.Mode = content.Mode(fields[0])
+	}
+	return item
+}
+
+// A Change is how to get from one key to another.
+type Change struct {
+	Before, After string // lines
+	// Origins names the sources of After's inputs. If Pending, those are not yet known, and are left out.
+	Origins []string
+	Pending bool
+	// Note returns a text that a key has the digest of, or nil.
+	Note func(content.Digest) []byte
+}
+
+// mostReasons keeps the reasons for a job to a few lines.
+const mostReasons = 8
+
+// Explain says what changed, with the values.
+func (c Change) Explain() []string {
+	before, after := Parse(c.Before), Parse(c.After)
+	old := map[Line]*Line{}
+	for i, l := range before {
+		old[Line{Sort: l.Sort, Name: l.Name}] = &before[i]
+	}
+	if was, is := uses(before), uses(after); was != is {
+		return []string{"uses: " + was + " -> " + is}
+	}
+	var reasons []string
+	origins := c.Origins
+	for _, l := range after {
+		was := old[Line{Sort: l.Sort, Name: l.Name}]
+		delete(old, Line{Sort: l.Sort, Name: l.Name})
+		origin := ""
+		if l.Sort == "input" && len(origins) > 0 {
+			origin, origins = origins[0], origins[1:]
+		}
+		switch {
+		case was != nil && was.Value == l.Value || l.Sort == "port" || l.Sort == "large":
+		case l.Sort == "input":
+			reasons = append(reasons, c.input(was, l, origin)...)
+		case l.Sort == "code":
+			reasons = append(reasons, "the code of "+uses(after)+" changed")
+		default:
+			reasons = append(reasons, c.setting(was, &l))
+		}
+	}
+	for _, l := range before {
+		switch port, place, _ := strings.Cut(l.Name, " "); {
+		case old[Line{Sort: l.Sort, Name: l.Name}] == nil || l.Sort == "port" || l.Sort == "large":
+		case c.Pending && (l.Sort == "input" || l.Sort == "no-room"):
+		case l.Sort == "input":
+			if _, point, gathered := strings.Cut(place, "/"); gathered && unicode.IsDigit(rune(place[0])) {
+				place = point
+			}
+			reasons = append(reasons, fmt.Sprintf("input %s no longer has %s", port, strings.TrimPrefix(place, ".in/"+port+"/")))
+		default:
+			reasons = append(reasons, c.setting(&l, nil))
+		}
+	}
+	if len(reasons) == 0 && !c.Pending && c.Before != c.After {
+		if has(after, "large") && !has(before, "large") {
+			return []string{"an earlier version of Fovea may have given it links in place of its large inputs"}
+		}
+		return []string{"the order or layout of its inputs changed"}
+	}
+	if reasons = slices.Compact(reasons); len(reasons) > mostReasons {
+		return append(reasons[:mostReasons-1], fmt.Sprintf("and %d more changes", len(reasons)-mostReasons+1))
+	}
+	return reasons
+}
+
+func has(lines []Line, sort string) bool {
+	return slices.ContainsFunc(lines, func(l Line) bool { return l.Sort == sort })
+}
+
+func uses(lines []Line) string {
+	if i := slices.IndexFunc(lines, func(l Line) bool { return l.Sort == "kind" }); i >= 0 {
+		return lines[i].Value
+	}
+	return "a command"
+}
+
+func (c Change) setting(was, is *Line) string {
+	l := cmp.Or(is, was)
+	what := strings.TrimPrefix(strings.TrimSpace(l.Sort+" "+l.Name), "param ")
+	switch {
+	case l.Sort == "rules":
+		return "this version of Fovea makes keys differently"
+	case l.Sort == "no-room" && is == nil:
+		return "it was last given links, for want of room to copy its inputs"
+	case l.Sort == "no-room":
+		return "there is no room to copy its inputs, so it is given links"
+	case l.Sort == "tool" && was == nil:
+		return what + " was added"
+	case l.Sort == "tool" && is == nil:
+		return what + " was removed"
+	case was == nil:
+		return what + ": unset -> " + shorten(plain(is.Value), 0)
+	case is == nil:
+		return what + ": " + shorten(plain(was.Value), 0) + " -> unset"
+	case l.Sort == "script":
+		return "the script changed" + changedLine(unquote(was.Value), unquote(is.Value))
+	case l.Sort == "tool":
+		var a, b content.Digest
+		if a.UnmarshalText([]byte(was.Value)) != nil || b.UnmarshalText([]byte(is.Value)) != nil || c.Note(a) == nil || c.Note(b) == nil {
+			return what + " changed"
+		}
+		return what + " changed" + changedLine(string(c.Note(a)), string(c.Note(b)))
+	case plain(was.Value) == plain(is.Value):
+		return what + ": " + Arrow(was.Value, is.Value)
+	}
+	return what + ": " + Arrow(plain(was.Value), plain(is.Value))
+}
+
+// plain drops the quotes of a text that reads well without them.
+func plain(value string) string {
+	if text := unquote(value); text != "" && text == strings.TrimSpace(text) && !strings.ContainsFunc(text, unicode.IsControl) {
+		return text
+	}
+	return value
+}
+
+// Arrow shows two values, cut down to where they first differ.
+func Arrow(before, after string) string {
+	a, b, same := []rune(before), []rune(after), 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	return shorten(before, same) + " -> " + shorten(after, same)
+}
+
+// Shorten cuts a value down to part of a line.
+func Shorten(text string) string { return shorten(text, 0) }
+
+func shorten(text string, around int) string {
+	const width = 48
+	runes := []rune(text)
+	if len(runes) > width && around > width/2 {
+		runes = append([]rune("…"), runes[around-width/3:]...)
+	}
+	if len(runes) > width {
+		runes = append(runes[:width-1], '…')
+	}
+	return string(runes)
+}
+
+// changedLine shows the first line that only one of two texts has.
+func changedLine(before, after string) string {
+	only := func(in, notIn string) string {
+		others := map[string]bool{}
+		for line := range strings.Lines(notIn) {
+			others[strings.TrimSpace(line)] = true
+		}
+		for line := range strings.Lines(in) {
+			if line = strings.TrimSpace(line); line != "" && !others[line] {
+				return line
+			}
+		}
+		return ""
+	}
+	switch was, is := only(before, after), only(after, before); {
+	case was != "" && is != "":
+		return ": " + Arrow(was, is)
+	case is != "":
+		return ": + " + shorten(is, 0)
+	case was != "":
+		return ": - " + shorten(was, 0)
+	}
+	return ""
+}
+
+func (c Change) input(was *Line, is Line, origin string) []string {
+	port, _, _ := strings.Cut(is.Name, " ")
+	if was == nil {
+		return []string{fmt.Sprintf("input %s now has %s", port, origin)}
+	}
+	a, b := was.Item(), is.Item()
+	switch {
+	case a == b && strings.HasSuffix(was.Value, linkMark) != strings.HasSuffix(is.Value, linkMark):
+		return []string{fmt.Sprintf("input %s: link is now %t", port, strings.HasSuffix(is.Value, linkMark))}
+	case a == b:
+		return []string{fmt.Sprintf("input %s has another name or type", port)}
+	case !source.IsPath(origin):
+		return []string{fmt.Sprintf("input %s changed (%s)", port, origin)}
+	case a.Mode == content.Folder && b.Mode == content.Folder && c.Note(a.Digest) != nil && c.Note(b.Digest) != nil:
+		before, _ := content.ParseListing(c.Note(a.Digest)) // each matched its digest
+		after, _ := content.ParseListing(c.Note(b.Digest))
+		return ChangedFiles(origin, before, after)
+	}
+	return []string{origin + changed(a, b)}
+}
+
+// ChangedFiles says how a folder's files differ.
+func ChangedFiles(folder string, before, after content.Listing) (changes []string) {
+	old := make(map[string]content.Item, len(before))
+	for _, item := range before {
+		old[item.Name] = item
+	}
+	for _, item := range after {
+		if was, known := old[item.Name]; !known {
+			changes = append(changes, source.Below(folder, item.Name)+" was added")
+		} else if was != item {
+			changes = append(changes, source.Below(folder, item.Name)+changed(was, item))
+		}
+		delete(old, item.Name)
+	}
+	for _, item := range before {
+		if _, gone := old[item.Name]; gone {
+			changes = append(changes, source.Below(folder, item.Name)+" was removed")
+		}
+	}
+	return changes
+}
+
+func changed(was, is content.Item) string {
+	switch {
+	case was.Digest != is.Digest:
+		return " changed"
+	case is.Mode == content.Executable:
+		return " became executable"
+	}
+	return " is no longer executable"
+}

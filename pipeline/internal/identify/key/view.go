@@ -1,0 +1,158 @@
+package key
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/fovea-dag/fovea/internal/hive"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
+)
+
+// A Port is an input as the job sees it. Both the key and the job's folder are
+// made from this, so neither can hold what the other lacks.
+type Port struct {
+	Name  string
+	Path  string // the value of a command's variable
+	Table bool
+	Files []Placed
+}
+
+// A Placed is a file or folder at a port.
+type Placed struct {
+	content.Item
+	// Place is its path in a command's folder, or below a kind's port.
+	Place string
+	// Also is a second place, for one of the project's files in a list.
+	Also   string
+	Labels []ref.Label
+	// Found is set for the user's files; the others are in the store.
+	Found *source.Found
+	// Origin is the path, or the job and port, that it came from. No job sees it.
+	Origin string
+	// Link is set if a command asked for symbolic links.
+	Link bool
+
+	item int
+}
+
+// Partitions is the folders named COLUMN=VALUE, each with its slash, in the place of one of the user's files or folders.
+// They are all that a table's reader learns of that place.
+func (f Placed) Partitions() string {
+	if f.Found == nil {
+		return ""
+	}
+	place := f.Place
+	if f.Mode == content.Folder {
+		place += "/"
+	}
+	partitions, _ := hive.Split(place)
+	return partitions
+}
+
+// See lays out an input, given what each of its sources holds.
+func See(job *graph.Job, in graph.Input, files []Placed) Port {
+	port := Port{Name: in.Port, Table: in.Table, Files: files}
+	for i, s := range in.Sources {
+		files[i].Labels, files[i].item = s.Gathered, s.Item
+		files[i].Link = s.Link && job.Command != nil
+	}
+	// A list of one folder, perhaps with exclusions, is that folder.
+	single := len(files) == 1 && len(files[0].Labels) == 0 && (!in.Many || files[0].Found != nil && files[0].Found.Glob == "" && files[0].Mode == content.Folder)
+	switch {
+	case !single:
+		spread(files)
+	case job.Command != nil || files[0].Mode != content.Folder:
+		files[0].Place = files[0].Name
+	}
+	if job.Command == nil {
+		return port
+	}
+	port.Path = graph.InputsFolder + "/" + in.Port
+	for i := range files {
+		f := &files[i]
+		f.Place = path.Join(port.Path, f.Place)
+		if f.Found != nil && job.Command.Dir != "" {
+			if below, err := filepath.Rel(job.Command.Dir, f.Found.Root); err == nil && filepath.IsLocal(below) {
+				f.Also = below
+			}
+		}
+	}
+	if single {
+		if f := &files[0]; f.Also != "" {
+			f.Place, f.Also = f.Also, ""
+		}
+		if port.Path = files[0].Place; strings.HasPrefix(port.Path, "-") {
+			port.Path = "./" + port.Path // or programs would take it for a flag
+		}
+	}
+	return port
+}
+
+// spread places the entries of a list side by side: the user's files as they lie
+// below their common folder, and outputs by their names, under their points.
+// If two entries would meet, each goes in a folder named by its position.
+func spread(files []Placed) {
+	// Paths in the project and outside it are taken apart, so that no place tells where the project is.
+	const inside, outside = -1, -2
+	side := func(f *Placed) int {
+		if f.Origin == "." || strings.HasPrefix(f.Origin, "./") {
+			return inside
+		}
+		return outside
+	}
+	common := map[int]string{}
+	for i, f := range files {
+		if f.Found == nil {
+			continue
+		}
+		above := f.Found.Root
+		if f.Found.Glob == "" && f.Origin != "." {
+			above = filepath.Dir(above)
+		}
+		shared := cmp.Or(common[side(&files[i])], above)
+		for shared != "/" && !strings.HasPrefix(above+"/", shared+"/") {
+			shared = filepath.Dir(shared)
+		}
+		common[side(&files[i])] = shared
+	}
+	owners, clash := map[string]int{}, false
+	claim := func(place string, owner int) {
+		top, _, _ := strings.Cut(strings.ToLower(place), "/")
+		if other, taken := owners[top]; taken && other != owner {
+			clash = true
+		}
+		owners[top] = owner
+	}
+	for i := range files {
+		f := &files[i]
+		if f.Found == nil {
+			f.Place = path.Join(labelPath(f.Labels), f.Name)
+			claim(f.Place, f.item)
+		} else if f.Place = strings.TrimPrefix(strings.TrimPrefix(f.Found.Root, common[side(f)]), "/"); f.Place != "" {
+			claim(f.Place, side(f))
+		} else {
+			for _, item := range f.Found.Listing {
+				claim(item.Name, side(f))
+			}
+		}
+	}
+	for i := 0; clash && i < len(files); i++ {
+		digits := len(strconv.Itoa(files[len(files)-1].item + 1))
+		files[i].Place = path.Join(fmt.Sprintf("%0*d", digits, files[i].item+1), files[i].Place)
+	}
+}
+
+func labelPath(labels []ref.Label) string {
+	elements := make([]string, len(labels))
+	for i, l := range labels {
+		elements[i] = l.String()
+	}
+	return strings.Join(elements, "/")
+}

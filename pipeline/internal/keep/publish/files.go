@@ -1,0 +1,28 @@
+package publish
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+)
+
+// Files lists the files in all the manifests of the folder state.
+func Files(state string) (files content.Listing) {
+	entries, _ := os.ReadDir(state) // none, before the first run
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), "published-") {
+			continue
+		}
+		m := manifest{path: filepath.Join(state, entry.Name()), folding: func() func(string) string { return strings.Clone }}
+		for _, name := range m.unwanted(func(string) bool { return false }) {
+			for _, item := range m.at(name) {
+				if item.Mode != content.Folder {
+					files = append(files, item)
+				}
+			}
+		}
+	}
+	return files
+}

@@ -1,0 +1,234 @@
+package upkeep
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
+)
+
+// CollectOptions are the choices of one gc.
+type CollectOptions struct {
+	// Project is nil to tidy a store for its users, without dropping any of their runs.
+	Project *engine.Project
+	Library graph.Library
+
+	DryRun   bool
+	KeepRuns int
+	MaxSize  int64 // 0 for no limit
+	Waiting  func()
+}
+
+// A Collection is what gc removed, or would.
+type Collection struct {
+	Heaps   []Heap // largest first
+	Dropped []int  // ids of runs, oldest first
+	// Freed is the size of the heaps, and Kept that of the results and objects that stay.
+	Freed, Kept int64
+	Neighbours  int
+	Notes       []string
+}
+
+// A Heap is the garbage of one stage or, in brackets, of one sort.
+type Heap struct {
+	Name    string
+	Results int
+	Bytes   int64
+}
+
+type collector struct {
+	CollectOptions
+	Collection
+	marker
+	stages map[content.Digest]string // by key
+	tries  map[string]bool           // the folders of failed tries and checkpoints that are of use
+	starts map[int64]bool            // of every run that was read
+	since  time.Time                 // the start of the oldest recent run
+	moved  []string                  // the entries of projects that now have another
+	heaps  map[string]*Heap
+	doomed []string
+}
+
+// Collect removes what no tag, lock, recent run, live run or other project needs.
+func Collect(ctx context.Context, s *store.Store, options CollectOptions) (*Collection, error) {
+	c := &collector{
+		CollectOptions: options, marker: marker{store: s, kept: newReach(), opened: map[content.Digest]bool{}},
+		stages: map[content.Digest]string{}, tries: map[string]bool{}, starts: map[int64]bool{}, heaps: map[string]*Heap{},
+	}
+	if !s.Exists() {
+		return &c.Collection, nil
+	}
+	current := c.current(ctx)
+	if !c.DryRun {
+		held, err := s.Lock(ctx, false, c.Waiting)
+		if err != nil {
+			return nil, err
+		}
+		defer held.Close()
+	}
+	activity, err := s.Activity()
+	if err == nil {
+		err = c.mark(store.Roots{Keys: slices.Concat(current, activity.Keys)})
+	}
+	if err = cmp.Or(ctx.Err(), err, c.err); err != nil {
+		return nil, fmt.Errorf("%w\nnothing was removed", err)
+	}
+	c.Kept = c.kept.bytes
+	c.condemnStored(activity)
+	c.condemnFolders(activity)
+	for _, heap := range c.heaps {
+		c.Heaps, c.Freed = append(c.Heaps, *heap), c.Freed+heap.Bytes
+	}
+	slices.SortFunc(c.Heaps, func(a, b Heap) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), strings.Compare(a.Name, b.Name)) })
+	if slices.Sort(c.Dropped); c.DryRun {
+		return &c.Collection, nil
+	}
+	return &c.Collection, c.sweep(ctx)
+}
+
+// current lists the keys that the next run would look up. No record has those of a run that was killed, or filled the disk.
+func (c *collector) current(ctx context.Context) (keys []content.Digest) {
+	if c.Project == nil {
+		return nil
+	}
+	for _, set := range slices.CompactFunc([][]string{nil, latestSet(c.Project)}, slices.Equal) {
+		_, run, err := survey(ctx, c.Project, c.Library, set)
+		if err != nil {
+			continue // then the records are all that is known
+		}
+		for _, job := range run.Jobs {
+			keys, c.tries[c.Project.Checkpoint(job.Key)] = append(keys, job.Key), !job.State.Done()
+		}
+	}
+	return keys
+}
+
+func (c *collector) mark(live store.Roots) (err error) {
+	if c.Inventory, err = c.store.Inventory(); err != nil {
+		return err
+	}
+	c.follow(live).keep()
+	var recent []int
+	if c.Project != nil {
+		if recent, err = c.keepOwn(); err != nil {
+			return err
+		}
+	}
+	if err := c.keepNeighbours(); err != nil {
+		return err
+	}
+	return c.keepRecent(recent)
+}
+
+func (c *collector) heap(name string) *Heap {
+	c.heaps[name] = cmp.Or(c.heaps[name], &Heap{Name: name})
+	return c.heaps[name]
+}
+
+// condemnStored lists results before objects, so that no crash leaves a result without its outputs.
+func (c *collector) condemnStored(activity store.Activity) {
+	needed := maps.Clone(c.kept.objects)
+	for _, key := range sorted(c.Results) {
+		if !c.kept.results[key] {
+			heap := c.heap(cmp.Or(c.stages[key], "(in no recorded run)"))
+			heap.Results++
+			heap.Bytes += c.follow(store.Roots{Keys: []content.Digest{key}}).keep() // so that shared bytes count once
+			c.doomed = append(c.doomed, c.store.ResultPath(key))
+		}
+	}
+	for digest, stamp := range c.Objects {
+		named := c.kept.objects[digest]
+		// A live run's failed job has a log that nothing names until the run ends.
+		if needed[digest] || !named && activity.Live > 0 {
+			continue
+		}
+		if c.doomed = append(c.doomed, c.store.Path(digest)); !named {
+			c.heap("(of no result)").Bytes += stamp.Size
+		}
+	}
+}
+
+func (c *collector) condemnFolders(activity store.Activity) {
+	condemn := func(heap, path string, before time.Time) {
+		if size, changed := measure(path); !c.tries[path] && changed.Before(before) {
+			c.doomed = append(c.doomed, path)
+			c.heap(heap).Bytes += size
+		}
+	}
+	const leftovers = "(left by killed runs)"
+	never := time.Now().AddDate(100, 0, 0)
+	for _, dir := range activity.Dead {
+		condemn(leftovers, dir, never)
+	}
+	for _, dir := range entries(c.store.FailedRoot()) {
+		if activity.Live == 0 {
+			condemn("(failed tries)", dir, never)
+		}
+	}
+	drafts := slices.Concat(entries(c.store.Dir), entries(filepath.Join(c.store.Dir, "projects")))
+	if c.Project != nil && !c.Project.Running() {
+		for _, dir := range entries(c.Project.CheckpointsDir()) {
+			condemn("(checkpoints)", dir, c.since)
+		}
+		drafts = slices.Concat(drafts, entries(c.Project.History.Dir), entries(filepath.Dir(c.Project.History.Dir)))
+	}
+	for _, path := range drafts {
+		if strings.HasSuffix(path, ".tmp") {
+			condemn(leftovers, path, time.Now().Add(-time.Hour))
+		}
+	}
+}
+
+func entries(dir string) (paths []string) {
+	list, _ := os.ReadDir(dir) // what cannot be listed stays
+	for _, entry := range list {
+		paths = append(paths, filepath.Join(dir, entry.Name()))
+	}
+	return paths
+}
+
+// measure returns the size of the files below a path, and when the last changed.
+func measure(path string) (size int64, changed time.Time) {
+	_ = filepath.WalkDir(path, func(at string, _ fs.DirEntry, _ error) error { // what cannot be read counts for nothing
+		if info, err := os.Lstat(at); err == nil {
+			if !info.IsDir() {
+				size += info.Size()
+			}
+			if info.ModTime().After(changed) {
+				changed = info.ModTime()
+			}
+		}
+		return nil
+	})
+	return size, changed
+}
+
+// sweep drops records first, so that none outlives what it names.
+func (c *collector) sweep(ctx context.Context) error {
+	for _, id := range c.Dropped {
+		if err := c.Project.History.Drop(id); err != nil {
+			return err
+		}
+	}
+	if len(c.moved) > 0 && c.Project != nil && !c.store.Registered(c.Project.History.Dir) {
+		c.moved = nil // until its next run, the old entry is all that keeps others' gc from its results
+	}
+	for _, path := range slices.Concat(c.moved, c.doomed) {
+		if err := cmp.Or(ctx.Err(), disk.RemoveAll(path)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+package upkeep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/lock"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
+)
+
+// A Verdict is how a rebuild compares with the lock, or with a run.
+type Verdict struct {
+	Against string
+	Locked  bool
+	// Same counts the jobs with the same bytes, of which Rekeyed have another key.
+	Same, Rekeyed int
+	// Differences begin at these jobs, in the pipeline's order, and Below more inherit them.
+	Differences []Difference
+	Below       int
+}
+
+// A Difference is a job that differs although the jobs above it do not.
+type Difference struct {
+	Job    string
+	Causes []Cause
+	// Outputs says how each that differs does.
+	Outputs []string
+}
+
+// Verify rebuilds the selected jobs, with the --set that they had and then with set.
+func Verify(ctx context.Context, project *engine.Project, library graph.Library, set []string, options engine.RunOptions) (*Verdict, error) {
+	v := &Verdict{}
+	before, err := v.baseline(project)
+	if err != nil {
+		return nil, engine.Usage(err)
+	}
+	pipeline, err := project.Load(library, slices.Concat(before.Set, set))
+	if err != nil {
+		return nil, err
+	}
+	options.KeepGoing = true
+	return v, pipeline.Rebuild(ctx, options, func(run *history.Run, scratch *store.Store) error {
+		c := comparison{before: index(before, project.Store), after: index(lock.Of(run, scratch), scratch)}
+		v.compare(ctx, c, pipeline.Jobs, run)
+		for _, job := range before.Jobs {
+			if len(options.Select) == 0 && run.Job(job.Name) == nil {
+				v.Differences = append(v.Differences, Difference{Job: job.Name, Causes: []Cause{{ByPipeline, "it no longer has this job"}}})
+			}
+		}
+		return ctx.Err()
+	})
+}
+
+func (v *Verdict) baseline(project *engine.Project) (*lock.Lock, error) {
+	path := lock.Path(project.File)
+	l, err := lock.Read(path)
+	if v.Against, v.Locked = filepath.Base(path), true; l != nil || err != nil {
+		return l, err
+	}
+	run, err := project.History.Find("")
+	if errors.Is(err, history.ErrEmpty) {
+		return nil, fmt.Errorf("there is no %s to compare with, and %w", v.Against, err)
+	} else if err != nil {
+		return nil, err
+	}
+	v.Against, v.Locked = fmt.Sprint("run @", run.ID), false
+	return lock.Of(run, project.Store), nil
+}
+
+func (v *Verdict) compare(ctx context.Context, c comparison, jobs []*graph.Job, run *history.Run) {
+	// differs has the jobs whose outputs may not be what those below them once read.
+	differs := map[*graph.Job]bool{}
+	for _, job := range jobs {
+		rebuilt, was, is := run.Job(job.Name), c.before.jobs[job.Name], c.after.jobs[job.Name]
+		if rebuilt.State == history.Untouched {
+			continue
+		}
+		if was != nil && is != nil && slices.Equal(was.Outputs, is.Outputs) {
+			if v.Same++; was.Key != is.Key {
+				v.Rekeyed++
+			}
+			continue
+		}
+		differs[job] = true
+		d := Difference{Job: job.Name}
+		switch {
+		case rebuilt.State == history.Failed:
+			d.Causes = []Cause{{ByFailure, rebuilt.Error}}
+		case is == nil || slices.ContainsFunc(slices.Collect(job.Parents), func(parent *graph.Job) bool { return differs[parent] }):
+			v.Below++
+			continue
+		case was == nil:
+			d.Causes = []Cause{{ByPipeline, v.Against + " has no result for this job"}}
+		default:
+			if d.Causes = c.causes(was, is, rebuilt.Inputs); len(v.Differences) < MostExplained {
+				d.Outputs = c.outputs(ctx, was.Outputs, is.Outputs)
+			}
+		}
+		v.Differences = append(v.Differences, d)
+	}
+}
+
+// MostExplained bounds the differences whose outputs are read.
+const MostExplained = 5

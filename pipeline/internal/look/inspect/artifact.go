@@ -1,0 +1,179 @@
+// Package inspect answers questions about what runs have made.
+package inspect
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
+)
+
+// An Artifact is what a reference names: a file, or one output of the jobs of a stage.
+type Artifact struct {
+	Name  string
+	Parts []Part
+	// Run is nil for a path.
+	Run *history.Run
+	// Freshness is nil until it is asked for, which takes time and runs the pipeline's tools.
+	Freshness *Freshness
+
+	store *store.Store
+}
+
+// A Part is one job's file or folder.
+type Part struct {
+	content.Item
+	Job *history.Job // nil for a path
+	// Labels are the job's on the axes that the reference leaves swept.
+	Labels []ref.Label
+	path   string
+}
+
+// File describes a path, which needs no project.
+func File(name string) (*Artifact, error) {
+	info, err := disk.Stat(name)
+	if disk.Absent(err) {
+		return nil, engine.Usage(fmt.Errorf("%s does not exist", name))
+	} else if err == nil && info.Mode == "" {
+		return nil, engine.Usage(fmt.Errorf("%s is neither a file nor a folder", name))
+	}
+	return &Artifact{Name: name, Parts: []Part{{Item: content.Item{Name: filepath.Base(name), Mode: info.Mode, Size: info.Size}, path: name}}}, err
+}
+
+// A Finder resolves references against a project's history. They resolve whatever the faults of the pipeline file.
+type Finder struct {
+	*engine.Project
+	Library graph.Library
+	runs    map[string]*history.Run
+}
+
+// NewFinder makes a finder, for which the latest run stays the one that it first read.
+func NewFinder(project *engine.Project, library graph.Library) Finder {
+	return Finder{project, library, map[string]*history.Run{}}
+}
+
+// Run reads a record by what follows its @, or the latest for "".
+func (f Finder) Run(name string) (run *history.Run, err error) {
+	if f.runs[name] == nil {
+		f.runs[name], err = f.History.Find(name)
+	}
+	return f.runs[name], err
+}
+
+// Find resolves SELECTOR[:PORT][@RUN], or a path.
+func (f Finder) Find(text string) (*Artifact, error) {
+	if source.IsPath(text) {
+		return File(text)
+	}
+	typed, run, err := f.locate(text)
+	if err != nil {
+		return nil, err
+	}
+	jobs, target, err := run.Resolve(typed)
+	if err != nil {
+		return nil, f.notFound(typed, run, err)
+	}
+	a := &Artifact{Name: target.Selector() + ":" + target.Port, Run: run, store: f.Store}
+	if typed.Run != "" {
+		a.Name += fmt.Sprint("@", run.ID)
+	}
+	for _, job := range jobs {
+		output, built := job.Output(target.Port)
+		if !built {
+			return nil, notBuilt(job.Name, typed, job.State == history.Failed)
+		}
+		swept := slices.DeleteFunc(slices.Clone(job.Labels), func(l ref.Label) bool { return target.Fixes(l.Axis) })
+		a.Parts = append(a.Parts, Part{output.Item, job, swept, f.Store.Path(output.Digest)})
+	}
+	return a, nil
+}
+
+// Jobs resolves SELECTOR[@RUN].
+func (f Finder) Jobs(text string) ([]*history.Job, *history.Run, error) {
+	typed, run, err := f.locate(text)
+	if err != nil {
+		return nil, nil, err
+	}
+	jobs, err := run.Pick(typed)
+	if err != nil {
+		return nil, nil, f.notFound(typed, run, err)
+	}
+	return jobs, run, nil
+}
+
+func (f Finder) locate(text string) (ref.Ref, *history.Run, error) {
+	typed, err := ref.Parse(text)
+	if err != nil {
+		return typed, nil, engine.Usage(withPathHint(text, err))
+	}
+	run, err := f.Run(typed.Run)
+	if errors.Is(err, history.ErrEmpty) {
+		return typed, nil, f.notFound(typed, nil, err)
+	}
+	return typed, run, engine.Usage(err)
+}
+
+func withPathHint(text string, err error) error {
+	if disk.Exists(text) {
+		return fmt.Errorf("%q is no stage; for the file, write ./%[1]s", text)
+	}
+	return err
+}
+
+// notFound tells a mistyped reference from one that is not built yet.
+func (f Finder) notFound(typed ref.Ref, run *history.Run, cause error) error {
+	if run != nil {
+		if _, err := run.Pick(typed); err == nil || typed.Run != "" {
+			return engine.Usage(cause)
+		}
+	}
+	if pipeline, err := f.Load(f.Library, nil); err == nil {
+		if _, err := pipeline.Pick(typed.Selector()); err == nil {
+			return notBuilt(typed.Selector(), typed, false)
+		} else if run == nil {
+			cause = err
+		}
+	}
+	return engine.Usage(withPathHint(typed.Selector(), cause))
+}
+
+func notBuilt(job string, typed ref.Ref, failed bool) error {
+	switch {
+	case typed.Run != "":
+		return engine.Usage(fmt.Errorf("%s had no output in run @%s", job, typed.Run))
+	case failed:
+		return engine.Usage(fmt.Errorf("%s failed, and has no output; see why with: fovea logs %[1]s, and build it with: fovea run %s", job, typed.Selector()))
+	}
+	return engine.Usage(fmt.Errorf("%s is not built yet; build it with: fovea run %s", job, typed.Selector()))
+}
+
+// Jobs lists the jobs that made the parts of a stored artifact.
+func (a *Artifact) Jobs() []*history.Job {
+	jobs := make([]*history.Job, len(a.Parts))
+	for i, part := range a.Parts {
+		jobs[i] = part.Job
+	}
+	return jobs
+}
+
+// Size is that of all the parts.
+func (a *Artifact) Size() (size int64) {
+	for _, part := range a.Parts {
+		size += part.Size
+	}
+	return size
+}
+
+// HasFolder reports whether any part is one.
+func (a *Artifact) HasFolder() bool {
+	return slices.ContainsFunc(a.Parts, func(p Part) bool { return p.Mode == content.Folder })
+}

@@ -1,0 +1,137 @@
+package inspect
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/fovea-dag/fovea/internal/draw"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
+	"github.com/fovea-dag/fovea/schemas"
+)
+
+// A chart is rows on their way to a figure with axes.
+type chart struct {
+	*schemas.Table
+	draw.Plot
+	named bool // the user chose the columns
+	axes  []string
+}
+
+const mostLevels, mostPanels = 24, 36
+
+func (c chart) levels(names ...string) int { return len(unique(labelsOf(c.Table, names...).Values)) }
+
+// colour is the first label that puts the rows in a few groups, or the first that the user named.
+func (c chart) colour(taken ...string) draw.Labels {
+	for _, column := range c.Without(taken...).Columns() {
+		if !isLabel(c.Table, column) {
+			continue
+		}
+		if n := c.levels(column.Name); c.named || n > 1 && n <= mostLevels && n < c.Len() {
+			return labelsOf(c.Table, column.Name)
+		}
+	}
+	return draw.Labels{}
+}
+
+// values has NaN for a null.
+func (c chart) values(name string) []float64 {
+	values := slices.Repeat([]float64{math.NaN()}, c.Len())
+	if read, err := schemas.Values[*float64](c.Table, name); err == nil {
+		for i, x := range read {
+			values[i] = orNaN(x)
+		}
+	}
+	return values
+}
+
+func (c chart) vectors(name string) ([][]float64, error) {
+	column, _ := c.Column(name) // it was chosen from the table
+	return schemas.ValuesOrZero[[]float64](column)
+}
+
+func (c chart) embedding(name string) (Drawing, error) {
+	vectors, err := c.vectors(name)
+	if err != nil {
+		return Drawing{}, err
+	}
+	s := draw.Scatter{Plot: c.Plot, Equal: true, Colour: c.colour(c.axes...)}
+	for _, v := range vectors {
+		v = append(slices.Clone(v), math.NaN(), math.NaN())
+		s.X, s.Y = append(s.X, v[0]), append(s.Y, v[1])
+	}
+	if s.XAxis.Label, s.YAxis.Label = name+"[0]", name+"[1]"; c.levels(c.axes...) <= mostPanels {
+		s.Panel, s.FreeX, s.FreeY = labelsOf(c.Table, c.axes...), true, true
+	}
+	if len(unique(s.Colour.Values)) > 8 { // too many colours to tell apart
+		s.Text = s.Colour
+	}
+	return drawn(s, "a scatter of %s", terminal.Count(c.Len(), "point"))
+}
+
+func (c chart) heatmap(name string) (Drawing, error) {
+	vectors, err := c.vectors(name)
+	if err != nil {
+		return Drawing{}, err
+	}
+	h := draw.Matrix(vectors)
+	h.Page, h.XAxis.Label, h.YAxis.Label = c.Page, "entry of "+name, "row"
+	if labels := labelsOf(c.Table, naming(c.Table)...); c.Len() <= 40 && labels.Values != nil {
+		h.YAxis.Label, h.YAxis.Names = labels.Name, labels.Values
+	}
+	h.Shading.Signed = slices.ContainsFunc(h.Values, func(x float64) bool { return x < 0 }) && slices.ContainsFunc(h.Values, func(x float64) bool { return x > 0 })
+	return drawn(h, "a heat map of %s", terminal.Count(c.Len(), "vector"))
+}
+
+// metrics gives each metric a panel, against the label with the most values.
+func (c chart) metrics() (Drawing, error) {
+	s := draw.Scatter{Plot: c.Plot, Y: c.values("value")}
+	labels := c.Without("metric", "value", "sd", "paper").Names()
+	if c.levels("metric") > mostPanels {
+		return Drawing{}, errors.New("there are too many metrics to give each a panel")
+	}
+	along := "metric"
+	if len(labels) > 0 {
+		along = slices.MaxFunc(labels, func(a, b string) int { return c.levels(a) - c.levels(b) })
+		s.Panel, s.FreeY = labelsOf(c.Table, "metric"), true
+	}
+	if column, _ := c.Column(along); isNumber(column) {
+		s.X = c.values(along)
+	} else { // names are read best down the side
+		s.X, s.FreeX = s.Y, s.FreeY
+		s.Y, s.YAxis.Names = labelsOf(c.Table, along).Places()
+		s.FreeY, s.YAxis.Reversed = false, true
+	}
+	if s.YAxis.Names == nil {
+		if s.XAxis.Label = along; c.Has("sd") {
+			s.Error = c.values("sd")
+		}
+	}
+	if others := slices.DeleteFunc(labels, func(name string) bool { return name == along }); c.levels(others...) <= mostLevels {
+		s.Colour = labelsOf(c.Table, others...)
+	}
+	return drawn(s, "a panel for each of %d metrics", c.levels("metric"))
+}
+
+// numbers draws the first two columns of numbers or, unless the user named them, the last two that vary.
+func (c chart) numbers(picked *schemas.Table) (Drawing, error) {
+	var names []string
+	for _, column := range picked.Columns() {
+		if isNumber(column) && (c.named || c.levels(column.Name) > 1) {
+			names = append(names, column.Name)
+		}
+	}
+	if !c.named {
+		names = names[max(0, len(names)-2):]
+	}
+	switch len(names) {
+	case 0:
+		return Drawing{}, errors.New("it has no images, vectors or numbers to draw")
+	case 1:
+		c.XAxis.Label = names[0]
+		return drawn(draw.Histogram{Plot: c.Plot, Values: c.values(names[0]), Colour: c.colour(names[0])}, "a histogram of %s", names[0])
+	}
+	c.XAxis.Label, c.YAxis.Label = names[0], names[1]
+	return drawn(draw.Scatter{Plot: c.Plot, X: c.values(names[0]), Y: c.values(names[1]), Colour: c.colour(names[:2]...)}, "a scatter of %s against %s", names[1], names[0])
+}

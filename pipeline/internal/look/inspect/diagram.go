@@ -1,0 +1,160 @@
+package inspect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
+)
+
+// inks are the fill and outline of each state of status.
+var inks = []struct{ state, fill, line string }{
+	{"fresh", "#e3f4e8", "#2f8a4c"}, {"restore", "#e0f0fb", "#2a7ab0"}, {"run", "#fdeec9", "#b97800"}, {"maybe", "#f1f1f1", "#8a8a8a"},
+}
+
+func (n Node) lines() []string {
+	lines := []string{n.Name, n.Uses(), n.Size(), n.Tally()}
+	for i := range lines {
+		lines[i] = terminal.Clean(lines[i])
+	}
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
+// Mermaid writes a flowchart. Every character that Mermaid or HTML could read is an entity.
+func Mermaid(nodes []Node) string {
+	var out strings.Builder
+	out.WriteString("flowchart TD\n")
+	for i, n := range nodes {
+		var label strings.Builder
+		for j, line := range n.lines() {
+			if j > 0 {
+				label.WriteString("<br>")
+			}
+			for _, r := range line {
+				if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,/-_", r) {
+					label.WriteRune(r)
+				} else {
+					fmt.Fprintf(&label, "#%d;", r)
+				}
+			}
+		}
+		shape := `["%s"]`
+		if n.Stage == nil || n.Outside {
+			shape = `(["%s"])`
+		} else if n.Folded() {
+			shape = `[["%s"]]`
+		}
+		fmt.Fprintf(&out, "  n%d"+shape+"%s\n", i, label.String(), strings.TrimSuffix(":::"+n.State(), ":::"))
+		for _, from := range n.From {
+			fmt.Fprintf(&out, "  n%d --> n%d\n", from, i)
+		}
+	}
+	for _, ink := range inks {
+		fmt.Fprintf(&out, "  classDef %s fill:%s,stroke:%s,color:#1b1b1b\n", ink.state, ink.fill, ink.line)
+	}
+	return out.String()
+}
+
+// Dot writes a graph for Graphviz.
+func Dot(nodes []Node) string {
+	var out strings.Builder
+	out.WriteString("digraph pipeline {\n  node [shape=box, style=\"rounded,filled\", fillcolor=white, fontname=Helvetica, fontsize=11];\n  edge [color=\"#8a8a8a\", arrowsize=0.7];\n")
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;", "\n", `\n`)
+	for i, n := range nodes {
+		fmt.Fprintf(&out, `  n%d [label="%s"`, i, escape.Replace(strings.Join(n.lines(), "\n")))
+		for _, ink := range inks {
+			if ink.state == n.State() {
+				fmt.Fprintf(&out, `, fillcolor="%s", color="%s"`, ink.fill, ink.line)
+			}
+		}
+		if n.Stage == nil || n.Outside {
+			out.WriteString(", shape=note")
+		} else if n.Folded() {
+			out.WriteString(", peripheries=2")
+		}
+		out.WriteString("];\n")
+		for _, from := range n.From {
+			fmt.Fprintf(&out, "  n%d -> n%d;\n", from, i)
+		}
+	}
+	return out.String() + "}\n"
+}
+
+// A Rail is the drawing beside one node: on its own line, around its mark, and on any lines below.
+type Rail struct{ Left, Right, Below string }
+
+// Rails draws a graph as git draws a history. from[i] has the earlier nodes that node i hangs from.
+func Rails(from [][]int) []Rail {
+	waiting := make([]int, len(from))
+	for _, parents := range from {
+		for _, parent := range parents {
+			waiting[parent]++
+		}
+	}
+	const free = -1
+	var lanes, above []int // the node that each lane leads from, now and on the line above
+	rails := make([]Rail, len(from))
+	for i, parents := range from {
+		for _, parent := range parents {
+			waiting[parent]--
+		}
+		own := slices.IndexFunc(lanes, func(node int) bool { return slices.Contains(parents, node) && waiting[node] == 0 })
+		for lane := 0; own < 0; lane++ {
+			if lane == len(lanes) {
+				lanes, above = append(lanes, free), append(above, free)
+			}
+			// Marks that stand one above the other are always joined.
+			if lanes[lane] == free && (above[lane] == free || above[lane] != i-1) {
+				own = lane
+			}
+		}
+		left, right := own, own
+		for lane, node := range lanes {
+			if slices.Contains(parents, node) {
+				left, right = min(left, lane), max(right, lane)
+			}
+		}
+		var line []rune
+		for lane, node := range lanes {
+			line = append(line, joint(lane, left, right, node != free, slices.Contains(parents, node), node != free && waiting[node] > 0), ' ')
+			if lane >= left && lane < right {
+				line[len(line)-1] = '─'
+			}
+		}
+		rails[i].Left, rails[i].Right = string(line[:2*own]), strings.TrimRight(string(line[2*own+1:]), " ")
+		lanes[own] = i
+		above = slices.Clone(lanes)
+		for lane, node := range lanes {
+			if node != free && waiting[node] > 0 {
+				rails[i].Below += "│ "
+			} else {
+				lanes[lane], rails[i].Below = free, rails[i].Below+"  "
+			}
+		}
+		rails[i].Below = strings.TrimRight(rails[i].Below, " ")
+	}
+	return rails
+}
+
+func joint(lane, left, right int, used, joins, goesOn bool) rune {
+	switch ends := []rune("╰┴╯"); {
+	case joins:
+		if goesOn {
+			ends = []rune("├┼┤")
+		}
+		switch lane {
+		case left:
+			return ends[0]
+		case right:
+			return ends[2]
+		}
+		return ends[1]
+	case used:
+		return '│'
+	case lane > left && lane < right:
+		return '─'
+	}
+	return ' '
+}

@@ -1,0 +1,34 @@
+package inspect
+
+import (
+	"context"
+	"strings"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
+)
+
+// DiffFiles names the files whose bytes differ. Two lone files are compared whatever their names.
+func DiffFiles(ctx context.Context, before, after []Leaf) (changes []string, err error) {
+	var listings [2]content.Listing
+	for i, files := range [][]Leaf{before, after} {
+		for _, file := range files {
+			item := content.Item{Name: file.Place(), Digest: file.Digest}
+			if len(before) == 1 && len(after) == 1 {
+				item.Name = after[0].Place()
+			}
+			if item.Digest.IsZero() {
+				if item.Digest, _, err = disk.Hash(ctx, file.Path); err != nil {
+					return nil, err
+				}
+			}
+			// A folder output's own name is no part of what is compared.
+			if _, below, inFolder := strings.Cut(file.Name, "/"); inFolder && !file.Digest.IsZero() && len(file.Labels) == 0 && len(files) > 1 {
+				item.Name = below
+			}
+			listings[i] = append(listings[i], item)
+		}
+	}
+	return key.ChangedFiles(".", listings[0], listings[1]), nil
+}

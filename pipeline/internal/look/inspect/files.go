@@ -1,0 +1,157 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fovea-dag/fovea/internal/hive"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
+	"github.com/fovea-dag/fovea/schemas"
+)
+
+// A Leaf is one file of an artifact.
+type Leaf struct {
+	content.Item // named by its path in the job's output folder
+	Path         string
+	Labels       []ref.Label
+	below        string // its path below the artifact's folder, if that is one
+}
+
+// Files lists the artifact's files, with those in its folders. Stored ones up to
+// the size verifyUpTo are hashed first, and the others are only seen to be there.
+func (a *Artifact) Files(ctx context.Context, verifyUpTo int64) (files []Leaf, err error) {
+	for _, part := range a.Parts {
+		if part.Job == nil && part.Mode == content.Folder {
+			files, err = filesBelow(part.path)
+			a.Parts[0].Size = 0 // a folder's is known only now
+			for _, file := range files {
+				a.Parts[0].Size += file.Size
+			}
+			return files, err
+		} else if part.Job == nil {
+			return []Leaf{{Item: part.Item, Path: part.path}}, nil
+		}
+		add := func(item content.Item, below string) error {
+			file := Leaf{Item: item, Path: a.store.Path(item.Digest), Labels: part.Labels, below: below}
+			file.Name = path.Join(part.Name, below)
+			files = append(files, file)
+			if item.Size > verifyUpTo {
+				return a.store.Has(item)
+			}
+			return a.store.Verify(ctx, item)
+		}
+		if part.Mode == content.Folder {
+			err = a.store.Each(part.Item, func(item content.Item) error {
+				if item.Mode == content.Folder {
+					return nil
+				}
+				return add(item, item.Name)
+			})
+		} else {
+			err = add(part.Item, "")
+		}
+		if store.IsDamage(err) {
+			return nil, fmt.Errorf("%s: %w (%s); make it again with: fovea run %[1]s", part.Job.Name, err, a.store.Dir)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+func filesBelow(folder string) (files []Leaf, err error) {
+	entries, err := source.Walk(folder, folder)
+	for _, entry := range entries {
+		if entry.Mode != content.Folder {
+			item := content.Item{Name: entry.Name, Mode: entry.Mode, Size: entry.Size}
+			files = append(files, Leaf{Item: item, Path: filepath.Join(folder, entry.Name), below: entry.Name})
+		}
+	}
+	return files, err
+}
+
+// IsTable goes by the file's extension.
+func (l Leaf) IsTable() bool {
+	return l.isColumnar() || schemas.TextFormat(l.Name) != "" && !strings.Contains(strings.ToLower(l.Name), ".txt")
+}
+
+func (l Leaf) isColumnar() bool {
+	return slices.Contains([]string{".parquet", ".pq", ".arrow", ".arrows", ".feather", ".ipc"}, l.Ext())
+}
+
+// Ext is in lower case.
+func (l Leaf) Ext() string { return strings.ToLower(path.Ext(l.Name)) }
+
+// Place is the file's path below its stage: its point, then its name.
+func (l Leaf) Place() string { return path.Join(point(l.Labels), l.Name) }
+
+// Axes counts the columns that points and the names of folders put in front of a table's own.
+func Axes(files []Leaf) (most int) {
+	for _, file := range files {
+		most = max(most, len(file.Labels)+len(hive.Partitions(file.below)))
+	}
+	return most
+}
+
+// shard is its name, less the folders that become columns.
+func (l Leaf) shard() string {
+	_, rest := hive.Split(l.Name)
+	return rest
+}
+
+func point(labels []ref.Label) (text string) {
+	for _, label := range labels {
+		text = path.Join(text, label.String())
+	}
+	return text
+}
+
+// Output describes a port of some jobs of one stage. Those that have made nothing are left out.
+func Output(from *store.Store, jobs []*history.Job, port string) *Artifact {
+	a := &Artifact{store: from}
+	for _, job := range jobs {
+		if output, built := job.Output(port); built {
+			a.Name, a.Parts = job.Stage+":"+port, append(a.Parts, Part{output.Item, job, job.Labels, from.Path(output.Digest)})
+		}
+	}
+	return a
+}
+
+// AsTable opens files as one table if they are meant as one, and otherwise returns nil.
+// JSON that is no table is a document; a file with no known extension is tried for Parquet and Arrow.
+func AsTable(files []Leaf) (*schemas.Reader, error) {
+	data := hive.Data(files, func(f Leaf) string { return f.below })
+	if len(data) == 0 || slices.ContainsFunc(data, func(f Leaf) bool { return !f.IsTable() && schemas.TextFormat(f.Name) != "" }) {
+		return nil, nil
+	}
+	isOther := func(f Leaf) bool { return f.shard() != data[0].shard() }
+	reader, err := Table(files)
+	if err != nil && slices.ContainsFunc(data, func(f Leaf) bool { return !f.IsTable() || f.Ext() == ".json" || isOther(f) }) {
+		return nil, nil
+	}
+	other := slices.IndexFunc(data, isOther)
+	if err == nil && other > 0 {
+		one, err := Table(data[other : other+1])
+		if err != nil || len(one.Shape().Names()) < len(reader.Shape().Names()) {
+			return nil, nil // a folder of different tables, not the shards of one
+		}
+	}
+	return reader, err
+}
+
+// Table opens files as one table, with their labels in front.
+func Table(files []Leaf) (*schemas.Reader, error) {
+	sources := make([]schemas.Source, len(files))
+	for i, file := range files {
+		sources[i] = schemas.Source{Path: file.Path, Name: file.Name, Place: file.below, Labels: ref.Columns(file.Labels)}
+	}
+	return schemas.Open(sources...)
+}

@@ -1,0 +1,207 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"image"
+	"image/jpeg"
+	"image/png"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/image/draw"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+)
+
+var mediaTypes = map[string]string{".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml", ".gif": "image/gif"}
+
+// A picture is always the source of an img, where an SVG can neither run a script nor fetch anything.
+type picture struct {
+	ID, Alt string
+	source  template.URL
+}
+
+// Source gives the bytes once. The page's script copies them to the picture's other places.
+func (p *picture) Source() (source template.URL) {
+	source, p.source = p.source, ""
+	return source
+}
+
+// A figure stands in the gallery, for itself or for a whole sweep.
+type figure struct {
+	*picture
+	Name, Doc, Link, Mark string
+	More                  int
+}
+
+type gallery struct {
+	left  int
+	known map[content.Digest]*picture
+}
+
+// add returns nil for a picture that cannot be made, or that there is no room for.
+func (g *gallery) add(digest content.Digest, alt string, encode func() (media string, data []byte)) *picture {
+	const least = 10_000
+	if p, known := g.known[digest]; known || g.left < least {
+		return p
+	}
+	g.known[digest] = nil
+	if media, data := encode(); data != nil && base64.StdEncoding.EncodedLen(len(data)) <= g.left {
+		source := "data:" + media + ";base64," + base64.StdEncoding.EncodeToString(data)
+		g.left, g.known[digest] = g.left-len(source)-strings.Count(source, "+")*len("#43;"), &picture{fmt.Sprint("p", len(g.known)), alt, template.URL(source)}
+	} else if data != nil {
+		g.left -= least // so that a sweep of pictures that are too large is not all encoded
+	}
+	return g.known[digest]
+}
+
+// inTurns comes to each stage's first job before any stage's second, so that no sweep uses up a budget.
+func (b *builder) inTurns(ctx context.Context, use func(*job, *output)) {
+	for turn, more := 0, true; more; turn++ {
+		more = false
+		for _, s := range b.Stages {
+			for i := 0; turn < len(s.Jobs) && i < len(s.Jobs[turn].Made) && ctx.Err() == nil; i++ {
+				use(s.Jobs[turn], s.Jobs[turn].Made[i])
+			}
+			more = more || turn+1 < len(s.Jobs)
+		}
+	}
+}
+
+// addPictures embeds the pipeline's own figures, the large ones of a sweep last, and then draws tables.
+func (b *builder) addPictures(ctx context.Context) {
+	const mostUnfolded, mostFigures, mostOnCover = 4, 48, 5
+	g := &gallery{budget - b.spent - drawingBudget, map[content.Digest]*picture{}}
+	for _, urgent := range []bool{true, false} {
+		b.inTurns(ctx, func(j *job, o *output) {
+			if urgent == (j == j.Of.Jobs[0] || o.Size < 30_000) {
+				b.addFiles(ctx, g, j, o)
+			}
+		})
+	}
+	g.left += drawingBudget
+	for i, r := range b.Results {
+		if r.reader != nil {
+			b.Results[i].Chart = g.add(content.Of([]byte(r.Name)), "A chart of "+r.Name, func() (string, []byte) {
+				return render(inspect.Draw(r.reader, inspect.Query{Limit: -1}, "", 0))
+			})
+		}
+	}
+	b.inTurns(ctx, func(j *job, o *output) { addDrawing(g, j, o) })
+	for _, s := range b.Stages {
+		for i, j := range s.Jobs {
+			for _, o := range j.Made {
+				for _, p := range o.Pictures {
+					j.Thumb = cmp.Or(j.Thumb, p)
+					switch {
+					case o.reader != nil:
+					case s.Count <= mostUnfolded:
+						b.Figures = append(b.Figures, figure{p, j.Name, s.Doc, b.link(j.Name), j.Mark, 0})
+					case i == 0 && p == j.Thumb:
+						b.Figures = append(b.Figures, figure{p, j.Name, s.Doc, b.link(s.Name), j.Mark, s.Count - 1})
+					}
+				}
+			}
+		}
+	}
+	b.Figures = b.Figures[:min(len(b.Figures), mostFigures)]
+	places := map[string]int{}
+	for _, f := range b.Figures { // the largest is taken for the richest
+		if f.Mark != "" { // the cover has no captions
+			continue
+		}
+		outer, _, _ := strings.Cut(f.Name, "/")
+		if i, known := places[outer]; !known && len(b.Cover) < mostOnCover {
+			places[outer], b.Cover = len(b.Cover), append(b.Cover, f)
+		} else if known && len(f.source) > len(b.Cover[i].source) {
+			b.Cover[i] = f
+		}
+	}
+}
+
+func (b *builder) addFiles(ctx context.Context, g *gallery, j *job, o *output) {
+	const mostOfFolder, largestKept, largestRead = 6, 120_000, 1 << 20
+	if o.reader != nil {
+		return
+	}
+	files, _ := inspect.Output(b.finder.Store, []*history.Job{j.Job}, o.Port).Files(ctx, 0) // the panel says if they are lost
+	files = slices.DeleteFunc(files, func(f inspect.Leaf) bool { return mediaTypes[f.Ext()] == "" })
+	if len(files) > mostOfFolder {
+		if p := g.add(o.Digest, j.Name, func() (string, []byte) { return render(inspect.DrawFiles(files, sheetSize, "")) }); p != nil {
+			o.Pictures = append(o.Pictures, p)
+			return
+		}
+	}
+	for _, file := range files[:min(len(files), mostOfFolder)] {
+		p := g.add(file.Digest, j.Name+": "+file.Name, func() (string, []byte) {
+			if file.Size > largestKept {
+				if pixels, err := inspect.DecodeImage(file.Path); err == nil {
+					return photograph(pixels)
+				} else if file.Size > largestRead {
+					return "", nil
+				}
+			}
+			data, _ := os.ReadFile(file.Path)
+			return mediaTypes[file.Ext()], data
+		})
+		if o.Unpictured = o.Unpictured || p == nil; p != nil {
+			o.Pictures = append(o.Pictures, p)
+		}
+	}
+}
+
+const sheetSize = 24
+
+// addDrawing draws every table of images, and the features of a stage that is not swept.
+func addDrawing(g *gallery, j *job, o *output) {
+	if o.reader == nil || o.reader.Len() == 0 {
+		return
+	}
+	query := inspect.Query{Limit: sheetSize}
+	if !inspect.HasImages(o.reader) {
+		if query.Limit = 200; j.Of.Count > 1 || !inspect.HasFeatures(o.reader) || strings.Contains(j.Stage, "/") {
+			return
+		}
+	}
+	if p := g.add(o.Digest, j.Name, func() (string, []byte) { return render(inspect.Draw(o.reader, query, "", 0)) }); p != nil {
+		o.Pictures = append(o.Pictures, p)
+	}
+}
+
+func render(drawing inspect.Drawing, err error) (media string, data []byte) {
+	const dpi = 130
+	var file bytes.Buffer
+	if err != nil || drawing.WritePNG(&file, dpi) != nil {
+		return "", nil
+	}
+	if pixels, err := png.Decode(bytes.NewReader(file.Bytes())); err == nil && file.Len() > 40_000 {
+		return photograph(pixels)
+	}
+	return "image/png", file.Bytes()
+}
+
+// photograph makes a JPEG that is no wider than a page.
+func photograph(pixels image.Image) (media string, data []byte) {
+	const longest = 1280
+	size := pixels.Bounds().Size()
+	flat := image.NewRGBA(image.Rectangle{Max: size.Mul(longest).Div(max(size.X, size.Y, longest))})
+	draw.Draw(flat, flat.Rect, image.White, image.Point{}, draw.Src)
+	if flat.Rect.Size() == size {
+		draw.Draw(flat, flat.Rect, pixels, pixels.Bounds().Min, draw.Over)
+	} else {
+		draw.BiLinear.Scale(flat, flat.Rect, pixels, pixels.Bounds(), draw.Over, nil)
+	}
+	var file bytes.Buffer
+	if jpeg.Encode(&file, flat, &jpeg.Options{Quality: 78}) != nil {
+		return "", nil
+	}
+	return "image/jpeg", file.Bytes()
+}

@@ -1,0 +1,225 @@
+// Package report writes a run as one HTML file that needs nothing else.
+package report
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
+	"github.com/fovea-dag/fovea/schemas"
+)
+
+var (
+	//go:embed page.html
+	markup string
+	//go:embed page.css
+	style string
+	//go:embed page.js
+	script string
+)
+
+// What a report spends on each of its parts, in bytes, so that it stays small enough to mail.
+const (
+	// budget is for jobs, results and pictures together; pictures get what the others leave.
+	budget        = 8_700_000
+	drawingBudget = 1_200_000
+	jobBudget     = 3_200_000
+	resultBudget  = 700_000
+	mostJobs      = 2000
+)
+
+// A page is all that the template shows.
+type page struct {
+	Project string
+	Run     *history.Run
+	Params  []inspect.Setting
+	Stored  int64
+	// Fresh says which outputs are not of the run, or are out of date.
+	Fresh *inspect.Freshness
+
+	Failures []*job
+	Results  []result
+	Figures  []figure
+	// Cover has a figure from each of the first stages or studies.
+	Cover    []figure
+	Changes  *inspect.RunDiff
+	Graphs   []diagram
+	Timeline *timeline
+	Stages   []*stage
+	Jobs     []*job
+	// Omitted counts the jobs that have no panel.
+	Omitted int
+
+	Style      template.CSS
+	Script     template.JS
+	ScriptHash string
+}
+
+// A result is a table that the run ends in.
+type result struct {
+	Name, Doc, Link string
+	// Earlier says how much of it is not of the run.
+	Earlier string
+	Views   []inspect.View
+	More    int
+	// Chart stands beside a long, narrow table of metrics.
+	Chart *picture
+
+	reader *schemas.Reader // set if it is to have one
+}
+
+type builder struct {
+	finder inspect.Finder
+	*page
+	run    *history.Run
+	stages map[string]*stage
+	jobs   map[string]*job
+	// studies are those with a graph, after "" for the pipeline file.
+	studies []string
+	spent   int
+}
+
+// Write reports on a run. What the store has lost is left out.
+func Write(ctx context.Context, to io.Writer, finder inspect.Finder, run *history.Run) error {
+	hash := sha256.Sum256([]byte(script))
+	p := &page{
+		Project: filepath.Base(finder.Dir), Run: run, Fresh: finder.Freshness(ctx, run, run.Jobs),
+		Style: template.CSS(style), Script: template.JS(script), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
+	}
+	for _, name := range slices.Sorted(maps.Keys(run.Params)) {
+		p.Params = append(p.Params, inspect.Setting{Name: name, Value: clip(run.Params[name], 200)})
+	}
+	b := &builder{finder: finder, page: p, run: run, stages: map[string]*stage{}, jobs: map[string]*job{}}
+	b.listJobs(ctx)
+	b.addGraphs()
+	b.addResults(ctx)
+	b.addPictures(ctx)
+	b.addChanges(ctx)
+	b.addTimeline()
+	t, err := template.New("page").Funcs(template.FuncMap{
+		"bytes": func(size int64) string { return humanize.Bytes(uint64(size)) },
+		"time":  spell, "count": terminal.Count, "few": inspect.Few, "link": b.link, "breakable": breakable,
+		"origin": inspect.Origin, "minus": func(a, b int) int { return a - b },
+	}).Parse(markup)
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return err
+	}
+	return t.Execute(to, p)
+}
+
+func spell(seconds float64) string {
+	return terminal.Duration(time.Duration(seconds * float64(time.Second)))
+}
+
+// breakable cuts a name after each underscore, where a heading may wrap.
+func breakable(name string) []string { return strings.SplitAfter(name, "_") }
+
+// link is the address of a job's or a stage's panel, or of a study's graph, or "".
+func (b *builder) link(name string) string {
+	if j := b.jobs[name]; j != nil {
+		return "#" + j.ID
+	} else if s := b.stages[name]; s != nil && len(s.Jobs) == 1 && s.Count == 1 {
+		return "#" + s.Jobs[0].ID
+	} else if s != nil {
+		return "#" + s.ID
+	} else if i := slices.Index(b.studies, name); i > 0 {
+		return fmt.Sprint("#g", i)
+	}
+	return ""
+}
+
+// addResults takes the final metrics, and the stage results. Failing both, it takes the tables that no job reads.
+func (b *builder) addResults(ctx context.Context) {
+	const mostTables = 6
+	ports := inspect.FinalMetrics(ctx, b.finder.Store, b.run, func(inspect.Port) bool { return true })
+	read := map[string]bool{}
+	for _, job := range b.run.Jobs {
+		for _, from := range inspect.Recorded(job).From {
+			read[from] = true
+		}
+	}
+	noMetrics := len(ports) == 0
+	for _, stage := range slices.Backward(b.run.Stages) {
+		for _, name := range stage.Ports {
+			if port := (inspect.Port{Stage: stage.Name, Port: name}); stage.Name == "results" {
+				ports = slices.Insert(slices.DeleteFunc(ports, func(p inspect.Port) bool { return p == port }), 0, port)
+			} else if noMetrics && !read[stage.Name] {
+				ports = append(ports, port)
+			}
+		}
+	}
+	left := resultBudget
+	for _, port := range ports {
+		artifact := b.Fresh.Port(b.finder.Store, port)
+		reader := artifact.Glance(ctx)
+		if reader == nil || len(b.Results) == mostTables || left <= 0 {
+			continue
+		}
+		marks, err := artifact.RowMarks(ctx)
+		if err != nil {
+			continue
+		}
+		r := result{Name: port.Name(b.run), Link: b.link(port.Stage), Earlier: artifact.Freshness.Summary()}
+		if stage := b.run.Stage(port.Stage); stage != nil {
+			r.Doc = stage.Doc
+		}
+		firstRows := inspect.Query{Columns: narrow(reader), Limit: 50, Marks: marks}
+		metrics, _ := inspect.ReadMetrics(reader, marks) // an unreadable table is left out
+		if metrics.Pivots(inspect.Query{}) {
+			r.Views, r.More = metrics.Pivot(inspect.Query{Limit: min(max(left/(200*len(metrics.Names())), 10), 1000)})
+			// A chart could not mark its points.
+			if marks == nil && len(r.Views) == 1 && len(r.Views[0].Heads) <= 8 && len(r.Views[0].Rows) > 3 {
+				r.reader = reader
+			}
+		} else if view, err := inspect.Preview(reader, firstRows); err == nil {
+			r.Views, r.More = []inspect.View{view}, reader.Len()-len(view.Rows)
+		}
+		left, b.spent = left-weight(r.Views...), b.spent+weight(r.Views...)
+		b.Results = append(b.Results, r)
+	}
+}
+
+// weight estimates the bytes of tables as HTML.
+func weight(views ...inspect.View) (size int) {
+	for _, v := range views {
+		size += 70 * len(v.Heads)
+		for _, row := range v.Rows {
+			for _, cell := range row {
+				size += 26 + len(template.HTMLEscapeString(cell))
+			}
+		}
+	}
+	return size
+}
+
+func (b *builder) addChanges(ctx context.Context) {
+	ids, _ := b.finder.History.IDs()
+	if i := slices.Index(ids, b.run.ID); i > 0 {
+		if before, err := b.finder.Run(strconv.Itoa(ids[i-1])); err == nil {
+			b.Changes = inspect.DiffRuns(ctx, b.finder.Store, b.finder.Freshness(ctx, before, before.Jobs), b.Fresh, 0)
+		}
+	}
+}
+
+func clip(text string, most int) string {
+	if cut := fmt.Sprintf("%.*s", most, text); len(cut) < len(text) {
+		return cut + "…"
+	}
+	return text
+}
