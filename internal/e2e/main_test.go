@@ -1,4 +1,3 @@
-// Package main tests the built program, and the repository as a whole. Only a main package knows the versions of its modules.
 package main
 
 import (
@@ -14,7 +13,6 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/fovea-dag/fovea/internal/testenv"
-	_ "github.com/fovea-dag/fovea/pipeline/cli" // so that Go's test cache sees a change to the program
 )
 
 func inRoot(path string) string { return filepath.Join(testenv.Root(), path) }
