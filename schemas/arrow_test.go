@@ -123,7 +123,8 @@ func survives(t *testing.T, content []byte) int {
 		if err != nil {
 			return -1
 		}
-		if rows += batch.rows; rows > 1e5 {
+		rows += batch.rows
+		if rows > 1e5 {
 			break
 		}
 		spell(batch)
@@ -191,7 +192,8 @@ func TestFirstRowsNeedLittleOfALargeFile(t *testing.T) {
 			}
 			break
 		}
-		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > rows*rowBytes/2 {
+		runtime.ReadMemStats(&after)
+		if after.TotalAlloc-before.TotalAlloc > rows*rowBytes/2 {
 			t.Errorf("the first rows of %s took %d bytes", name, after.TotalAlloc-before.TotalAlloc)
 		}
 	}

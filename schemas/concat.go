@@ -18,7 +18,8 @@ func Concat(tables ...*Table) (*Table, error) {
 	out := &Table{}
 	for _, t := range tables {
 		var err error
-		if shape, err = widen(shape, t); err != nil {
+		shape, err = widen(shape, t)
+		if err != nil {
 			return nil, err
 		}
 		out.rows += t.rows
@@ -91,7 +92,8 @@ func widen(shape, t *Table) (*Table, error) {
 			if arrow.TypeEqual(before.Array.DataType(), have) {
 				continue
 			}
-			if have = common(before.Array.DataType(), have); have == nil {
+			have = common(before.Array.DataType(), have)
+			if have == nil {
 				return nil, fmt.Errorf("column %q is %s in one table and %s in another", c.Name, before.Type(), c.Type())
 			}
 		}
@@ -141,7 +143,8 @@ func conform(t, shape *Table) (*Table, error) {
 			c.Array = nulls(want.Array.DataType(), t.rows)
 		} else {
 			var err error
-			if c.Array, err = convertExactly(t.columns[i].Array, want.Array.DataType()); err != nil {
+			c.Array, err = convertExactly(t.columns[i].Array, want.Array.DataType())
+			if err != nil {
 				return nil, fmt.Errorf("column %q: %w", c.Name, err)
 			}
 		}

@@ -33,7 +33,8 @@ func WriteCSV(w io.Writer, batches iter.Seq2[*Table, error]) error {
 		isText := fill(make([]bool, len(cells)), func(i int) bool { return Holds[string](t.columns[i]) })
 		for row := range t.rows {
 			for i, c := range t.columns {
-				if cells[i] = exportedText(c.Array, row); isText[i] {
+				cells[i] = exportedText(c.Array, row)
+				if isText[i] {
 					cells[i] = textual.Escape(cells[i])
 				}
 			}
@@ -87,14 +88,16 @@ func WriteArrow(w io.Writer, batches iter.Seq2[*Table, error]) error {
 	var file *ipc.FileWriter
 	err := eachBatch(batches, func(t *Table) (err error) {
 		// A copy, because a slice of an array does not give the same bytes as an equal array.
-		if t, err = t.Take(arrays.Span(0, t.rows)); err != nil {
+		t, err = t.Take(arrays.Span(0, t.rows))
+		if err != nil {
 			return err
 		}
 		if err := checkUTF8(t); err != nil {
 			return err
 		}
 		if file == nil {
-			if file, err = ipc.NewFileWriter(out, ipc.WithSchema(t.schema())); err != nil {
+			file, err = ipc.NewFileWriter(out, ipc.WithSchema(t.schema()))
+			if err != nil {
 				return err
 			}
 		}

@@ -73,7 +73,8 @@ func spell(t *Table) string {
 	for row := range t.rows {
 		cells := make([]string, len(t.columns))
 		for i, c := range t.columns {
-			if cells[i] = c.Text(row); c.IsNull(row) {
+			cells[i] = c.Text(row)
+			if c.IsNull(row) {
 				cells[i] = "_"
 			}
 		}

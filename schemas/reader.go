@@ -157,7 +157,8 @@ func (r *Reader) Batches() iter.Seq2[*Table, error] {
 func (r *Reader) read(m member, yield func(*Table, error) bool) error {
 	left := m.file.Rows()
 	err := m.file.Read(func(record arrow.Record) error {
-		if left -= int(record.NumRows()); left < 0 {
+		left -= int(record.NumRows())
+		if left < 0 {
 			return errChanged
 		}
 		batch, err := m.complete(fromRecord(record))

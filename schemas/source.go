@@ -100,7 +100,8 @@ func (s Source) open() (tableFile, error) {
 		return nil, errors.New("the file is a workbook or a zip archive; save the sheet as CSV")
 	}
 	in := textual.Input{Options: textual.Options(s.Text), Path: s.Path, Gzipped: starts("\x1f\x8b"), AsText: s.AsText}
-	switch in.Format = s.textFormat(); {
+	in.Format = s.textFormat()
+	switch {
 	case in.Format == "csv" || in.Format == "tsv":
 		in.Needs = s.Contract.types()
 		return textual.OpenCSV(in)

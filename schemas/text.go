@@ -104,7 +104,8 @@ func appendJSON(out []byte, values arrow.Array, i int, keepNaN bool) []byte {
 	case array.ListLike:
 		out = append(out, '[')
 		for at, end := a.ValueOffsets(i); at < end; at++ {
-			if out = appendJSON(out, a.ListValues(), int(at), keepNaN); at+1 < end {
+			out = appendJSON(out, a.ListValues(), int(at), keepNaN)
+			if at+1 < end {
 				out = append(out, ',')
 			}
 		}

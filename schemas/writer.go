@@ -59,7 +59,8 @@ func (w *Writer) Write(t *Table) error {
 	groups := max(1, bytes/batchBytes)
 	for i := range groups {
 		w.pending = append(w.pending, t.Slice(t.rows*i/groups, t.rows*(i+1)/groups))
-		if w.bytes += bytes / groups; w.bytes >= batchBytes/2 {
+		w.bytes += bytes / groups
+		if w.bytes >= batchBytes/2 {
 			if err := w.flush(); err != nil {
 				return err
 			}
@@ -101,7 +102,8 @@ func (w *Writer) flush() error {
 	if group.rows == 0 {
 		return nil
 	}
-	if group, err = group.remake(group.rows, storable); err != nil {
+	group, err = group.remake(group.rows, storable)
+	if err != nil {
 		return err
 	}
 	return w.file.Write(group.record())

@@ -125,7 +125,8 @@ func sources() {
 	files["build.ninja"] = "rule count\n  command = ls in >$out\nbuild o.txt: count" + names.String() + "\n"
 	dir := project(files)
 	noOp := func() cost { return run(dir, foveaRun...).printed("Up to date") }
-	if run(dir, foveaRun...); installed("ninja") {
+	run(dir, foveaRun...)
+	if installed("ninja") {
 		run(dir, ninjaRun...)
 		compare("No-op, a folder of 20,000 files", 21, noOp, "ninja", func() cost { return run(dir, ninjaRun...).printed("no work") })
 	}

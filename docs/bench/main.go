@@ -97,7 +97,8 @@ func run(dir string, args ...string) cost {
 	failure := cmd.Run()
 	took := time.Since(start)
 	text, err := os.ReadFile(output.Name())
-	if must(err); failure != nil {
+	must(err)
+	if failure != nil {
 		log.Fatalf("%v in %s: %v\n%s", args, dir, failure, text)
 	}
 	memory := uint64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)

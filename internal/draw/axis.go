@@ -155,7 +155,8 @@ func crowded(ticks []tick, s span, length float64) bool {
 func roundStep(size float64) (step float64, power int) {
 	for power = int(math.Floor(math.Log10(size))); ; power++ {
 		for _, digit := range []float64{1, 2, 5} {
-			if step = digit * math.Pow10(power); step >= size*(1-1e-9) {
+			step = digit * math.Pow10(power)
+			if step >= size*(1-1e-9) {
 				return step, power
 			}
 		}

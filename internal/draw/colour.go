@@ -60,7 +60,8 @@ func (s Shading) over(values span) shader {
 
 // colour is transparent for a value that cannot be shown.
 func (s shader) colour(value float64) color.NRGBA {
-	if value = s.place(value); math.IsNaN(value) {
+	value = s.place(value)
+	if math.IsNaN(value) {
 		return color.NRGBA{}
 	}
 	return s.blend(s.share(value))

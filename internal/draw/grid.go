@@ -98,7 +98,8 @@ func (ps Panels) arrange(n int) (grid, error) {
 	index := func(i int) int { return g.rowHead.of(i)*g.columns + g.columnHead.of(i) }
 	if panel.given() {
 		count, index = len(panel.names), panel.of
-		if g.columns = min(ps.Wrap, count); ps.Wrap == 0 {
+		g.columns = min(ps.Wrap, count)
+		if ps.Wrap == 0 {
 			g.columns = max(int(math.Ceil(math.Sqrt(float64(count)))), min(count, 3))
 			if count == 4 {
 				g.columns = 2

@@ -137,7 +137,8 @@ func (h Heatmap) write(on panel, shader shader, digits func(float64) string, cel
 		}
 	}
 	s := smallStyle
-	if s.size = min(s.size, cell.y-3, s.size*(cell.x-3)/s.widest(texts)); s.size < smallest {
+	s.size = min(s.size, cell.y-3, s.size*(cell.x-3)/s.widest(texts))
+	if s.size < smallest {
 		return
 	}
 	for j, i := range on.members {

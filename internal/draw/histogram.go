@@ -55,7 +55,8 @@ func (h Histogram) heights(b bins, members []int) []float64 {
 		if math.IsNaN(place) || math.IsNaN(weight) {
 			continue
 		}
-		if total += weight; b.holds(place) {
+		total += weight
+		if b.holds(place) {
 			heights[min(int(b.share(place)*float64(b.count)+1e-9), b.count-1)] += weight
 		}
 	}

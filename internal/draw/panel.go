@@ -137,7 +137,8 @@ func (on panel) drawX(labelled, lined bool) {
 		on.line(axisPen, point{on.area.left, y}, point{on.area.right, y})
 	}
 	if crowded(on.xTicks, on.x, on.area.width()) {
-		if a = (anchor{1, 0.7, 45}); on.area.width() < 11*float64(len(on.xTicks)) {
+		a = (anchor{1, 0.7, 45})
+		if on.area.width() < 11*float64(len(on.xTicks)) {
 			a = anchor{1, 0.5, 90}
 		}
 	}

@@ -107,7 +107,8 @@ var (
 const capHeight, descent = 0.72, 0.21
 
 func (p *Picture) text(s style, a anchor, at point, text string) {
-	if text = printable(text); text == "" {
+	text = printable(text)
+	if text == "" {
 		return
 	}
 	width := s.width(text)

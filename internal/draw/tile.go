@@ -43,7 +43,8 @@ func NewTile(height, width int, samples []float64, white float64, side int) Tile
 		}
 		for i, sum := range sums {
 			mean := sum / counts[i]
-			if t.samples = append(t.samples, float32(mean)); mean < t.values.lo || mean > t.values.hi {
+			t.samples = append(t.samples, float32(mean))
+			if mean < t.values.lo || mean > t.values.hi {
 				t.values = t.values.with(mean)
 			}
 		}

@@ -86,7 +86,8 @@ func (c *crop) rectangle(ctx context.Context, job *stage.Job) (box image.Rectang
 		}
 		return box
 	}
-	if box = given(whole); box.Empty() || !box.In(whole) {
+	box = given(whole)
+	if box.Empty() || !box.In(whole) {
 		return box, fmt.Errorf("rows %d to %d and columns %d to %d do not lie in images of height %d and width %d", box.Min.Y, box.Max.Y, box.Min.X, box.Max.X, all.height, all.width)
 	}
 	if c.Neck && c.Bottom == nil {
@@ -97,7 +98,8 @@ func (c *crop) rectangle(ctx context.Context, job *stage.Job) (box image.Rectang
 			job.Logf("the outline has no neck with shoulders below it, so nothing is dropped for that")
 		}
 	}
-	if box = given(all.within(box)); box.Empty() {
+	box = given(all.within(box))
+	if box.Empty() {
 		return box, errors.New("the images hold nothing but background there; give top, bottom, left and right")
 	}
 	job.Logf("top: %d, bottom: %d, left: %d, right: %d", box.Min.Y, box.Max.Y, box.Min.X, box.Max.X)

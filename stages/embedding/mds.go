@@ -39,7 +39,8 @@ func (s *scaling) Run(ctx context.Context, job *stage.Job) error {
 		return err
 	}
 	configurations, stresses := make([][][]float64, s.Restarts+1), make([]float64, s.Restarts+1)
-	if configurations[0], err = mds.Classical(table.Vectors, s.Dimensions); err != nil {
+	configurations[0], err = mds.Classical(table.Vectors, s.Dimensions)
+	if err != nil {
 		return err
 	}
 	random := num.NewRand(s.Seed)

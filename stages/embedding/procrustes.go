@@ -31,7 +31,8 @@ func (p *procrustes) Run(ctx context.Context, _ *stage.Job) error {
 		return err
 	}
 	if len(trials) > 0 {
-		if set, err = average(trials); err != nil {
+		set, err = average(trials)
+		if err != nil {
 			return err
 		}
 	}
@@ -43,7 +44,8 @@ func (p *procrustes) Run(ctx context.Context, _ *stage.Job) error {
 	var metrics []schemas.Metric
 	if truth != nil {
 		var disparity float64
-		if set.Vectors, disparity, err = mds.Procrustes(truth, set.Vectors); err != nil {
+		set.Vectors, disparity, err = mds.Procrustes(truth, set.Vectors)
+		if err != nil {
 			return err
 		}
 		metrics = append(metrics, samples.Metric("disparity", disparity))
@@ -57,7 +59,8 @@ func average(trials []samples.Set) (samples.Set, error) {
 	for t, trial := range trials {
 		if t > 0 {
 			var err error
-			if trial.Vectors, _, err = mds.Procrustes(first.Vectors, trial.Vectors); err != nil {
+			trial.Vectors, _, err = mds.Procrustes(first.Vectors, trial.Vectors)
+			if err != nil {
 				return first, err
 			}
 		}

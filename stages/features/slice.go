@@ -22,7 +22,8 @@ func (s *slice) Run(ctx context.Context, job *stage.Job) error {
 		if s.Skip >= len(row.Vector) {
 			return row, fmt.Errorf("it has %d features, and skipping %d leaves none", len(row.Vector), s.Skip)
 		}
-		if row.Vector = row.Vector[s.Skip:]; s.Limit != nil {
+		row.Vector = row.Vector[s.Skip:]
+		if s.Limit != nil {
 			row.Vector = row.Vector[:min(*s.Limit, len(row.Vector))]
 		}
 		return row, nil

@@ -95,7 +95,8 @@ func (d *download) try(ctx context.Context) error {
 			return err
 		}
 		d.digest.Write(buffer[:n])
-		if d.have += int64(n); response.ContentLength > 0 {
+		d.have += int64(n)
+		if response.ContentLength > 0 {
 			d.job.Progress(int(d.have), int(total))
 		}
 		switch {

@@ -113,7 +113,8 @@ func (u *unpacker) extract(e entry) error {
 		return errors.New("its name is not in the encoding that was given")
 	}
 	if e.sameAs != "" {
-		if e, err = u.resolve(e); err != nil || e.sameAs == name {
+		e, err = u.resolve(e)
+		if err != nil || e.sameAs == name {
 			return err
 		}
 	}

@@ -162,7 +162,8 @@ func (c *columns) spread(job *stage.Job, name string) (values, positions []float
 		count += len(vector)
 	}
 	c.rows = nil
-	if c.fail(job.Need(200*float64(count), fmt.Sprintf("a figure of %d values", count))); c.err != nil {
+	c.fail(job.Need(200*float64(count), fmt.Sprintf("a figure of %d values", count)))
+	if c.err != nil {
 		return nil, nil
 	}
 	for row, vector := range vectors {

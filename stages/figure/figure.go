@@ -28,7 +28,8 @@ type page struct {
 
 func (p *page) save(ctx context.Context, job *stage.Job, format string, figure interface{ Draw() (*draw.Picture, error) }) error {
 	picture, err := figure.Draw()
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+	err = cmp.Or(err, ctx.Err())
+	if err != nil {
 		return err
 	}
 	if picture.Unshown > 0 {

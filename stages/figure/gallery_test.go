@@ -70,7 +70,8 @@ func gallery() []example {
 		pixels := make([]float64, 40*48)
 		for p := range pixels {
 			x, y := float64(p%40-20), float64(p/40-24)
-			if pixels[p] = math.Sin(x*float64(1+i%6)/9) * math.Cos(y*float64(i/6)/7); x*x+y*y > 560 {
+			pixels[p] = math.Sin(x*float64(1+i%6)/9) * math.Cos(y*float64(i/6)/7)
+			if x*x+y*y > 560 {
 				pixels[p] = math.NaN()
 			}
 		}

@@ -64,7 +64,8 @@ func (h *heatmap) Run(ctx context.Context, job *stage.Job) error {
 		figure.Y = pick(positions(c.table.Len(), rows.labels(h.Panel...), rows.labels(h.Row...), rows.labels(h.Column...)), c.rows)
 	}
 	yAxis.Reversed = len(h.X) == 0 || len(h.Y) > 1 || !c.isNumber(h.Y[0])
-	if figure.Plot = h.frame(c, xAxis, yAxis); c.err != nil {
+	figure.Plot = h.frame(c, xAxis, yAxis)
+	if c.err != nil {
 		return c.err
 	}
 	return h.save(ctx, job, h.Format, figure)

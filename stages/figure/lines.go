@@ -51,7 +51,8 @@ func (l *lines) Run(ctx context.Context, job *stage.Job) error {
 	}
 	figure.Error, figure.Colour, figure.Dash = c.optional(l.Error), c.labels(l.Colour...), c.labels(l.Dash...)
 	if len(l.Y) > 1 {
-		if yAxis.Label = ""; len(l.Colour) == 0 {
+		yAxis.Label = ""
+		if len(l.Colour) == 0 {
 			figure.Colour = series
 		} else {
 			figure.Dash = series
@@ -62,7 +63,8 @@ func (l *lines) Run(ctx context.Context, job *stage.Job) error {
 	case vectors && c.isVector(*l.X):
 		xs, ys := c.vectors(*l.X), c.vectors(l.Y[0])
 		for row := range xs {
-			if figure.X = append(figure.X, xs[row]...); len(xs[row]) != len(ys[row]) {
+			figure.X = append(figure.X, xs[row]...)
+			if len(xs[row]) != len(ys[row]) {
 				c.fail(fmt.Errorf("row %d has %d values of x and %d of y", row+1, len(xs[row]), len(ys[row])))
 			}
 		}
@@ -72,7 +74,8 @@ func (l *lines) Run(ctx context.Context, job *stage.Job) error {
 	default:
 		figure.X, xAxis = c.axis(*l.X)
 	}
-	if figure.Plot = l.apply(c, l.frame(c, xAxis, yAxis)); c.err != nil {
+	figure.Plot = l.apply(c, l.frame(c, xAxis, yAxis))
+	if c.err != nil {
 		return c.err
 	}
 	if l.X == nil {

@@ -62,7 +62,8 @@ func (s *sheet) Run(ctx context.Context, job *stage.Job) error {
 			return err
 		}
 		labels = append(labels, batch.Others.Slice(0, len(tiles)))
-		if job.Progress(batch.First+len(tiles), count); batch.First+len(tiles) == count {
+		job.Progress(batch.First+len(tiles), count)
+		if batch.First+len(tiles) == count {
 			break
 		}
 	}

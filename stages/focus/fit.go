@@ -75,7 +75,8 @@ func (f *fit) Run(ctx context.Context, job *stage.Job) error {
 	}
 	rows := make([]schemas.Focus, len(f.Foci))
 	err = job.Parallel(ctx, len(rows), func(k int) (err error) {
-		if rows[k], err = f.fitOne(f.Foci[k], parts.Rows, vectors); err != nil {
+		rows[k], err = f.fitOne(f.Foci[k], parts.Rows, vectors)
+		if err != nil {
 			return fmt.Errorf("focus %q: %w", f.Foci[k].Name, err)
 		}
 		return nil

@@ -112,7 +112,8 @@ func (q *quatjul) draw(ctx context.Context, job *stage.Job, table *schemas.Table
 	var values [len(setColumns)][]float64
 	for c, constant := range [...]float64{q.C1, q.CI, q.CJ, q.CK, q.ZJ, q.ZK} {
 		name := setColumns[c]
-		if values[c] = slices.Repeat([]float64{constant}, table.Len()); table.Has(name) {
+		values[c] = slices.Repeat([]float64{constant}, table.Len())
+		if table.Has(name) {
 			cells, err := schemas.Values[*float64](table, name)
 			if err != nil {
 				return err

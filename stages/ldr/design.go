@@ -52,7 +52,8 @@ func (d *design) Run(ctx context.Context, _ *stage.Job) error {
 	sample, exemplar, familiar, seen := make([]int, n), make([]int, n), make([]int, n), make([]int, len(classes.Names))
 	group := make([]string, n)
 	for i, class := range classes.Of {
-		if group[i] = classes.Names[class]; len(d.Grid) > 0 {
+		group[i] = classes.Names[class]
+		if len(d.Grid) > 0 {
 			group[i] = fmt.Sprint("row ", rows[i])
 		}
 		sample[i], exemplar[i], familiar[i] = i, seen[class], i
@@ -118,7 +119,8 @@ func (d *design) split(t *schemas.Table, exemplars []int) ([]string, error) {
 			return nil, err
 		}
 		for i := range split {
-			if split[i] = column.Text(i); !slices.Contains(sides, split[i]) {
+			split[i] = column.Text(i)
+			if !slices.Contains(sides, split[i]) {
 				return nil, fmt.Errorf("row %d has %q in the column %q, which must say train or test", i+1, split[i], d.Split)
 			}
 		}

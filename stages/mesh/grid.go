@@ -32,7 +32,8 @@ func (g *grid) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	if meshes, err = g.aligned(meshes); err != nil {
+	meshes, err = g.aligned(meshes)
+	if err != nil {
 		return err
 	}
 	space, err := mesh.NewSpace(meshes, len(meshes))
@@ -86,7 +87,8 @@ func (g *grid) read(ctx context.Context, job *stage.Job) ([]*mesh.Mesh, error) {
 		}
 		for i, row := range batch.Rows {
 			m := decode(row)
-			if meshes = append(meshes, m); len(meshes) == 1 {
+			meshes = append(meshes, m)
+			if len(meshes) == 1 {
 				first, err = batch.Describe(i), job.Need(200*float64(len(m.Vertices))*float64(reader.Len()), fmt.Sprintf("the components of %d meshes", reader.Len()))
 			} else if err = correspond(meshes[0], m); err != nil {
 				err = fmt.Errorf("%s and %s are not in correspondence: %w; fit one template mesh to them all first", first, batch.Describe(i), err)

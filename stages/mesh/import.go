@@ -107,7 +107,8 @@ func (im *importer) read(job *stage.Job, file stage.File, hid map[string]bool) (
 	if err != nil {
 		return nil, err
 	}
-	if m.Landmarks = im.Landmarks; len(m.Landmarks) > 0 && slices.Max(m.Landmarks) >= len(m.Vertices) {
+	m.Landmarks = im.Landmarks
+	if len(m.Landmarks) > 0 && slices.Max(m.Landmarks) >= len(m.Vertices) {
 		return nil, fmt.Errorf("landmarks names vertex %d, and the vertices are 0 to %d", slices.Max(m.Landmarks), len(m.Vertices)-1)
 	}
 	return m, nil

@@ -108,7 +108,8 @@ func (m model) classesOf(batch stage.Batch[schemas.Features], column *string) ([
 		return nil, err
 	}
 	for i := range classes {
-		if classes[i] = nfc.Index(m.labels, labels.Text(i)); classes[i] < 0 {
+		classes[i] = nfc.Index(m.labels, labels.Text(i))
+		if classes[i] < 0 {
 			return nil, fmt.Errorf("%s: the model was fitted to no row of class %q%s", batch.Describe(i), labels.Text(i), suggest.HintOrList(labels.Text(i), m.labels))
 		}
 	}

@@ -94,7 +94,8 @@ func (k *predict) Run(ctx context.Context, job *stage.Job) error {
 			squared := floats.Dot(residuals[j], residuals[j])
 			p := pair{seen.Name, s.Name, squared / baseline[j], squared, baseline[j], residuals[j]}
 			floats.Scale(math.Sqrt(float64(len(p.Residuals))/baseline[j]), p.Residuals)
-			if pairs = append(pairs, p); s.from != seen.from {
+			pairs = append(pairs, p)
+			if s.from != seen.from {
 				across = append(across, p.Error)
 			}
 		}

@@ -100,7 +100,8 @@ func (k *reconstruct) estimator(m model) (func(c int, x []float64) []float64, er
 	factors := make([]multilinear.Factors, len(m.Classes))
 	for c := range factors {
 		var err error
-		if factors[c], err = m.Factors(c); err != nil {
+		factors[c], err = m.Factors(c)
+		if err != nil {
 			return nil, err
 		}
 	}

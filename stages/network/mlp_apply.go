@@ -94,7 +94,8 @@ func respond(ctx context.Context, job *stage.Job, models []schemas.MLP, networks
 	if err != nil {
 		return out, err
 	}
-	if out.Others, err = in.Others.Take(sources); err != nil {
+	out.Others, err = in.Others.Take(sources)
+	if err != nil {
 		return out, err
 	}
 	out.Others = out.Others.With(schemas.NewColumn(samples.TrialColumn, trials))

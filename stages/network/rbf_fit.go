@@ -39,7 +39,8 @@ func (f *rbfFit) Run(ctx context.Context, job *stage.Job) error {
 		if err != nil {
 			return err
 		}
-		if centres, err = samples.FromBatch(batch, len(set.Vectors[0])); err != nil {
+		centres, err = samples.FromBatch(batch, len(set.Vectors[0]))
+		if err != nil {
 			return fmt.Errorf("input centres: %w", err)
 		}
 		if centres.Len() == 0 {

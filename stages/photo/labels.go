@@ -34,7 +34,8 @@ func (im *importer) label(ctx context.Context, job *stage.Job, photos []*photo) 
 	if err != nil {
 		return nil, err
 	}
-	if labels, err = im.fromTable(job, labels, table.Others, photos); err != nil {
+	labels, err = im.fromTable(job, labels, table.Others, photos)
+	if err != nil {
 		return nil, fmt.Errorf("input labels: %w", err)
 	}
 	return labels, nil
@@ -101,7 +102,8 @@ func (im *importer) fromTable(job *stage.Job, labels, table *schemas.Table, phot
 	if unused := table.Len() - len(used); unused > 0 {
 		job.Logf("%d rows of labels are for no image", unused)
 	}
-	if table, err = table.Take(rows); err != nil {
+	table, err = table.Take(rows)
+	if err != nil {
 		return nil, err
 	}
 	if labels.Has(key) || reserved(key) {

@@ -95,7 +95,8 @@ func (im *importer) checkCounts(photos []*photo) error {
 	want, tally := 0, map[int]int{}
 	for _, p := range photos {
 		n := len(p.landmarks) / 2
-		if tally[n]++; tally[n] > tally[want] {
+		tally[n]++
+		if tally[n] > tally[want] {
 			want = n
 		}
 	}

@@ -30,7 +30,8 @@ type matching struct {
 func match(table *schemas.Table, named *string, own *schemas.Table, photos []*photo) (matching, error) {
 	if named != nil {
 		var err error
-		if table, err = table.Select(*named); err != nil {
+		table, err = table.Select(*named)
+		if err != nil {
 			return matching{}, err
 		}
 	}
@@ -100,7 +101,8 @@ func (x index) match(photos []*photo, names func(photo int) [][]string) matching
 			for _, name := range set {
 				m.rows[i] = append(m.rows[i], x.rows[canonical(name, numeric)]...)
 			}
-			if slices.Sort(m.rows[i]); m.rows[i] != nil {
+			slices.Sort(m.rows[i])
+			if m.rows[i] != nil {
 				break
 			}
 		}

@@ -127,7 +127,8 @@ func (im *importer) inspect(job *stage.Job, p *photo) func(*os.File) error {
 		if info, err := file.Stat(); err == nil && info.Size() == 0 {
 			return errors.New("it is empty")
 		}
-		if p.header, err = raster.Inspect(file); err != nil {
+		p.header, err = raster.Inspect(file)
+		if err != nil {
 			return err
 		}
 		pixels := float64(p.header.Width) * float64(p.header.Height)
@@ -142,7 +143,8 @@ func (im *importer) inspect(job *stage.Job, p *photo) func(*os.File) error {
 func batchSize(photos []*photo) int {
 	pixels := 0
 	for i, p := range photos {
-		if pixels += p.header.Height * p.header.Width; i > 0 && pixels > 32<<20 || i == 1024 {
+		pixels += p.header.Height * p.header.Width
+		if i > 0 && pixels > 32<<20 || i == 1024 {
 			return i
 		}
 	}

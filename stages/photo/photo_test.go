@@ -100,7 +100,8 @@ func TestEveryFormatGivesThePicture(t *testing.T) {
 				}
 			}
 			if jpegs, _ := filepath.Glob("testdata/formats/" + ids[i] + ".[jJ]*"); len(jpegs) > 0 {
-				if tolerance = 2; m.Channels() == 3 {
+				tolerance = 2
+				if m.Channels() == 3 {
 					tolerance = 8 // colour is stored at half the resolution
 				}
 			}

@@ -141,7 +141,8 @@ func coordinates(table *schemas.Table) (pointTable, error) {
 		} else if around[2] == "" {
 			form = "x"
 		}
-		if first, firstForm = cmp.Or(first, x), cmp.Or(firstForm, form); form != firstForm {
+		first, firstForm = cmp.Or(first, x), cmp.Or(firstForm, form)
+		if form != firstForm {
 			return pointTable{}, unlike(first, x)
 		}
 		if twin := slices.IndexFunc(names, func(name string) bool { return name != x && strings.EqualFold(name, x) }); twin >= 0 {

@@ -24,7 +24,8 @@ func (c *compute) parse() (map[string]*expr.Expr, error) {
 	names := slices.Sorted(maps.Keys(c.Columns))
 	for _, name := range names {
 		var err error
-		if parsed[name], err = expr.Parse(c.Columns[name]); err != nil {
+		parsed[name], err = expr.Parse(c.Columns[name])
+		if err != nil {
 			return nil, fmt.Errorf("columns.%s: %w", name, err)
 		}
 	}

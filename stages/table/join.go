@@ -106,7 +106,8 @@ type tally struct {
 }
 
 func (t *tally) add(key string) {
-	if t.count++; len(t.first) < 5 && !slices.Contains(t.first, key) {
+	t.count++
+	if len(t.first) < 5 && !slices.Contains(t.first, key) {
 		t.first = append(t.first, key)
 	}
 }

@@ -38,7 +38,8 @@ func (l *literal) build() (*schemas.Table, error) {
 			}
 		}
 		var err error
-		if columns[j], err = schemas.ParseColumn(name, cells, l.Types[name]); err != nil {
+		columns[j], err = schemas.ParseColumn(name, cells, l.Types[name])
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -56,7 +57,8 @@ func (l *literal) Check() error {
 
 func (l *literal) Run(ctx context.Context, _ *stage.Job) error {
 	t, err := l.build()
-	if err = errors.Join(err, ctx.Err()); err != nil {
+	err = errors.Join(err, ctx.Err())
+	if err != nil {
 		return err
 	}
 	return l.Table.WriteTable(t)

@@ -55,7 +55,8 @@ func (s *sorting) Run(ctx context.Context, job *stage.Job) error {
 	if s.Limit != nil {
 		rows = rows[:min(*s.Limit, len(rows))]
 	}
-	if t, err = t.Take(rows); err != nil {
+	t, err = t.Take(rows)
+	if err != nil {
 		return err
 	}
 	return errors.Join(ctx.Err(), s.Sorted.WriteTable(t))

@@ -50,7 +50,8 @@ func (s *summarise) Run(ctx context.Context, job *stage.Job) error {
 		}
 	}
 	summary, _ := t.Select(s.By...)
-	if summary, err = summary.Take(firsts); err != nil {
+	summary, err = summary.Take(firsts)
+	if err != nil {
 		return err
 	}
 	for _, name := range s.Columns {

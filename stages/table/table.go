@@ -79,7 +79,8 @@ func keys(t *schemas.Table, names []string) ([]string, error) {
 	all, parts := make([]string, t.Len()), make([]string, len(columns))
 	for row := range all {
 		for i, c := range columns {
-			if parts[i] = c.Name + "=null"; !c.IsNull(row) {
+			parts[i] = c.Name + "=null"
+			if !c.IsNull(row) {
 				parts[i] = c.Name + "=" + strconv.Quote(c.Canonical(row))
 			}
 		}

@@ -96,7 +96,8 @@ func (f *fit) reference(ctx context.Context) (shared schemas.Part, chosen declar
 			return shared, chosen, err
 		}
 		for i, row := range batch.Rows {
-			switch chosen, err = schemeFor(f.Templates, len(row.XY)/2, "templates"); {
+			chosen, err = schemeFor(f.Templates, len(row.XY)/2, "templates")
+			switch {
 			case err != nil:
 				return shared, chosen, fmt.Errorf("%s: %w", batch.Describe(i), err)
 			case first == "":

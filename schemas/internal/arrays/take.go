@@ -30,7 +30,8 @@ func Take(values arrow.Array, rows []int, want arrow.DataType) (arrow.Array, err
 	case *array.Dictionary:
 		entries := make([]int, len(rows))
 		for i, row := range rows {
-			if entries[i] = -1; row >= 0 && a.IsValid(row) {
+			entries[i] = -1
+			if row >= 0 && a.IsValid(row) {
 				entries[i] = a.GetValueIndex(row)
 			}
 		}
@@ -39,7 +40,8 @@ func Take(values arrow.Array, rows []int, want arrow.DataType) (arrow.Array, err
 	c := &copier{rows: make([]int, len(rows))}
 	valid, nulls := make([]byte, bitutil.BytesForBits(int64(len(rows)))), 0
 	for i, row := range rows {
-		if c.rows[i] = row; row >= 0 && values.IsValid(row) {
+		c.rows[i] = row
+		if row >= 0 && values.IsValid(row) {
 			bitutil.SetBit(valid, i)
 		} else {
 			c.rows[i], nulls = -1, nulls+1

@@ -128,7 +128,8 @@ func (p *Parquet) readGroup(s *session, group, first int, use func(arrow.Record)
 		rows, values := min(step, left), make([]arrow.Array, len(decoders))
 		err = p.each(func(i int, _ arrow.Field) (err error) {
 			// Arrow takes a page that it cannot decode for the end of the column.
-			if values[i], err = decoders[i](rows); err == nil && values[i].Len() != rows {
+			values[i], err = decoders[i](rows)
+			if err == nil && values[i].Len() != rows {
 				return errCutShort
 			}
 			return err

@@ -65,7 +65,8 @@ func openSecond(in io.ReaderAt, size int64) (*parquet.File, error) {
 func (c *cursor) peek() parquet.Value {
 	if len(c.ahead) == 0 && !c.ended {
 		n, err := c.values.ReadValues(c.buffer)
-		if c.ahead, c.ended = c.buffer[:n], err != nil || n == 0; !errors.Is(err, io.EOF) {
+		c.ahead, c.ended = c.buffer[:n], err != nil || n == 0
+		if !errors.Is(err, io.EOF) {
 			c.err = err
 		}
 	}

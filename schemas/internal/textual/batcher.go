@@ -18,7 +18,8 @@ func newBatcher(schema *arrow.Schema, use func(arrow.Record) error) *batcher {
 }
 
 func (b *batcher) endRow(bytes int) error {
-	if b.bytes += max(bytes, 8*len(b.Fields())); b.bytes < batchBytes {
+	b.bytes += max(bytes, 8*len(b.Fields()))
+	if b.bytes < batchBytes {
 		return nil
 	}
 	return b.finish(nil)

@@ -130,7 +130,8 @@ func (f *CSV) scan(visit func(cells []string, line int) error) error {
 			if atHeader || len(trimBlanks(cells)) == 0 && !isNull {
 				continue
 			}
-			if cells, err = f.tidy(cells, line); err == nil {
+			cells, err = f.tidy(cells, line)
+			if err == nil {
 				err = visit(cells, line)
 			}
 			if err != nil {

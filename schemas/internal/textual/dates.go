@@ -46,7 +46,8 @@ func readTime(cell, order string) scalar {
 	at, ok := parseAny(clock, localClocks)
 	if !ok {
 		kind = zonedTime
-		if at, ok = parseAny(clock, zonedClocks); !ok {
+		at, ok = parseAny(clock, zonedClocks)
+		if !ok {
 			return unread
 		}
 	}

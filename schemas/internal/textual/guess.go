@@ -92,7 +92,8 @@ func (g *guess) see(cell string, line int) error {
 	if g.isText() && g.clash.line == 0 {
 		return nil
 	}
-	if cell = strings.TrimSpace(cell); g.isMissing(cell) {
+	cell = strings.TrimSpace(cell)
+	if g.isMissing(cell) {
 		return nil
 	}
 	if g.lists != nil {
@@ -109,11 +110,13 @@ func (g *guess) see(cell string, line int) error {
 		if r.kind == text || g.forced == "int64" && r.kind != whole || g.forced == "date" && r.kind != date {
 			continue
 		}
-		if alive = append(alive, r); g.doubt.line == 0 && r.digest != alive[0].digest {
+		alive = append(alive, r)
+		if g.doubt.line == 0 && r.digest != alive[0].digest {
 			g.doubt = place{line, strings.Clone(cell)}
 		}
 	}
-	if g.readings = alive; len(alive) > 0 {
+	g.readings = alive
+	if len(alive) > 0 {
 		if g.labels != nil && isNumeric(alive[0].kind) {
 			g.labels.see(cell, alive[0].last)
 		}
@@ -158,7 +161,8 @@ func settle(guesses []*guess, separator rune) error {
 		if g.verbatim { // it was read as numbers only to find a row of totals
 			g.readings, g.lists, g.clash = nil, nil, place{}
 		}
-		if g.keepLabels(); len(g.readings) == 1 {
+		g.keepLabels()
+		if len(g.readings) == 1 {
 			shown[g.readings[0].convention] = true
 		}
 	}
@@ -179,7 +183,8 @@ func settle(guesses []*guess, separator rune) error {
 func (g *guess) choose(shown map[string]bool, separator rune) error {
 	favoured := slices.DeleteFunc(slices.Clone(g.readings), func(r *reading) bool { return !shown[r.convention] })
 	if !isNumeric(g.readings[0].kind) {
-		if g.readings = favoured; len(favoured) != 1 {
+		g.readings = favoured
+		if len(favoured) != 1 {
 			return fmt.Errorf("is a date whose order of day, month and year is in doubt; read the file with table.import and set date_order to dmy, mdy or ymd, or types: {%s: string}", g.name)
 		}
 		return nil

@@ -82,7 +82,8 @@ func continuesHeader(rows []row) bool {
 		return false
 	}
 	for i, cell := range rows[0].cells {
-		if cell = strings.TrimSpace(cell); cell != "None" && !slices.Contains(markers, cell) &&
+		cell = strings.TrimSpace(cell)
+		if cell != "None" && !slices.Contains(markers, cell) &&
 			every(rows[1:], func(r row) bool { return i < len(r.cells) && isNumber(strings.TrimSpace(r.cells[i])) }) {
 			return true
 		}
@@ -124,7 +125,8 @@ func (r row) isData() bool {
 	var numbers []float64
 	counts := true
 	for _, cell := range r.cells {
-		if cell = strings.TrimSpace(cell); isNumber(cell) {
+		cell = strings.TrimSpace(cell)
+		if isNumber(cell) {
 			counts = counts && cell == strconv.Itoa(len(numbers))
 			numbers = append(numbers, max(readNumber(cell, '.', false).x, readNumber(cell, ',', false).x))
 		}

@@ -59,7 +59,8 @@ func (in Input) read(use func(*bufio.Reader) error) error {
 	defer file.Close()
 	var bytes io.Reader = file
 	if in.Gzipped {
-		if bytes, err = gzip.NewReader(file); err != nil {
+		bytes, err = gzip.NewReader(file)
+		if err != nil {
 			return err
 		}
 	}

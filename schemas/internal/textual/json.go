@@ -24,7 +24,8 @@ func OpenJSON(in Input) (*JSON, error) {
 	var guesses []*guess
 	err := f.scan(func(row value, line, _ int) error {
 		f.rows++
-		if f.row.see(row); len(f.row.keys) > maxColumns {
+		f.row.see(row)
+		if len(f.row.keys) > maxColumns {
 			return fmt.Errorf("line %d: a table may have %d columns, and these objects have more keys", line, maxColumns)
 		}
 		for i, key := range row.keys {

@@ -45,7 +45,8 @@ func (l *labelSigns) see(cell string, x float64) {
 	if !l.notOutline {
 		major, minor, _ := strings.Cut(cell, ".")
 		k := count(minor)
-		if l.notOutline = count(major) < 0 || k < 1 || minor[0] == '0'; !l.notOutline && k <= 10 {
+		l.notOutline = count(major) < 0 || k < 1 || minor[0] == '0'
+		if !l.notOutline && k <= 10 {
 			l.minors |= 1 << k
 		}
 	}

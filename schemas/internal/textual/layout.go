@@ -56,7 +56,8 @@ func (in Input) findLayout() (l layout, err error) {
 		return l, checkEncoding(top, 1+strings.Count(top[:strings.IndexByte(top, 0)], "\n"))
 	}
 	var rows []row
-	if l.separator, rows, err = in.findSeparator(top); err != nil {
+	l.separator, rows, err = in.findSeparator(top)
+	if err != nil {
 		return l, err
 	}
 	if len(in.Names) > 0 && in.HeaderLine == 0 {
@@ -112,7 +113,8 @@ func (in Input) findSeparator(top string) (separator rune, rows []row, err error
 		return separator, rows, nil
 	}
 	if strings.Contains(top, " ") {
-		if rows, err = in.spacedRows(top); rows != nil || err != nil {
+		rows, err = in.spacedRows(top)
+		if rows != nil || err != nil {
 			return ' ', rows, err
 		}
 	}
@@ -150,7 +152,8 @@ func commonest(rows []row, measure func(row) int) (value, count int) {
 	counts := map[int]int{}
 	for _, r := range rows {
 		m := measure(r)
-		if counts[m]++; counts[m] > count || counts[m] == count && m > value {
+		counts[m]++
+		if counts[m] > count || counts[m] == count && m > value {
 			value, count = m, counts[m]
 		}
 	}

@@ -16,7 +16,8 @@ type shape struct {
 }
 
 func (s *shape) see(v value) {
-	if s.kind = merge(s.kind, v.kind); s.kind == list && s.parts == nil {
+	s.kind = merge(s.kind, v.kind)
+	if s.kind == list && s.parts == nil {
 		s.parts = []*shape{{}}
 	}
 	for i, item := range v.items {

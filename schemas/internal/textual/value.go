@@ -36,7 +36,8 @@ func (v value) String() string {
 	}
 	parts := make([]string, len(v.items))
 	for i, item := range v.items {
-		switch parts[i] = item.String(); item.kind {
+		parts[i] = item.String()
+		switch item.kind {
 		case null:
 			parts[i] = "null"
 		case text:

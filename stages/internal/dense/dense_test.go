@@ -89,11 +89,13 @@ func TestProductsMatchGonum(t *testing.T) {
 	a, b, got := random(r, 7, 13, (*num.Rand).Normal), random(r, 13, 29, (*num.Rand).Normal), New(7, 29)
 	var want mat.Dense
 	want.Mul(mat.NewDense(7, 13, a.Flat()), mat.NewDense(13, 29, b.Flat()))
-	if got.Product(a, b); !floats.EqualApprox(got.Flat(), want.RawMatrix().Data, 1e-13) {
+	got.Product(a, b)
+	if !floats.EqualApprox(got.Flat(), want.RawMatrix().Data, 1e-13) {
 		t.Error("Product differs")
 	}
 	got = New(7, 29)
-	if got.TransposedProduct(a.Transposed(), b); !floats.EqualApprox(got.Flat(), want.RawMatrix().Data, 1e-13) {
+	got.TransposedProduct(a.Transposed(), b)
+	if !floats.EqualApprox(got.Flat(), want.RawMatrix().Data, 1e-13) {
 		t.Error("TransposedProduct differs")
 	}
 }

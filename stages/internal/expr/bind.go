@@ -60,7 +60,8 @@ func (e *Expr) Bind(scope Scope) (Bound, error) {
 	types := make([]string, len(e.args))
 	for i, arg := range e.args {
 		var err error
-		if args[i], err = arg.Bind(scope); err != nil {
+		args[i], err = arg.Bind(scope)
+		if err != nil {
 			return Bound{}, err
 		}
 		types[i] = string(args[i].Type)
@@ -92,7 +93,8 @@ func strict(gives Type, args []Bound, do func([]Value) Value) Bound {
 	values := make([]Value, len(args))
 	return Bound{gives, func(row int) Value {
 		for i, arg := range args {
-			if values[i] = arg.At(row); values[i].Null || values[i].Err != nil {
+			values[i] = arg.At(row)
+			if values[i].Null || values[i].Err != nil {
 				return values[i]
 			}
 		}

@@ -129,7 +129,8 @@ func (p *parser) member(e *Expr) *Expr {
 
 func (p *parser) list(end string) (items []*Expr) {
 	for p.token != end {
-		if items = append(items, p.or()); !p.take(",") {
+		items = append(items, p.or())
+		if !p.take(",") {
 			break
 		}
 	}

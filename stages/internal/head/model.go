@@ -156,7 +156,8 @@ func (m *Model) vertex(point int, side float64) uint32 {
 func (m *Model) half(e eye) []r3.Vec {
 	points := make([]r3.Vec, len(m.skin), len(m.skin)+len(m.ear)+len(eyeRings)*m.spokes)
 	for i := range m.skin {
-		if points[i] = m.skin[i].Vec; m.skin[i].nearEye {
+		points[i] = m.skin[i].Vec
+		if m.skin[i].nearEye {
 			points[i] = e.around(points[i])
 		}
 	}

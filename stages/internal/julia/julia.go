@@ -38,7 +38,8 @@ func (r *Renderer) Row(row int) []int64 {
 	y := v.Top - float64(float64(row)*((v.Top-v.Bottom)/float64(v.Size-1)))
 	active.survive(counts, r.x, &orbit{s.C1, s.CI, s.CJ, s.CK, s.ZJ, s.ZK, y, v.Bailout}, v.Iterations-1)
 	for i, steps := range counts {
-		if steps++; steps == int64(v.Iterations) {
+		steps++
+		if steps == int64(v.Iterations) {
 			steps = int64(v.Inside)
 		}
 		counts[i] = steps

@@ -38,7 +38,8 @@ func readLines(r io.Reader) ([]line, error) {
 	var lines []line
 	var swapped bool
 	for i, text := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(all)), "\n") {
-		if text = strings.TrimRight(strings.TrimSpace(strings.ReplaceAll(text, `"`, " ")), ",; \t"); remark(text) {
+		text = strings.TrimRight(strings.TrimSpace(strings.ReplaceAll(text, `"`, " ")), ",; \t")
+		if remark(text) {
 			swapped = swapped || yFirst().MatchString(text)
 		} else if text != "" {
 			lines = append(lines, line{i + 1, strings.ReplaceAll(text, "−", "-"), swapped})

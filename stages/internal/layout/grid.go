@@ -83,7 +83,8 @@ func NeighbourRecall(table [][]float64, classes []int, places [][]float64) float
 		adjacent := func(other int) bool { return SquaredDistance(steps[c], steps[other]) == 1 }
 		for other := range places {
 			if adjacent(other) {
-				if k++; adjacent(nearest[k-1]) {
+				k++
+				if adjacent(nearest[k-1]) {
 					found++
 				}
 			}

@@ -24,7 +24,8 @@ func TestIsotonicMatchesScikitLearn(t *testing.T) {
 			}
 		}
 		got := make([]float64, len(values))
-		if isotonic(got, values, make([]block, len(values))); !floats.EqualApprox(got, want, 1e-13) {
+		isotonic(got, values, make([]block, len(values)))
+		if !floats.EqualApprox(got, want, 1e-13) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}
@@ -43,7 +44,8 @@ func TestClassicalMatchesScikitLearn(t *testing.T) {
 		}
 		for k, want := range transpose(c.Embedding) {
 			got := transpose(points)[k]
-			if floats.Scale(math.Copysign(1, got[0]*want[0]), got); !floats.EqualApprox(got, want, 1e-10) {
+			floats.Scale(math.Copysign(1, got[0]*want[0]), got)
+			if !floats.EqualApprox(got, want, 1e-10) {
 				t.Errorf("%s: got %v, want %v", c.Name, got, want)
 			}
 		}

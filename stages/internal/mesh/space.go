@@ -68,7 +68,8 @@ func (s *Space) At(place []float64, blend bool) *Mesh {
 		for v, p := range m.Vertices {
 			out.Vertices[v] = r3.Add(out.Vertices[v], r3.Scale(weight, p))
 		}
-		if colours = colours[:min(len(colours), len(m.Colours))]; !blend {
+		colours = colours[:min(len(colours), len(m.Colours))]
+		if !blend {
 			weight = 1 / n
 		}
 		for c := range colours {

@@ -42,7 +42,8 @@ func OBJ(data []byte, hide []string, hid map[string]bool) (*mesh.Mesh, error) {
 				break
 			}
 		}
-		if fields = append(fields, l.fields...); len(fields) == 0 {
+		fields = append(fields, l.fields...)
+		if len(fields) == 0 {
 			continue
 		}
 		last := len(fields) - 1
@@ -83,7 +84,8 @@ func (r *objReader) addVertex(args []string) (err error) {
 		return fmt.Errorf("a vertex is x y z, perhaps with red green blue, separated by spaces; this has %d values", len(args))
 	}
 	for i, arg := range args {
-		if v[i], err = number(arg); err != nil {
+		v[i], err = number(arg)
+		if err != nil {
 			return err
 		}
 	}

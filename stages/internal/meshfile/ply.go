@@ -33,7 +33,8 @@ func PLY(data []byte) (*mesh.Mesh, error) {
 		return nil, err
 	}
 	r := plyReader{lines: lines{rest: text}}
-	if r.plyHeader, err = readHeader(&r.lines); err != nil {
+	r.plyHeader, err = readHeader(&r.lines)
+	if err != nil {
 		return nil, err
 	}
 	for _, e := range r.elements {
@@ -66,7 +67,8 @@ func (r *plyReader) readElement(e *element) error {
 	}
 	r.record = make([][]float64, len(e.properties))
 	for i := 0; i < e.count && len(e.properties) > 0; i++ {
-		if err = r.readRecord(e); err == nil {
+		err = r.readRecord(e)
+		if err == nil {
 			err = keep()
 		}
 		if err != nil && r.order == nil {
@@ -135,13 +137,15 @@ func (r *plyReader) addFace(indices []float64) error {
 }
 
 func (r *plyReader) readRecord(e *element) (err error) {
-	if r.taken = 0; r.order == nil && !r.next() {
+	r.taken = 0
+	if r.order == nil && !r.next() {
 		return errCutShort
 	}
 	for i, p := range e.properties {
 		length := 1.0
 		if p.length.bytes > 0 {
-			if length, err = r.value(p.length); err != nil {
+			length, err = r.value(p.length)
+			if err != nil {
 				return err
 			}
 		}
@@ -161,7 +165,8 @@ func (r *plyReader) readRecord(e *element) (err error) {
 
 func (r *plyReader) value(s scalar) (float64, error) {
 	if r.order == nil {
-		if r.taken++; r.taken > len(r.fields) {
+		r.taken++
+		if r.taken > len(r.fields) {
 			return 0, errors.New("it has fewer values than the header declares")
 		}
 		return number(r.fields[r.taken-1])

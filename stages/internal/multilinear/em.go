@@ -126,7 +126,8 @@ func (m *Model) expect(views []*view, n int, known []int) (e expectation, err er
 	joint := mat.NewDense(n, len(m.Classes), nil)
 	e.posteriors = make([][]*posterior, len(m.Classes))
 	for c, class := range m.Classes {
-		if e.posteriors[c], err = m.posteriors(c, views); err != nil {
+		e.posteriors[c], err = m.posteriors(c, views)
+		if err != nil {
 			return e, err
 		}
 		for _, p := range e.posteriors[c] {

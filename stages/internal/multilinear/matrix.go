@@ -65,7 +65,8 @@ func invert(a *mat.Dense) (logDet float64, err error) {
 	for i := range n {
 		logDet += float64(2 * math.Log(a.At(i, i)))
 	}
-	if _, ok = lapack64.Potri(root); !ok || !num.Finite(entries(a)) {
+	_, ok = lapack64.Potri(root)
+	if !ok || !num.Finite(entries(a)) {
 		return 0, ErrSingular
 	}
 	for i := range n {

@@ -94,7 +94,8 @@ func (f Factors) Nearest(mean, x []float64) []float64 {
 func (m *Model) DrawClass(random *num.Rand) int {
 	left := random.Float()
 	for c, class := range m.Classes {
-		if left -= class.Prior; left < 0 {
+		left -= class.Prior
+		if left < 0 {
 			return c
 		}
 	}

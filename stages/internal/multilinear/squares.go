@@ -56,7 +56,8 @@ func LeastSquares(ctx context.Context, classes [][][]float64, shape Shape, hidde
 		for c := range classes {
 			so := mul(scatter[c], m.Basis)
 			var g *mat.Dense
-			if scatters[c], g, err = leading(mul(m.Basis.T(), so), shape.Factors); err != nil {
+			scatters[c], g, err = leading(mul(m.Basis.T(), so), shape.Factors)
+			if err != nil {
 				return nil, err
 			}
 			m.Classes[c].Loadings = g

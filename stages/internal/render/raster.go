@@ -82,7 +82,8 @@ func (z *zBuffer) rasterise(m *mesh.Mesh, camera *Camera) {
 }
 
 func snap(v float64) int32 {
-	if v *= pixel; v > -reach && v < reach {
+	v *= pixel
+	if v > -reach && v < reach {
 		return int32(int64(v+reach+0.5) - reach)
 	}
 	return int32(math.Copysign(reach, v))

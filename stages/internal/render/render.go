@@ -40,7 +40,8 @@ func Draw(m *mesh.Mesh, normals []r3.Vec, camera Camera, style Style) []uint8 {
 		return r3.Add(r3.Add(r3.Scale(v.X, camera.Right), r3.Scale(v.Y, camera.Up)), r3.Scale(v.Z, camera.Front))
 	}
 	s := shader{Style: style, mesh: m, normals: normals, viewer: camera.Front, light: toMesh(r3.Unit(style.Light))}
-	if s.halfway = r3.Add(s.light, s.viewer); r3.Norm2(s.halfway) > 0 {
+	s.halfway = r3.Add(s.light, s.viewer)
+	if r3.Norm2(s.halfway) > 0 {
 		s.halfway = r3.Unit(s.halfway)
 	}
 	picture, share := make([]uint8, 0, size*size*3), 255/float64(n*n)
