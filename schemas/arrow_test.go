@@ -181,7 +181,10 @@ func TestFirstRowsNeedLittleOfALargeFile(t *testing.T) {
 		must(0, w.WriteBuffered(batch.record()))
 	}
 	must(0, w.Close())
-	for name, content := range map[string][]byte{"parquet": oneGroup.Bytes(), "arrow": written(t, WriteArrow, slices.Repeat([]*Table{batch}, rows)...)} {
+	for name, content := range map[string][]byte{
+		"parquet": oneGroup.Bytes(),
+		"arrow":   written(t, WriteArrow, slices.Repeat([]*Table{batch}, rows)...),
+	} {
 		path := saveBytes(t, name, content)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
@@ -206,7 +209,9 @@ func BenchmarkGather(b *testing.B) {
 		"metrics.parquet": written(b, writeParquet, Encode([]Metric{{"loss", new(0.1)}})),
 	} {
 		path := saveBytes(b, name, content)
-		sources := fill(make([]Source, 10_000), func(i int) Source { return Source{Path: path, Labels: NewTable(NewColumn("seed", []int{i}))} })
+		sources := fill(make([]Source, 10_000), func(i int) Source {
+			return Source{Path: path, Labels: NewTable(NewColumn("seed", []int{i}))}
+		})
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				must(load(sources...))

@@ -114,7 +114,8 @@ func common(a, b arrow.DataType) arrow.DataType {
 	case b.ID() == arrow.TIMESTAMP:
 		return commonTime(b.(*arrow.TimestampType), a)
 	}
-	for _, wide := range []arrow.DataType{arrow.PrimitiveTypes.Int64, arrow.PrimitiveTypes.Float64, arrow.BinaryTypes.String, intList, floatList, stringList} {
+	for _, wide := range []arrow.DataType{arrow.PrimitiveTypes.Int64,
+		arrow.PrimitiveTypes.Float64, arrow.BinaryTypes.String, intList, floatList, stringList} {
 		if readable(a, wide) && readable(b, wide) {
 			return wide
 		}

@@ -66,8 +66,9 @@ func TestCSVTypesAndFaults(t *testing.T) {
 		"a\n2024-01-02T03:04:05.000000001+02:00\n": "a:timestamp[ns, tz=UTC] | 2024-01-02T01:04:05.000000001Z",
 		"a\n1/13/1500 3:04 pm\n":                   "a:timestamp[us] | 1500-01-13T15:04:00",
 
-		"":                                  "error: the file is empty",
-		"a,b\n1,Zo\xeb\n":                   "error: line 2 is not UTF-8 text; save the file as UTF-8, or read it with table.import and set encoding",
+		"": "error: the file is empty",
+		"a,b\n1,Zo\xeb\n": "error: line 2 is not UTF-8 text; " +
+			"save the file as UTF-8, or read it with table.import and set encoding",
 		"a\x00,\x00b\x00":                   "error: set encoding",
 		"a;b\n1.234;x\n":                    `error: line 2: in column "a", "1.234" could be a fraction`,
 		"a,b\n\"1,234\",x\n":                "error: set decimal",
@@ -144,9 +145,11 @@ func TestSpacesBetweenCells(t *testing.T) {
 func TestLabelsThatLookLikeNumbers(t *testing.T) {
 	const outline = "1.1 1.2 1.3 1.4 1.5 1.6 1.7 1.8 1.9 1.10"
 	for column, want := range map[string]string{
-		"w 1E1 2E3 NA 12E08": "string", "id 1.1 1.10": "string", "SampleID 1.10 2 1.1": "string", "plot_id 1e3 1000": "string", "x " + outline: "string",
+		"w 1E1 2E3 NA 12E08": "string", "id 1.1 1.10": "string", "SampleID 1.10 2 1.1": "string",
+		"plot_id 1e3 1000": "string", "x " + outline: "string",
 		"w 1e1 2e3": "float64", "w 1E+1 2E-3": "float64", "w 1.0E3": "float64", "w 1E3 500": "float64", "w 1E99": "float64",
-		"mass 1.5 1.50": "float64", "acid 1.1 1.10": "float64", "id 1.1 1.2 1.1": "float64", "id 1 1.0": "float64", "x 1.05 " + outline: "float64",
+		"mass 1.5 1.50": "float64", "acid 1.1 1.10": "float64", "id 1.1 1.2 1.1": "float64",
+		"id 1 1.0": "float64", "x 1.05 " + outline: "float64",
 		"id 9007199254740992 9007199254740993": "int64",
 	} {
 		cells := strings.Fields(column)
@@ -206,7 +209,8 @@ func TestOptionsSettleDoubts(t *testing.T) {
 		{"w\n1E3\n", TextOptions{Types: map[string]string{"w": "float64"}}, "w:float64 | 1000"},
 		{"a,a\n1,2\n", TextOptions{Names: []string{"x", "y"}, HeaderLine: 1}, "x:int64 y:int64 | 1 2"},
 		{"a,b\n-999,?\n1,x\n", TextOptions{Missing: []string{"-999", "?"}}, "a:int64 b:string | _ _ | 1 x"},
-		{"a,b,c,d\n007,1.10,yes,\n", TextOptions{Types: map[string]string{"a": "int64", "b": "string", "c": "bool", "d": "float64"}}, "a:int64 b:string c:bool d:float64 | 7 1.10 true _"},
+		{"a,b,c,d\n007,1.10,yes,\n", TextOptions{Types: map[string]string{"a": "int64", "b": "string", "c": "bool", "d": "float64"}},
+			"a:int64 b:string c:bool d:float64 | 7 1.10 true _"},
 		{"a\n1\n1.5\n", TextOptions{Types: map[string]string{"a": "int64"}}, `error: line 3: column "a" is to be int64, and holds "1.5"`},
 		{"mass\n1\n", TextOptions{Types: map[string]string{"mas": "int64"}}, `error: did you mean "mass"`},
 		{`{"a": 1}`, TextOptions{Format: "jsonl"}, "a:int64 | 1"},
@@ -217,7 +221,10 @@ func TestOptionsSettleDoubts(t *testing.T) {
 }
 
 func TestAsTextKeepsWhatWasTyped(t *testing.T) {
-	for name, content := range map[string]string{"t.csv": "a;b;c\n1.10;01/02/2024;\n", "t.json": `[{"a": 1.10, "b": "01/02/2024", "c": null}]`} {
+	for name, content := range map[string]string{
+		"t.csv":  "a;b;c\n1.10;01/02/2024;\n",
+		"t.json": `[{"a": 1.10, "b": "01/02/2024", "c": null}]`,
+	} {
 		got, err := load(Source{Path: saveBytes(t, name, []byte(content)), AsText: true})
 		expect(t, content, "a:string b:string c:string | 1.10 01/02/2024 ", got, err)
 	}
@@ -231,7 +238,8 @@ func TestTypesComeFromTheWholeColumnOfEveryFile(t *testing.T) {
 
 func TestAContractNamesTheCellThatIsNoNumber(t *testing.T) {
 	table := must(loadText(t, "t.csv", "metric,value\na,1\nb,#DIV/0!\n", TextOptions{}))
-	expect(t, "check", `error: column "value" is string, and float64 is needed; it holds "#DIV/0!"`, table, ContractOf[Metric]().Check(table))
+	expect(t, "check", `error: column "value" is string, and float64 is needed; it holds "#DIV/0!"`,
+		table, ContractOf[Metric]().Check(table))
 }
 
 func FuzzCSV(f *testing.F) {

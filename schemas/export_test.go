@@ -16,8 +16,10 @@ func awkward() *Table {
 func TestTextExports(t *testing.T) {
 	table := awkward()
 	for want, write := range map[string]writeFunc{
-		"id,x,v\n007,1.0,\"[1.0,2.0]\"\n\"a;b \"\"c\"\"\n\",,[]\n'=1+1,NaN,[NaN]\n":                                                              WriteCSV,
-		`{"id":"007","x":1.0,"v":[1.0,2.0]}` + "\n" + `{"id":"a;b \"c\"\n","x":null,"v":[]}` + "\n" + `{"id":"=1+1","x":null,"v":[null]}` + "\n": WriteJSONL,
+		"id,x,v\n007,1.0,\"[1.0,2.0]\"\n\"a;b \"\"c\"\"\n\",,[]\n" +
+			"'=1+1,NaN,[NaN]\n": WriteCSV,
+		`{"id":"007","x":1.0,"v":[1.0,2.0]}` + "\n" + `{"id":"a;b \"c\"\n","x":null,"v":[]}` +
+			"\n" + `{"id":"=1+1","x":null,"v":[null]}` + "\n": WriteJSONL,
 	} {
 		if got := string(written(t, write, table.Slice(0, 1), table.Slice(1, 3))); got != want {
 			t.Errorf(" got %s\nwant %s", got, want)

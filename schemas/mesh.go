@@ -18,7 +18,8 @@ type Mesh struct {
 // Validate reports columns that disagree, and coordinates that are not finite.
 func (m Mesh) Validate() error {
 	if len(m.Vertices) == 0 || len(m.Vertices)%12 != 0 || len(m.Triangles) == 0 || len(m.Triangles)%12 != 0 {
-		return fmt.Errorf("a mesh has vertices and triangles of 12 bytes each, and this one has %d and %d bytes of them", len(m.Vertices), len(m.Triangles))
+		return fmt.Errorf("a mesh has vertices and triangles of 12 bytes each, and this one has %d and %d bytes of them",
+			len(m.Vertices), len(m.Triangles))
 	}
 	n := len(m.Vertices) / 12
 	if len(m.Colours) != 0 && len(m.Colours) != 3*n {

@@ -21,8 +21,10 @@ type Multilinear struct {
 // Validate reports lists whose lengths disagree, and numbers that no model has.
 func (m Multilinear) Validate() error {
 	d := len(m.Mean)
-	if d == 0 || len(m.Uniqueness) != d || len(m.Basis) == 0 || len(m.Basis)%d != 0 || len(m.Loadings) == 0 || len(m.Loadings)%(len(m.Basis)/d) != 0 {
-		return fmt.Errorf("a mean of %d numbers, a basis of %d, %d loadings and %d uniquenesses do not fit together", d, len(m.Basis), len(m.Loadings), len(m.Uniqueness))
+	if d == 0 || len(m.Uniqueness) != d || len(m.Basis) == 0 || len(m.Basis)%d != 0 ||
+		len(m.Loadings) == 0 || len(m.Loadings)%(len(m.Basis)/d) != 0 {
+		return fmt.Errorf("a mean of %d numbers, a basis of %d, %d loadings and %d uniquenesses do not fit together",
+			d, len(m.Basis), len(m.Loadings), len(m.Uniqueness))
 	}
 	all := slices.Concat(m.Mean, m.Loadings, m.Basis, m.Uniqueness, []float64{m.Prior})
 	if slices.ContainsFunc(all, func(v float64) bool { return math.IsNaN(v - v) }) || min(m.Prior, slices.Min(m.Uniqueness)) < 0 {

@@ -21,7 +21,8 @@ type Spectrum struct {
 // Validate reports lists whose lengths disagree.
 func (p PCA) Validate() error {
 	if len(p.Variances) == 0 || len(p.Mean) == 0 || len(p.Axes) != len(p.Mean)*len(p.Variances) {
-		return fmt.Errorf("a model has a mean, at least one variance and an axis for each; this has %d numbers in its mean, %d variances and %d numbers in its axes",
+		return fmt.Errorf("a model has a mean, at least one variance and an axis for each; this has %d numbers in its mean, "+
+			"%d variances and %d numbers in its axes",
 			len(p.Mean), len(p.Variances), len(p.Axes))
 	}
 	return nil

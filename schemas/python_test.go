@@ -16,7 +16,8 @@ import (
 
 func runPython(t *testing.T, python, script string, args ...string) {
 	t.Helper()
-	if out, err := exec.CommandContext(t.Context(), python, append([]string{filepath.Join("testdata", script)}, args...)...).CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(t.Context(), python,
+		append([]string{filepath.Join("testdata", script)}, args...)...).CombinedOutput(); err != nil {
 		t.Errorf("%s: %v\n%s", script, err, out)
 	}
 }
@@ -33,7 +34,8 @@ func compareCopies(t *testing.T, python string, paths []string) {
 		}
 		cut, name := table.rows/3, filepath.Base(path)
 		slices := []*Table{table.Slice(0, cut), table.Slice(cut, table.rows)}
-		pairs = append(pairs, path, saveBytes(t, name, written(t, writeParquet, slices...)), path, saveBytes(t, name+".arrow", written(t, WriteArrow, slices...)))
+		pairs = append(pairs, path, saveBytes(t, name, written(t, writeParquet, slices...)),
+			path, saveBytes(t, name+".arrow", written(t, WriteArrow, slices...)))
 		back, err := load(Source{Path: pairs[len(pairs)-3]})
 		if _, rows, _ := strings.Cut(spell(table), " | "); err != nil || !strings.HasSuffix(spell(back), rows) {
 			t.Errorf("our copy of %s does not read back: %v", name, err)
@@ -60,7 +62,9 @@ func TestWhatPythonAndDuckDBWrite(t *testing.T) {
 	t.Parallel()
 	python, dir := testenv.Python(t, "pyarrow, duckdb, pandas, polars"), t.TempDir()
 	runPython(t, python, "write_foreign.py", dir)
-	paths := slices.DeleteFunc(must(filepath.Glob(filepath.Join(dir, "*.*"))), func(path string) bool { return filepath.Ext(path) == ".want" })
+	paths := slices.DeleteFunc(must(filepath.Glob(filepath.Join(dir, "*.*"))), func(path string) bool {
+		return filepath.Ext(path) == ".want"
+	})
 	compareCopies(t, python, paths)
 	for _, path := range must(filepath.Glob(filepath.Join(dir, "refused", "*"))) {
 		got, err := load(Source{Path: path})

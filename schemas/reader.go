@@ -201,7 +201,8 @@ func labelled(t, labels *Table) (*Table, error) {
 		for row := 0; i >= 0 && row < t.rows; row++ {
 			have, want := t.columns[i].Text(row), label.Text(0)
 			if !nfc.Equal(have, want) {
-				return nil, fmt.Errorf("its column %q holds %q where the axis of that name is %q; rename one of them", label.Name, have, want)
+				return nil, fmt.Errorf("its column %q holds %q where the axis of that name is %q; rename one of them",
+					label.Name, have, want)
 			}
 		}
 	}

@@ -54,7 +54,8 @@ type TextOptions struct {
 }
 
 func (o TextOptions) given() bool {
-	return o.Encoding+o.Decimal+o.DateOrder != "" || o.Separator != 0 || o.HeaderLine+o.LastLine+len(o.Names)+len(o.Missing)+len(o.Types) > 0
+	return o.Encoding+o.Decimal+o.DateOrder != "" || o.Separator != 0 ||
+		o.HeaderLine+o.LastLine+len(o.Names)+len(o.Missing)+len(o.Types) > 0
 }
 
 // TextFormat gives csv, tsv, json or jsonl for a file's name, or "" if its extension is none of them.
@@ -89,7 +90,8 @@ func (s Source) open() (tableFile, error) {
 	isParquet, isStream := starts("PAR1\x15") || starts("PARE") && s.textFormat() == "", starts("\xff\xff\xff\xff")
 	switch {
 	case (isParquet || isStream || starts("ARROW1\x00")) && s.Text.given():
-		return nil, errors.New("the file is Parquet or Arrow, which says itself how it is to be read; leave out the parameters that are for text")
+		return nil, errors.New(
+			"the file is Parquet or Arrow, which says itself how it is to be read; leave out the parameters that are for text")
 	case isParquet, starts("PAR1") && s.textFormat() == "":
 		return columnar.OpenParquet(s.Path, s.Drop)
 	case isStream, starts("ARROW1\x00"):
@@ -110,7 +112,8 @@ func (s Source) open() (tableFile, error) {
 	case magic == "":
 		return nil, errors.New("the file is empty")
 	}
-	return nil, errors.New("the file is not Parquet or Arrow, and its name does not end in .csv, .tsv, .json or .jsonl; rename it, or read it with table.import and set format")
+	return nil, errors.New("the file is not Parquet or Arrow, and its name does not end in .csv, .tsv, .json or .jsonl; " +
+		"rename it, or read it with table.import and set format")
 }
 
 func (s Source) textFormat() string {

@@ -89,7 +89,8 @@ func (w *Writer) start(t *Table) error {
 	if err != nil {
 		return err
 	}
-	w.file, err = pqarrow.NewFileWriter(arrow.NewSchema(stored.schema().Fields(), remarks(t)), w.out, parquet.NewWriterProperties(options...), pqarrow.DefaultWriterProps())
+	w.file, err = pqarrow.NewFileWriter(arrow.NewSchema(stored.schema().Fields(), remarks(t)),
+		w.out, parquet.NewWriterProperties(options...), pqarrow.DefaultWriterProps())
 	return err
 }
 

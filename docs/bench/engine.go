@@ -34,9 +34,13 @@ func graphFiles(jobs int, leafLine string) map[string]string {
 			if layer == 1 {
 				folder, from, files["in/"+a] = "in/", "./in/", a+"\n"
 			}
-			fmt.Fprintf(&fovea, "  %s:\n    run: cat \"$a\" \"$b\" >\"$o\"; echo %s >>\"$o\"\n    in: {a: %s, b: %s}\n    out: {o: o.txt}\n", name, line, from+a, from+b)
+			fmt.Fprintf(&fovea,
+				"  %s:\n    run: cat \"$a\" \"$b\" >\"$o\"; echo %s >>\"$o\"\n    in: {a: %s, b: %s}\n    out: {o: o.txt}\n",
+				name, line, from+a, from+b)
 			fmt.Fprintf(&ninja, "build out/%s: join %s %s\n  name = %s\n", name, folder+a, folder+b, line)
-			fmt.Fprintf(&dvc, "  %s:\n    cmd: cat %s %s >out/%[1]s; echo %[4]s >>out/%[1]s\n    deps: [%[2]s, %[3]s]\n    outs: [out/%[1]s]\n", name, folder+a, folder+b, line)
+			fmt.Fprintf(&dvc,
+				"  %s:\n    cmd: cat %s %s >out/%[1]s; echo %[4]s >>out/%[1]s\n    deps: [%[2]s, %[3]s]\n    outs: [out/%[1]s]\n",
+				name, folder+a, folder+b, line)
 		}
 	}
 	files["pipeline.yaml"], files["build.ninja"], files["dvc.yaml"], files["out/.keep"] = fovea.String(), ninja.String(), dvc.String(), ""

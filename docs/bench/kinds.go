@@ -57,7 +57,9 @@ func kernels() {
 	}
 	compare("Rendering 126 fractals", 5, render, "C", func() cost { return baseline("render", 1) })
 	compare("Training `mlp` and `bottleneck`, ten trials each", 3, train, "NumPy", func() cost {
-		return slices.MinFunc([]cost{baseline("train", 1), baseline("train", runtime.NumCPU())}, func(a, b cost) int { return int(a.time - b.time) })
+		return slices.MinFunc([]cost{baseline("train", 1), baseline("train", runtime.NumCPU())}, func(a, b cost) int {
+			return int(a.time - b.time)
+		})
 	})
 }
 
@@ -65,7 +67,8 @@ func scaling() {
 	for _, times := range []int{1, 10, 100} {
 		dir := project(map[string]string{"pipeline.yaml": fractals})
 		alone(fmt.Sprintf("Render, equalise and filter %s images", humanize.Comma(int64(126*times))), 1, func() cost {
-			return run(dir, "fovea", "run", "features", fmt.Sprint("--set=exemplars=", 7*times), fmt.Sprint("--set=step=", 0.015/float64(times)))
+			return run(dir, "fovea", "run", "features", fmt.Sprint("--set=exemplars=", 7*times),
+				fmt.Sprint("--set=step=", 0.015/float64(times)))
 		})
 		must(os.RemoveAll(dir))
 	}
@@ -76,5 +79,7 @@ func studies() {
 	run(dir, "fovea", "init")
 	alone("The default pipeline, cold", 1, func() cost { return run(dir, "fovea", "run") })
 	alone("The default pipeline, no-op", 11, func() cost { return run(dir, "fovea", "run").printed("Up to date") })
-	alone("The default pipeline, after `--set fractal_sigma=0.8`", 1, func() cost { return run(dir, "fovea", "run", "--set", "fractal_sigma=0.8") })
+	alone("The default pipeline, after `--set fractal_sigma=0.8`", 1, func() cost {
+		return run(dir, "fovea", "run", "--set", "fractal_sigma=0.8")
+	})
 }

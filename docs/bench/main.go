@@ -42,12 +42,14 @@ func main() {
 	scratch, err = os.MkdirTemp("", "fovea-bench")
 	must(err)
 	defer os.RemoveAll(scratch)
-	for _, setting := range []string{"CGO_ENABLED=0", "DVC_NO_ANALYTICS=1", "PATH=" + scratch + ":" + os.Getenv("PATH"), "FOVEA_STORE=", "FOVEA_REMOTE="} {
+	for _, setting := range []string{"CGO_ENABLED=0", "DVC_NO_ANALYTICS=1",
+		"PATH=" + scratch + ":" + os.Getenv("PATH"), "FOVEA_STORE=", "FOVEA_REMOTE="} {
 		name, value, _ := strings.Cut(setting, "=")
 		must(os.Setenv(name, value))
 	}
 	run(checkout, "go", "build", "-o", scratch+"/fovea", ".")
-	fmt.Printf("%d cores, %s\n\n| Work | Fovea | Peer | Fovea's time over the peer's |\n|---|---|---|---|\n", runtime.NumCPU(), runtime.Version())
+	fmt.Printf("%d cores, %s\n\n| Work | Fovea | Peer | Fovea's time over the peer's |\n|---|---|---|---|\n",
+		runtime.NumCPU(), runtime.Version())
 	for _, b := range benchmarks {
 		if len(os.Args) == 1 || slices.Contains(os.Args[1:], b.name) {
 			b.run()

@@ -99,7 +99,8 @@ func TestHeatmapCellsAreWhereTheAxesSay(t *testing.T) {
 		side := min(max(30*float64(n), 90), 250)
 		for _, first := range []float64{-1, 1 - side} {
 			at := colourAt(t, drawn(t, h))
-			if got := []color.NRGBA{at(point{1, first}), at(point{side - 1, first}), at(point{1, -side - first})}; !slices.Equal(got, []color.NRGBA{rgb(0xfde725), white, rgb(0x440154)}) {
+			if got := []color.NRGBA{at(point{1, first}), at(point{side - 1, first}),
+				at(point{1, -side - first})}; !slices.Equal(got, []color.NRGBA{rgb(0xfde725), white, rgb(0x440154)}) {
 				t.Errorf("%d rows, reversed %v: the corners are %v", n, h.YAxis.Reversed, got)
 			}
 			h.YAxis.Reversed = false
@@ -111,7 +112,8 @@ func TestRoundingErrorDoesNotStretchALogarithmicScale(t *testing.T) {
 	h := Matrix([][]float64{{0.1, 0.001, 1e-30}})
 	h.Plain, h.Shading.Log = true, true
 	at := colourAt(t, drawn(t, h))
-	if got := []color.NRGBA{at(point{15, -5}), at(point{45, -5}), at(point{75, -5})}; !slices.Equal(got, []color.NRGBA{rgb(0xfde725), rgb(0x440154), rgb(0x440154)}) {
+	if got := []color.NRGBA{at(point{15, -5}), at(point{45, -5}), at(point{75, -5})}; !slices.Equal(got,
+		[]color.NRGBA{rgb(0xfde725), rgb(0x440154), rgb(0x440154)}) {
 		t.Errorf("the cells are %v", got)
 	}
 }
@@ -188,8 +190,13 @@ func TestNoTextCoversAnother(t *testing.T) {
 			x[i], panels[i] = 1e4*x[i], strings.Repeat("a long title ", 9)+strconv.Itoa(i%5)
 		}
 		p := drawn(t, Scatter{
-			Plot: Plot{Page: Page{Title: panels[0]}, Panels: Panels{Panel: Labels{"panel", panels}}, FreeY: n == 40, XAxis: Axis{Label: "x"}},
-			X:    x, Y: y, Text: Labels{"name", names}, Colour: Labels{"name", names}, Marker: Labels{"panel", panels},
+			Plot: Plot{
+				Page:   Page{Title: panels[0]},
+				Panels: Panels{Panel: Labels{"panel", panels}},
+				FreeY:  n == 40,
+				XAxis:  Axis{Label: "x"},
+			},
+			X: x, Y: y, Text: Labels{"name", names}, Colour: Labels{"name", names}, Marker: Labels{"panel", panels},
 		})
 		c := &texts{boxes: map[box]string{}}
 		p.replay(c)

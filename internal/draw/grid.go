@@ -41,7 +41,8 @@ func (pg Page) sized(g grid, cell point, draw func(p *Picture, cell point)) (*Pi
 			cell.y = cell.x * shape
 		}
 		if min(cell.x, cell.y) < smallest {
-			return nil, fmt.Errorf("%d rows and %d columns, with their labels, do not fit in that size; raise it or leave it out", g.rows, g.columns)
+			return nil, fmt.Errorf("%d rows and %d columns, with their labels, do not fit in that size; raise it or leave it out",
+				g.rows, g.columns)
 		}
 	}
 }

@@ -45,7 +45,8 @@ func (h Heatmap) Draw() (*Picture, error) {
 		return nil, err
 	}
 	if float64(columns)*float64(rows)*float64(len(g.cells)) > mostCells {
-		return nil, fmt.Errorf("%d panels of %d by %d cells are more than the limit of 25 million; x and y should each take few values", len(g.cells), columns, rows)
+		return nil, fmt.Errorf("%d panels of %d by %d cells are more than the limit of 25 million; x and y should each take few values",
+			len(g.cells), columns, rows)
 	}
 	for _, c := range g.cells {
 		if err := h.checkDistinct(c.members, columns, rows); err != nil {
@@ -55,7 +56,8 @@ func (h Heatmap) Draw() (*Picture, error) {
 	shader, digits := h.Shading.over(values), h.digits(values)
 	h.XAxis.whole, h.YAxis.whole, h.FreeX, h.FreeY = true, true, false, false
 	return h.draw(marks{
-		count: len(h.Values), filled: true, widest: max(30*float64(columns), 90), shape: min(max(float64(rows)/float64(columns), 0.4), 1.25),
+		count: len(h.Values), filled: true, widest: max(30*float64(columns), 90),
+		shape:  min(max(float64(rows)/float64(columns), 0.4), 1.25),
 		extent: func([]int) (x, y span) { return span{-0.5, float64(columns) - 0.5}, span{-0.5, float64(rows) - 0.5} },
 		paint: func(on panel) {
 			pixels := image.NewNRGBA(image.Rect(0, 0, max(columns, len(h.XAxis.Names)), max(rows, len(h.YAxis.Names))))
@@ -91,7 +93,8 @@ func (h Heatmap) checkDistinct(members []int, columns, rows int) error {
 	for _, i := range members {
 		x, y := int(h.X[i]), int(h.Y[i])
 		if seen[y*columns+x] {
-			return fmt.Errorf("there are several values for the cell where %s and %s; filter or summarise them, or split them into panels", h.XAxis.describe(x), h.YAxis.describe(y))
+			return fmt.Errorf("there are several values for the cell where %s and %s; filter or summarise them, or split them into panels",
+				h.XAxis.describe(x), h.YAxis.describe(y))
 		}
 		seen[y*columns+x] = true
 	}

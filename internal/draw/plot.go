@@ -114,7 +114,8 @@ func (pl Plot) compose(p *Picture, l layout, panels []panel, m marks) {
 		p.text(smallStyle, centred, whole.centre(), "no data")
 	}
 	p.text(labelStyle, below, point{whole.centre().x, p.inked.bottom - 5}, labelStyle.fit(pl.XAxis.Label, max(whole.width(), 200)))
-	p.text(labelStyle, anchor{0.5, 0, 90}, point{p.inked.left - 7, whole.centre().y}, labelStyle.fit(pl.YAxis.Label, max(whole.height(), 200)))
+	p.text(labelStyle, anchor{0.5, 0, 90}, point{p.inked.left - 7, whole.centre().y},
+		labelStyle.fit(pl.YAxis.Label, max(whole.height(), 200)))
 	l.rowHeads(p, 1)
 	l.columnHeads(p)
 	m.key(p, whole)

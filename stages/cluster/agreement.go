@@ -13,7 +13,8 @@ import (
 // Kinds lists the family.
 func Kinds() []stage.Kind { return []stage.Kind{agreementKind} }
 
-var agreementKind = stage.Define[agreement]("cluster.agreement", "Measures how alike two columns of labels group the rows, whatever the labels are called.")
+var agreementKind = stage.Define[agreement]("cluster.agreement",
+	"Measures how alike two columns of labels group the rows, whatever the labels are called.")
 
 type agreement struct {
 	Table   stage.In[schemas.Any]     `port:"table" doc:"Any table with both columns."`

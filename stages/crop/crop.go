@@ -69,7 +69,8 @@ func (c *crop) rectangle(ctx context.Context, job *stage.Job) (box image.Rectang
 				all = newOutline(m.Height, m.Width)
 			}
 			if m.Height != all.height || m.Width != all.width {
-				return box, fmt.Errorf("%s is %dx%d, and the first image %dx%d; one crop needs one size", batch.Describe(i), m.Height, m.Width, all.height, all.width)
+				return box, fmt.Errorf("%s is %dx%d, and the first image %dx%d; one crop needs one size",
+					batch.Describe(i), m.Height, m.Width, all.height, all.width)
 			}
 			all.add(m)
 		}
@@ -88,7 +89,8 @@ func (c *crop) rectangle(ctx context.Context, job *stage.Job) (box image.Rectang
 	}
 	box = given(whole)
 	if box.Empty() || !box.In(whole) {
-		return box, fmt.Errorf("rows %d to %d and columns %d to %d do not lie in images of height %d and width %d", box.Min.Y, box.Max.Y, box.Min.X, box.Max.X, all.height, all.width)
+		return box, fmt.Errorf("rows %d to %d and columns %d to %d do not lie in images of height %d and width %d",
+			box.Min.Y, box.Max.Y, box.Min.X, box.Max.X, all.height, all.width)
 	}
 	if c.Neck && c.Bottom == nil {
 		if row, found := all.belowNeck(box.Min.Y); found {

@@ -16,7 +16,10 @@ func drawn(text string) schemas.LandmarkedImage {
 	for _, c := range strings.Join(rows, "") {
 		samples = append(samples, 65535, 65535, 65535-uint16(c)+'.')
 	}
-	return schemas.LandmarkedImage{Image: schemas.NewImage(len(rows), len(rows[0]), samples), Landmarks: schemas.Landmarks{XY: []float64{3.5, 2}}}
+	return schemas.LandmarkedImage{
+		Image:     schemas.NewImage(len(rows), len(rows[0]), samples),
+		Landmarks: schemas.Landmarks{XY: []float64{3.5, 2}},
+	}
 }
 
 func run(t *testing.T, with string, texts ...string) ([]schemas.LandmarkedImage, error) {
@@ -50,7 +53,8 @@ func TestCrop(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if want := drawn(c.want); got[0].Width != want.Width || !slices.Equal(got[0].Bytes, want.Bytes) || !slices.Equal(got[0].XY, c.landmark) {
+		if want := drawn(c.want); got[0].Width != want.Width ||
+			!slices.Equal(got[0].Bytes, want.Bytes) || !slices.Equal(got[0].XY, c.landmark) {
 			t.Errorf("%s of %q: got %dx%d with a landmark at %v, want %q", c.with, c.in, got[0].Height, got[0].Width, got[0].XY, c.want)
 		}
 	}

@@ -14,7 +14,8 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/samples"
 )
 
-var distancesKind = stage.Define[distances]("embedding.distances", "Measures the Euclidean distance between every two rows, averaged over trials if there are several.")
+var distancesKind = stage.Define[distances]("embedding.distances",
+	"Measures the Euclidean distance between every two rows, averaged over trials if there are several.")
 
 type distances struct {
 	Features  stage.In[schemas.Features]   `port:"features" doc:"Any vectors. If there is a column trial, each trial must list the same rows in the same order."`

@@ -13,8 +13,10 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/samples"
 )
 
-var mdsKind = stage.Define[scaling]("embedding.mds", "Places rows so that the order of their distances follows a table: non-metric multidimensional scaling. "+
-	"It runs SMACOF with isotonic regression from the classical solution and from random starts, and keeps the lowest stress. Tied distances may take any order.")
+var mdsKind = stage.Define[scaling]("embedding.mds",
+	"Places rows so that the order of their distances follows a table: non-metric multidimensional scaling. "+
+		"It runs SMACOF with isotonic regression from the classical solution and from random starts, "+
+		"and keeps the lowest stress. Tied distances may take any order.")
 
 type scaling struct {
 	Distances     stage.In[schemas.Distances] `port:"distances" doc:"From embedding.distances, or any dissimilarities."`

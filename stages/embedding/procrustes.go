@@ -11,8 +11,9 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/samples"
 )
 
-var procrustesKind = stage.Define[procrustes]("embedding.procrustes", "Averages the configurations of several trials, and aligns the result with known coordinates. "+
-	"Each is moved, turned, mirrored and scaled, which leaves its shape alone.")
+var procrustesKind = stage.Define[procrustes]("embedding.procrustes",
+	"Averages the configurations of several trials, and aligns the result with known coordinates. "+
+		"Each is moved, turned, mirrored and scaled, which leaves its shape alone.")
 
 type procrustes struct {
 	Features      stage.In[schemas.Features]  `port:"features" doc:"Any vectors. If there is a column trial, each trial is aligned with the first, and must list the same rows in the same order."`

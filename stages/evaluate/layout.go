@@ -9,9 +9,11 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/samples"
 )
 
-var layoutKind = stage.Define[classLayout]("evaluate.layout", "Measures how well classes stand apart and, if they have known places on a grid, how well their distances follow it. "+
-	"separation is the mean distance between classes over that within them. grid_spearman is the rank correlation of distances between classes with the grid's. "+
-	"neighbour_recall is the share of a class's k neighbours, one step away along one axis, that are among its k nearest classes.")
+var layoutKind = stage.Define[classLayout]("evaluate.layout",
+	"Measures how well classes stand apart and, if they have known places on a grid, how well their distances follow it. "+
+		"separation is the mean distance between classes over that within them. "+
+		"grid_spearman is the rank correlation of distances between classes with the grid's. "+
+		"neighbour_recall is the share of a class's k neighbours, one step away along one axis, that are among its k nearest classes.")
 
 type classLayout struct {
 	Distances stage.In[schemas.Distances] `port:"distances" doc:"From embedding.distances."`

@@ -10,7 +10,8 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/samples"
 )
 
-var nearestKind = stage.Define[nearest]("evaluate.nearest", "Measures how often a test row's nearest training row is of another class. The metric is nearest_error.")
+var nearestKind = stage.Define[nearest]("evaluate.nearest",
+	"Measures how often a test row's nearest training row is of another class. The metric is nearest_error.")
 
 type nearest struct {
 	heldOut

@@ -11,8 +11,9 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/samples"
 )
 
-var transferKind = stage.Define[transfer]("evaluate.transfer", "Measures how well a representation serves a new task, by the test error of an RBF classifier trained on it. "+
-	"The classifier has a unit on each training row, and does not scale the features. The metric is LABEL_error.")
+var transferKind = stage.Define[transfer]("evaluate.transfer",
+	"Measures how well a representation serves a new task, by the test error of an RBF classifier trained on it. "+
+		"The classifier has a unit on each training row, and does not scale the features. The metric is LABEL_error.")
 
 type transfer struct {
 	heldOut

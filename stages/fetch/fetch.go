@@ -44,7 +44,8 @@ func (f *fetch) Check() error {
 	}
 	for _, address := range f.URL {
 		if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-			return errors.New("url must be an address that starts with http:// or https://; a file on this machine needs no fetch, so give its path as an input")
+			return errors.New("url must be an address that starts with http:// or https://; " +
+				"a file on this machine needs no fetch, so give its path as an input")
 		}
 	}
 	if digest, err := hex.DecodeString(f.SHA256); (err != nil || len(digest) != 32) && f.SHA256 != "unknown" {

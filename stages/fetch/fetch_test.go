@@ -131,7 +131,8 @@ func TestFailuresSayWhyAndKeepSecrets(t *testing.T) {
 	} {
 		address, requests := serve(t, c.handle)
 		_, err := run(t, "url: '%s/x?token=secret', %s", strings.Replace(address, "://", "://me:secret@", 1), c.with)
-		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "secret") || requests.Load() != c.requests {
+		if err == nil || !strings.Contains(err.Error(), c.want) ||
+			strings.Contains(err.Error(), "secret") || requests.Load() != c.requests {
 			t.Errorf("after %d requests got %v, want %s", requests.Load(), err, c.want)
 		}
 	}

@@ -119,7 +119,8 @@ func (u *unpacker) extract(e entry) error {
 		}
 	}
 	if e.size > u.limit-u.used-leastOnDisk {
-		return fmt.Errorf("with it the archive unpacks to more than max_size (%s); raise that if you expect it to", humanize.Bytes(uint64(u.limit)))
+		return fmt.Errorf("with it the archive unpacks to more than max_size (%s); raise that if you expect it to",
+			humanize.Bytes(uint64(u.limit)))
 	}
 	u.used, u.sources[name] = u.used+e.size+leastOnDisk, path.Clean(e.name)
 	from, err := e.open() // gives no more than e.size

@@ -74,7 +74,8 @@ func contents(t testing.TB, folder string) map[string]string {
 }
 
 func TestZip(t *testing.T) {
-	folder, err := fetchArchive(t, zipOf(t, "set/", "set/a/é.jpg", `set\b\2.jpg`, "set/notes.txt", "README"), "include: 'set/**/*.jpg', strip: 1")
+	folder, err := fetchArchive(t, zipOf(t, "set/", "set/a/é.jpg", `set\b\2.jpg`, "set/notes.txt", "README"),
+		"include: 'set/**/*.jpg', strip: 1")
 	must(t, err)
 	if got := contents(t, folder); !maps.Equal(got, map[string]string{"a/é.jpg": "set/a/é.jpg", "b/2.jpg": `set\b\2.jpg`}) {
 		t.Error(got)
@@ -114,7 +115,8 @@ func TestBadArchivesAreRefused(t *testing.T) {
 		{"outside the folder", "", zipOf(t, "a/../../x")},
 		{"outside the folder", "", zipOf(t, `..\x`)},
 		{"outside the folder", "", tarOf(t, tar.Header{Name: outside})},
-		{"symbolic link", "", tarOf(t, tar.Header{Name: "l", Typeflag: tar.TypeSymlink, Linkname: filepath.Dir(outside)}, tar.Header{Name: "l/outside"})},
+		{"symbolic link", "",
+			tarOf(t, tar.Header{Name: "l", Typeflag: tar.TypeSymlink, Linkname: filepath.Dir(outside)}, tar.Header{Name: "l/outside"})},
 		{"which was not unpacked", "", tarOf(t, tar.Header{Name: "l", Typeflag: tar.TypeLink, Linkname: outside})},
 		{"more than max_size", "max_size: 100 kB", tarOf(t, tar.Header{Name: "a", Size: 1 << 20})},
 		{"more than max_size", "max_size: 10 kB", tarOf(t, file, tar.Header{Name: "l", Typeflag: tar.TypeLink, Linkname: "a"})},

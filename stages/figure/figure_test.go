@@ -111,7 +111,8 @@ func TestUsersTextStaysText(t *testing.T) {
 
 func TestAnyNumbersGiveASoundFile(t *testing.T) {
 	for _, values := range [][]float64{
-		{math.NaN()}, {0}, {5, 5}, {-3, math.Inf(1), 2}, {-math.MaxFloat64, math.MaxFloat64, 0}, {-1e300, 1e300}, {5e-324, 1e-320}, {1e-300, 1e299}, {1e15, 1e15 + 1}, {1, 1 + 1e-11},
+		{math.NaN()}, {0}, {5, 5}, {-3, math.Inf(1), 2}, {-math.MaxFloat64, math.MaxFloat64, 0},
+		{-1e300, 1e300}, {5e-324, 1e-320}, {1e-300, 1e299}, {1e15, 1e15 + 1}, {1, 1 + 1e-11},
 	} {
 		table := schemas.NewTable(schemas.NewColumn("value", values), column("i", len(values), func(i int) int { return i }))
 		images := schemas.Encode([]schemas.Image{schemas.NewImage(1, len(values), values)})

@@ -83,14 +83,18 @@ func gallery() []example {
 		column("class", 18, func(i int) int { return i % 6 }),
 		column("landmarks", 18, func(int) []float64 { return []float64{0, 0, 20, 24, 39, 47, 10, 30} }))
 	return []example{
-		{"embedding", scatterKind, "colour: row, marker: row, label: class, join: [row, col], title: Five hidden units", embedding.Slice(0, 54)},
-		{"embeddings", scatterKind, "panel: method, share: none, colour: row, marker: row, label: class, join: class, width: 180", embedding},
+		{"embedding", scatterKind, "colour: row, marker: row, label: class, join: [row, col], title: Five hidden units",
+			embedding.Slice(0, 54)},
+		{"embeddings", scatterKind,
+			"panel: method, share: none, colour: row, marker: row, label: class, join: class, width: 180", embedding},
 		{"shaded", scatterKind, "colour: class, marker: method", embedding},
 		{"names", scatterKind, "x: observed, y: value, colour: predicted, log_y: true", errors},
-		{"curves", linesKind, "x: component, y: share, colour: study, error: sd, y_range: [0, 1], y_label: Share of the variance, width: 89", curves},
+		{"curves", linesKind,
+			"x: component, y: share, colour: study, error: sd, y_range: [0, 1], y_label: Share of the variance, width: 89", curves},
 		{"spectra", linesKind, "x: component, y: [variance, share], column: study, log_y: true", curves},
 		{"vectors", linesKind, "y: features, colour: predicted, x_range: [0, 60]", errors.Slice(0, 3)},
-		{"histograms", histogramKind, "value: features, row: observed, column: predicted, x_range: [-3, 3], normalise: true, x_label: error", errors},
+		{"histograms", histogramKind,
+			"value: features, row: observed, column: predicted, x_range: [-3, 3], normalise: true, x_label: error", errors},
 		{"overlaid", histogramKind, "value: features, colour: predicted", errors.Slice(0, 3)},
 		{"surface", heatmapKind, "x: psi, y: phi, log: true, x_label: ψ, y_label: φ, value_label: error", errors},
 		{"pairs", heatmapKind, "x: predicted, y: observed", errors},
@@ -106,7 +110,8 @@ func (e example) render(t testing.TB, format string) ([]byte, error) {
 	if e.table.Has("image") {
 		port = "images"
 	}
-	out, err := stagetest.Run(t.Context(), t, e.kind, fmt.Sprintf("{format: %s, %s}", format, e.with), stagetest.Ports{port: stagetest.Save(t, e.table)})
+	out, err := stagetest.Run(t.Context(), t, e.kind, fmt.Sprintf("{format: %s, %s}",
+		format, e.with), stagetest.Ports{port: stagetest.Save(t, e.table)})
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,8 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/stage"
 )
 
-var heatmapKind = stage.Define[heatmap]("figure.heatmap", "Draws numbers as the colours of a grid: a cell for each row of the table, or a line of cells for each vector.")
+var heatmapKind = stage.Define[heatmap]("figure.heatmap",
+	"Draws numbers as the colours of a grid: a cell for each row of the table, or a line of cells for each vector.")
 
 type heatmap struct {
 	X          []string `param:"x" default:"[]" doc:"Columns whose values each get a column of cells. Leave it out for vectors."`

@@ -56,7 +56,11 @@ func TestEqualizeMatchesScikitImage(t *testing.T) {
 			fractions, colours = append(fractions, v/7-3), append(colours, uint8(v), uint8(v), uint8(v))
 		}
 		height, width := len(c.Image), len(c.Image[0])
-		for _, image := range []schemas.Image{imageOf(c.Image), schemas.NewImage(height, width, fractions), schemas.NewImage(height, width, colours)} {
+		for _, image := range []schemas.Image{
+			imageOf(c.Image),
+			schemas.NewImage(height, width, fractions),
+			schemas.NewImage(height, width, colours),
+		} {
 			for dtype, tolerance := range map[string]float64{"float64": 1e-15, "float32": 1e-7} {
 				got := only[schemas.Image](t, equalizeKind, "equalized", "{dtype: "+dtype+"}", image)
 				if got.Dtype != dtype || !floats.EqualApprox(got.Samples(), slices.Concat(c.Skimage...), tolerance) {
@@ -125,7 +129,8 @@ func TestFaultsAreNamed(t *testing.T) {
 		{logKind, "{size: 2}", "a pixel is NaN", spoilt},
 		{equalizeKind, "{}", "a pixel is NaN", spoilt},
 	} {
-		if _, err := stagetest.Run(t.Context(), t, c.kind, c.with, ports(t, c.image)); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := stagetest.Run(t.Context(), t, c.kind, c.with, ports(t, c.image)); err == nil ||
+			!strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
 		}
 	}

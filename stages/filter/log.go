@@ -44,11 +44,13 @@ func (l *log) Run(ctx context.Context, job *stage.Job) error {
 		case !num.Finite(pixels):
 			err = errNotFinite
 		case pooled && (l.Pool[0] > image.Height || l.Pool[1] > image.Width):
-			err = fmt.Errorf("an image of height %d and width %d cannot fill %d x %d cells; lower pool", image.Height, image.Width, l.Pool[0], l.Pool[1])
+			err = fmt.Errorf("an image of height %d and width %d cannot fill %d x %d cells; lower pool",
+				image.Height, image.Width, l.Pool[0], l.Pool[1])
 		case pooled:
 			row.Vector = kernel.Pool(pixels, image.Width, l.Pool[0], l.Pool[1])
 		case l.Size > min(image.Height, image.Width):
-			err = fmt.Errorf("an image of height %d and width %d is smaller than the kernel; lower size from %d", image.Height, image.Width, l.Size)
+			err = fmt.Errorf("an image of height %d and width %d is smaller than the kernel; lower size from %d",
+				image.Height, image.Width, l.Size)
 		default:
 			row.Vector = kernel.Tiles(pixels, image.Width, stride)
 		}

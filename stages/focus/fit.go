@@ -59,7 +59,8 @@ func (f *fit) Run(ctx context.Context, job *stage.Job) error {
 		return err
 	}
 	if len(all.Rows) <= f.Components {
-		return fmt.Errorf("too few rows: %d components need at least %d images or other rows to fit, and there are %d; add more, or lower components",
+		return fmt.Errorf(
+			"too few rows: %d components need at least %d images or other rows to fit, and there are %d; add more, or lower components",
 			f.Components, f.Components+1, len(all.Rows))
 	}
 	length := 0
@@ -115,7 +116,8 @@ func (f *fit) fitOne(d declared, parts []schemas.Block, vectors [][]float64) (sc
 		return row, err
 	}
 	if len(model.Axes) < f.Components {
-		return row, fmt.Errorf("its %d features vary in only %d directions over %d rows, and components is %d; lower it, or add rows that differ",
+		return row, fmt.Errorf(
+			"its %d features vary in only %d directions over %d rows, and components is %d; lower it, or add rows that differ",
 			len(row.Indices), len(model.Axes), len(seen), f.Components)
 	}
 	row.PCA = schemas.PCA{Mean: model.Mean, Axes: slices.Concat(model.Axes...), Variances: model.Variances, Total: model.Total}

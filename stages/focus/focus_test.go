@@ -58,7 +58,8 @@ func TestNarrowFociLoseNothingAndAWideOneWhatItReports(t *testing.T) {
 	if lost < 0.1 || math.Abs(reported[4]-math.Sqrt(lost)) > 1e-12 {
 		t.Errorf("the error at low resolution is %v, and the metrics are %v", math.Sqrt(lost), reported)
 	}
-	changes := vectors(t, run(t, invertKind, "{change: true, resolutions: high}", stagetest.Ports{"foci": fitted["foci"], "codes": codes})["features"])
+	changes := vectors(t,
+		run(t, invertKind, "{change: true, resolutions: high}", stagetest.Ports{"foci": fitted["foci"], "codes": codes})["features"])
 	if sum := floats.Sum(slices.Concat(changes...)); len(changes) != 10 || math.Abs(sum) > 1e-9 {
 		t.Errorf("%d changes from the mean sum to %v", len(changes), sum)
 	}
@@ -81,7 +82,8 @@ func TestWhatIsUnseenStaysUnseen(t *testing.T) {
 
 func TestFitNamesWhatIsWrong(t *testing.T) {
 	for with, want := range map[string]string{
-		"{foci: {name: a, parts: a}}":                        "20 components need at least 21 images or other rows to fit, and there are 10",
+		"{foci: {name: a, parts: a}}": "20 components need at least 21 images or other rows to fit, " +
+			"and there are 10",
 		"{components: 4, foci: {name: a, parts: a}}":         `focus "a": its 3 features vary in only 3 directions`,
 		"{components: 2, foci: {name: a, parts: c}}":         `there is no part "c"`,
 		"{foci: {name: a, parts: [a, a]}}":                   "each named once",

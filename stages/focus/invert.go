@@ -12,7 +12,8 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/vector"
 )
 
-var invertKind = stage.Define[invert]("focus.invert", "Rebuilds vectors from codes, once for each resolution. A feature that no seen focus of the resolution covers is NaN.")
+var invertKind = stage.Define[invert]("focus.invert",
+	"Rebuilds vectors from codes, once for each resolution. A feature that no seen focus of the resolution covers is NaN.")
 
 type invert struct {
 	Foci        stage.In[schemas.Focus]     `port:"foci" doc:"From focus.fit."`

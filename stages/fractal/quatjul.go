@@ -14,7 +14,8 @@ import (
 )
 
 var quatjulKind = stage.Define[quatjul]("fractal.quatjul", "Draws quaternion Julia sets by escape time, as Fractint's quatjul does. "+
-	"Each pixel iterates q ← q² + c from q = (x, y, zj, zk). With no input it draws a grid of classes, in which c1 varies by column, cj by row, "+
+	"Each pixel iterates q ← q² + c from q = (x, y, zj, zk). With no input it draws a grid of classes, "+
+	"in which c1 varies by column, cj by row, "+
 	"and ck within a class, labelled by id, class, row, col and exemplar.")
 
 type quatjul struct {

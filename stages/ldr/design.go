@@ -13,8 +13,11 @@ import (
 )
 
 var designKind = stage.Define[design]("ldr.design", "Gives labelled features the columns that the experiments of study.ldr need. "+
-	"They are id (the input's, if it has one); sample, the row's index; class; row and col, the class's steps along the grid from 0, or null; exemplar, the row's index in its class; "+
-	"group, which names its row of the grid, or else its class; split; dichotomy; and familiar, which is the class where row + col is even and null elsewhere. Without a grid, the classes count as one row in order of first appearance.")
+	"They are id (the input's, if it has one); sample, the row's index; class; "+
+	"row and col, the class's steps along the grid from 0, or null; exemplar, the row's index in its class; "+
+	"group, which names its row of the grid, or else its class; split; dichotomy; "+
+	"and familiar, which is the class where row + col is even and null elsewhere. "+
+	"Without a grid, the classes count as one row in order of first appearance.")
 
 type design struct {
 	Features  stage.In[schemas.Features]  `port:"features" doc:"Vectors with a column of classes."`
@@ -79,7 +82,8 @@ func (d *design) Run(ctx context.Context, _ *stage.Job) error {
 	columns := []schemas.Column{
 		schemas.NewColumn("sample", sample), {Name: "class", Array: class.Array},
 		schemas.NewColumnWithNulls("row", rows, unknown), schemas.NewColumnWithNulls("col", cols, unknown),
-		schemas.NewColumn("exemplar", exemplar), schemas.NewColumn("group", group), schemas.NewColumn("split", split), dichotomy, some.Columns()[0],
+		schemas.NewColumn("exemplar", exemplar), schemas.NewColumn("group", group),
+		schemas.NewColumn("split", split), dichotomy, some.Columns()[0],
 	}
 	if id, err := set.Others.Column("id"); err == nil {
 		columns = slices.Insert(columns, 0, id)

@@ -19,7 +19,8 @@ func TestDesign(t *testing.T) {
 		schemas.NewColumn("side", []string{"test", "train", "train", "train", "test", "train"}),
 	))}
 	for with, want := range map[string]map[string]string{
-		"{}":                            {"split": "train,train,train,test,test,test", "dichotomy": "0,0,1,0,0,1", "familiar": "p,,r,p,,r", "row": ",,,,,", "group": "p,q,r,p,q,r"},
+		"{}": {"split": "train,train,train,test,test,test",
+			"dichotomy": "0,0,1,0,0,1", "familiar": "p,,r,p,,r", "row": ",,,,,", "group": "p,q,r,p,q,r"},
 		"{label: pair}":                 {"class": "7,7,7,8,8,8", "exemplar": "0,1,2,0,1,2", "dichotomy": "0,0,0,1,1,1"},
 		"{grid: [dose, age]}":           {"row": "1,0,0,1,0,0", "col": "1,1,0,1,1,0", "dichotomy": "1,0,0,1,0,0", "familiar": "p,,r,p,,r"},
 		"{split: side, dichotomy: age}": {"split": "test,train,train,train,test,train", "dichotomy": "30,30,20,30,30,20"},

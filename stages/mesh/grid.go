@@ -11,8 +11,9 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/mesh"
 )
 
-var gridKind = stage.Define[grid]("mesh.grid", "Lays a grid of new meshes over the first two principal components (for heads, the eigenheads) of meshes in correspondence. "+
-	"The first component varies by column, and the second by row.")
+var gridKind = stage.Define[grid]("mesh.grid",
+	"Lays a grid of new meshes over the first two principal components (for heads, the eigenheads) of meshes in correspondence. "+
+		"The first component varies by column, and the second by row.")
 
 type grid struct {
 	Meshes   stage.In[schemas.Mesh]      `port:"meshes" doc:"Three or more, in which vertex i is the same point of each. The first gives its triangles and landmarks to the grid."`
@@ -89,9 +90,11 @@ func (g *grid) read(ctx context.Context, job *stage.Job) ([]*mesh.Mesh, error) {
 			m := decode(row)
 			meshes = append(meshes, m)
 			if len(meshes) == 1 {
-				first, err = batch.Describe(i), job.Need(200*float64(len(m.Vertices))*float64(reader.Len()), fmt.Sprintf("the components of %d meshes", reader.Len()))
+				first, err = batch.Describe(i),
+					job.Need(200*float64(len(m.Vertices))*float64(reader.Len()), fmt.Sprintf("the components of %d meshes", reader.Len()))
 			} else if err = correspond(meshes[0], m); err != nil {
-				err = fmt.Errorf("%s and %s are not in correspondence: %w; fit one template mesh to them all first", first, batch.Describe(i), err)
+				err = fmt.Errorf("%s and %s are not in correspondence: %w; fit one template mesh to them all first",
+					first, batch.Describe(i), err)
 			}
 			if err != nil {
 				return nil, err
@@ -125,7 +128,8 @@ func (g *grid) aligned(meshes []*mesh.Mesh) ([]*mesh.Mesh, error) {
 	}
 	if before := mesh.Variance(meshes); before > 0 {
 		if pose := 1 - mesh.Variance(moved)/before; pose > mostlyPose {
-			return nil, fmt.Errorf("%.0f%% of the meshes' variance is position, direction and size, not shape; set pose to remove, or to keep if that is intended", 100*pose)
+			return nil, fmt.Errorf("%.0f%% of the meshes' variance is position, direction and size, not shape; "+
+				"set pose to remove, or to keep if that is intended", 100*pose)
 		}
 	}
 	return meshes, nil

@@ -35,7 +35,8 @@ func traits(t *testing.T, columns ...schemas.Column) stagetest.Ports {
 }
 
 func TestOneTraitChangesOneThing(t *testing.T) {
-	in := traits(t, schemas.NewColumn("mouth_width", []int{0, 3, 0}), schemas.NewColumn("yaw", []float64{0, 0, 20}), schemas.NewColumn("note", []string{"a", "b", "c"}))
+	in := traits(t, schemas.NewColumn("mouth_width", []int{0, 3, 0}),
+		schemas.NewColumn("yaw", []float64{0, 0, 20}), schemas.NewColumn("note", []string{"a", "b", "c"}))
 	out := run(t, headRenderKind, "{size: 100, span: 220, colour: false}", in)["images"]
 	if names := stagetest.Load(t, out).Names(); slices.Contains(names, "mouth_width") || !slices.Contains(names, "note") {
 		t.Errorf("the columns are %v", names)
@@ -60,6 +61,7 @@ func TestHeadsAreInCorrespondence(t *testing.T) {
 }
 
 func TestTraitsAreChecked(t *testing.T) {
-	refuses(t, "row 2: nose_width must be a number from -4 to 4", headMeshKind, "{detail: 0.5}", traits(t, schemas.NewColumn("nose_width", []float64{0, math.NaN()})))
+	refuses(t, "row 2: nose_width must be a number from -4 to 4", headMeshKind,
+		"{detail: 0.5}", traits(t, schemas.NewColumn("nose_width", []float64{0, math.NaN()})))
 	refuses(t, "every head would be the same", headMeshKind, "{detail: 0.5}", traits(t, schemas.NewColumn("nosewidth", []float64{1})))
 }

@@ -8,8 +8,9 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/head"
 )
 
-var headMeshKind = stage.Define[headMesh]("head.mesh", "Builds synthetic heads from their traits, as coloured meshes in correspondence with the common 68 landmarks. "+
-	"They are in millimetres from the point between the pupils, with y up and z to the front.")
+var headMeshKind = stage.Define[headMesh]("head.mesh",
+	"Builds synthetic heads from their traits, as coloured meshes in correspondence with the common 68 landmarks. "+
+		"They are in millimetres from the point between the pupils, with y up and z to the front.")
 
 type headMesh struct {
 	Traits stage.In[schemas.Any]   `port:"traits" doc:"From head.sample, or any table with some of its columns. A trait that is left out is average."`

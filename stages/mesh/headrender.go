@@ -39,11 +39,25 @@ func (h *headRender) Run(ctx context.Context, job *stage.Job) error {
 		return err
 	}
 	light, _ := lightFrom(h.Light) // checked by Check
-	style := render.Style{Ambient: 0.44, Diffuse: 0.6, Specular: 0.07, Shininess: 24, Light: light, Background: h.Background, Samples: h.Antialias, Colour: h.Colour}
+	style := render.Style{
+		Ambient:    0.44,
+		Diffuse:    0.6,
+		Specular:   0.07,
+		Shininess:  24,
+		Light:      light,
+		Background: h.Background,
+		Samples:    h.Antialias,
+		Colour:     h.Colour,
+	}
 	model := head.New(h.Detail)
 	return eachPerson(ctx, job, &h.Traits, &h.Images, piece, func(p *person) schemas.LandmarkedImage {
 		m := model.Head(&p.traits, p.markings, h.Hair)
-		camera := render.Camera{Axes: render.Upright.Turned(p.pose[0], p.pose[1], p.pose[2]), Centre: r3.Vec{Y: -20, Z: -65}, Span: h.Span, Size: h.Size}
+		camera := render.Camera{
+			Axes:   render.Upright.Turned(p.pose[0], p.pose[1], p.pose[2]),
+			Centre: r3.Vec{Y: -20, Z: -65},
+			Span:   h.Span,
+			Size:   h.Size,
+		}
 		return draw(m, m.Normals(), camera, style)
 	})
 }

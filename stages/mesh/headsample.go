@@ -11,7 +11,8 @@ import (
 )
 
 var headSampleKind = stage.Define[headSample]("head.sample", "Draws the traits of synthetic people, for head.mesh and head.render. "+
-	"They come in turn from two populations, feminine (class 0) and masculine (class 1), within which every trait is independent and normal. "+
+	"They come in turn from two populations, feminine (class 0) and masculine (class 1), "+
+	"within which every trait is independent and normal. "+
 	"A larger count keeps the earlier people.")
 
 type headSample struct {
@@ -57,7 +58,8 @@ func (s *headSample) draw(people *num.Rand, from, n int) *schemas.Table {
 		}
 	}
 	columns := []schemas.Column{
-		schemas.NewColumn("id", ids), schemas.NewColumn("class", classes), schemas.NewColumn("population", populations), schemas.NewColumn("markings", markings),
+		schemas.NewColumn("id", ids), schemas.NewColumn("class", classes),
+		schemas.NewColumn("population", populations), schemas.NewColumn("markings", markings),
 	}
 	for k, name := range poseColumns {
 		columns = append(columns, schemas.NewColumn(name, angles[k]))

@@ -69,11 +69,13 @@ func (im *importer) meshFiles(job *stage.Job) (files []stage.File, err error) {
 		case strings.HasPrefix(path.Base(file.Name), "._"): // macOS keeps a file's attributes in these
 		case litter.Holds(file.Name):
 		case slices.Contains([]string{".stl", ".off", ".fbx", ".glb", ".gltf", ".wrl", ".dae", ".3ds"}, ext):
-			return nil, fmt.Errorf(`%s: only OBJ and PLY are read; convert it, or leave it out with "!*%s"`, file.Origin, path.Ext(file.Name))
+			return nil, fmt.Errorf(`%s: only OBJ and PLY are read; convert it, or leave it out with "!*%s"`,
+				file.Origin, path.Ext(file.Name))
 		case ext != ".obj" && ext != ".ply":
 			job.Logf("passed over %s", file.Name)
 		case origins[idOf(file)] != "":
-			return nil, fmt.Errorf("%s and %s would both have the id %q; rename one or leave it out", origins[idOf(file)], file.Origin, idOf(file))
+			return nil, fmt.Errorf("%s and %s would both have the id %q; rename one or leave it out",
+				origins[idOf(file)], file.Origin, idOf(file))
 		default:
 			files, origins[idOf(file)] = append(files, file), file.Origin
 		}

@@ -27,7 +27,11 @@ func decode(row schemas.Mesh) *mesh.Mesh {
 	}
 	for i := range m.Vertices {
 		v := triple(row.Vertices[12*i:])
-		m.Vertices[i] = r3.Vec{X: float64(math.Float32frombits(v[0])), Y: float64(math.Float32frombits(v[1])), Z: float64(math.Float32frombits(v[2]))}
+		m.Vertices[i] = r3.Vec{
+			X: float64(math.Float32frombits(v[0])),
+			Y: float64(math.Float32frombits(v[1])),
+			Z: float64(math.Float32frombits(v[2])),
+		}
 	}
 	for i := range m.Triangles {
 		m.Triangles[i] = triple(row.Triangles[12*i:])

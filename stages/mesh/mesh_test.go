@@ -88,11 +88,17 @@ func still(p r3.Vec) r3.Vec { return p }
 const triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
 
 func TestImportTakesMeshesFromAFolder(t *testing.T) {
-	out := run(t, importKind, "{landmarks: [2]}", folder(t, map[string]string{"007.OBJ": triangle, "b.v2.obj": triangle, "b.mtl": "", "._b.obj": "\x00"}))
+	out := run(t, importKind, "{landmarks: [2]}", folder(t, map[string]string{
+		"007.OBJ":  triangle,
+		"b.v2.obj": triangle,
+		"b.mtl":    "",
+		"._b.obj":  "\x00",
+	}))
 	if ids := column[string](t, out["meshes"], "id"); !slices.Equal(ids, []string{"007", "b.v2"}) {
 		t.Errorf("the ids are %q", ids)
 	}
-	refuses(t, "b.obj:5: a face uses vertex 4", importKind, "{}", folder(t, map[string]string{"a.obj": triangle, "b.obj": triangle + "f 1 2 4"}))
+	refuses(t, "b.obj:5: a face uses vertex 4", importKind, "{}",
+		folder(t, map[string]string{"a.obj": triangle, "b.obj": triangle + "f 1 2 4"}))
 	refuses(t, "none of the 1 files", importKind, "{}", folder(t, map[string]string{"a.txt": triangle}))
 	refuses(t, "only OBJ and PLY", importKind, "{}", folder(t, map[string]string{"a.obj": triangle, "b.STL": ""}))
 	refuses(t, `both have the id "a"`, importKind, "{}", folder(t, map[string]string{"a.obj": triangle, "a.ply": ""}))
@@ -124,14 +130,16 @@ func TestExportedMeshesImportAsTheyWere(t *testing.T) {
 func TestGridIsLabelledAndEvenlySpaced(t *testing.T) {
 	in := saved(t, strip(1, still), strip(2, still), strip(3, still))
 	out := run(t, gridKind, "{}", in)["grid"]
-	if id, row, col, pc1 := column[string](t, out, "id"), column[int](t, out, "row"), column[int](t, out, "col"), column[float64](t, out, "pc1"); len(id) != 18 ||
+	if id, row, col, pc1 := column[string](t, out, "id"), column[int](t, out, "row"),
+		column[int](t, out, "col"), column[float64](t, out, "pc1"); len(id) != 18 ||
 		id[7] != "r1c1" || row[17] != 2 || col[17] != 5 || !floats.EqualApprox(pc1[6:12], []float64{-2, -1.2, -0.4, 0.4, 1.2, 2}, 1e-15) {
 		t.Errorf("the labels are %v, %v, %v, %v", id, row, col, pc1)
 	}
 	if mean := rowsOf[schemas.Mesh](t, out); mean[0].Colours[0] != 120 || mean[17].Colours[0] != 120 {
 		t.Error("classes differ in colour")
 	}
-	if blend := rowsOf[schemas.Mesh](t, run(t, gridKind, "{colours: blend}", in)["grid"]); blend[0].Colours[0] == 120 || int(blend[0].Colours[0])+int(blend[17].Colours[0]) != 240 {
+	if blend := rowsOf[schemas.Mesh](t, run(t, gridKind, "{colours: blend}", in)["grid"]); blend[0].Colours[0] == 120 ||
+		int(blend[0].Colours[0])+int(blend[17].Colours[0]) != 240 {
 		t.Error("opposite corners are not opposite in colour")
 	}
 }
@@ -167,11 +175,13 @@ func TestRenderSharesOneCameraAndLabelsViews(t *testing.T) {
 	}
 	table := schemas.Encode([]schemas.Mesh{square(1), square(3)}).With(schemas.NewColumn("id", []string{"a", "b"}))
 	out := run(t, renderKind, "{yaw: [0, 60], span: 2, size: 16}", stagetest.Ports{"meshes": stagetest.Save(t, table)})["images"]
-	if ids, views := column[string](t, out, "id"), column[int](t, out, "exemplar"); !slices.Equal(ids, []string{"a-0", "a-1", "b-0", "b-1"}) || !slices.Equal(views, []int{0, 1, 0, 1}) {
+	if ids, views := column[string](t, out, "id"), column[int](t, out, "exemplar"); !slices.Equal(ids,
+		[]string{"a-0", "a-1", "b-0", "b-1"}) || !slices.Equal(views, []int{0, 1, 0, 1}) {
 		t.Errorf("the labels are %v and %v", ids, views)
 	}
 	// The mean side is 4, so a unit is 2 pixels. At 60 degrees a square is half as wide, and 0.1 + 0.7/2 as bright.
-	for i, want := range []struct{ lit, level, x, y float64 }{{16, 255, 9.5, 5.5}, {8, 115, 8.5, 5.5}, {144, 255, 13.5, 1.5}, {72, 115, 10.5, 1.5}} {
+	for i, want := range []struct{ lit, level, x, y float64 }{{16, 255, 9.5, 5.5},
+		{8, 115, 8.5, 5.5}, {144, 255, 13.5, 1.5}, {72, 115, 10.5, 1.5}} {
 		image := rowsOf[schemas.LandmarkedImage](t, out)[i]
 		if sum := num.Sum(image.Samples()); sum != want.lit*want.level || !floats.EqualApprox(image.XY, []float64{want.x, want.y}, 1e-9) {
 			t.Errorf("image %d sums to %v with a landmark at %v, want %+v", i, sum, image.XY, want)
@@ -185,7 +195,9 @@ func TestRenderSharesOneCameraAndLabelsViews(t *testing.T) {
 
 func TestAnotherUpAxisGivesTheSamePicture(t *testing.T) {
 	want := run(t, renderKind, "{size: 40, yaw: [20]}", saved(t, strip(1, still)))
-	got := run(t, renderKind, "{size: 40, yaw: [20], up: z, front: -y}", saved(t, strip(1, func(p r3.Vec) r3.Vec { return r3.Vec{X: p.X, Y: -p.Z, Z: p.Y} })))
+	got := run(t, renderKind, "{size: 40, yaw: [20], up: z, front: -y}", saved(t, strip(1, func(p r3.Vec) r3.Vec {
+		return r3.Vec{X: p.X, Y: -p.Z, Z: p.Y}
+	})))
 	if !reflect.DeepEqual(rowsOf[schemas.Image](t, got["images"]), rowsOf[schemas.Image](t, want["images"])) {
 		t.Error("the pictures differ")
 	}

@@ -21,7 +21,8 @@ type person struct {
 }
 
 // eachPerson streams a table of traits through build, piece rows at a time.
-func eachPerson[R any](ctx context.Context, job *stage.Job, in *stage.In[schemas.Any], out *stage.Out[R], piece int, build func(*person) R) error {
+func eachPerson[R any](ctx context.Context, job *stage.Job, in *stage.In[schemas.Any],
+	out *stage.Out[R], piece int, build func(*person) R) error {
 	reader, err := in.Open()
 	if err != nil {
 		return err
@@ -93,7 +94,8 @@ func readPeople(batch stage.Batch[schemas.Any]) ([]person, *schemas.Table, error
 		labels = labels.Without("markings")
 	}
 	if len(labels.Names()) == len(batch.Others.Names()) && !slices.ContainsFunc(poseColumns[:], labels.Has) {
-		return nil, nil, errors.New("input traits has none of the columns that head.sample gives, such as nose_width or yaw, so every head would be the same")
+		return nil, nil, errors.New(
+			"input traits has none of the columns that head.sample gives, such as nose_width or yaw, so every head would be the same")
 	}
 	return people, labels, nil
 }

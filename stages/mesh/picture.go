@@ -29,7 +29,12 @@ func atOnce(job *stage.Job, size, samples int) (int, error) {
 }
 
 func draw(m *mesh.Mesh, normals []r3.Vec, camera render.Camera, style render.Style) schemas.LandmarkedImage {
-	picture := schemas.LandmarkedImage{Image: schemas.Image{Bytes: render.Draw(m, normals, camera, style), Height: camera.Size, Width: camera.Size, Dtype: "uint8"}}
+	picture := schemas.LandmarkedImage{Image: schemas.Image{
+		Bytes:  render.Draw(m, normals, camera, style),
+		Height: camera.Size,
+		Width:  camera.Size,
+		Dtype:  "uint8",
+	}}
 	for _, v := range m.Landmarks {
 		p := camera.Project(m.Vertices[v])
 		picture.XY = append(picture.XY, p.X, p.Y)

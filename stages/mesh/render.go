@@ -138,5 +138,6 @@ func (r *renderer) write(images []schemas.LandmarkedImage, meshes *schemas.Table
 		}
 		labels = labels.With(schemas.NewColumn("id", ids))
 	}
-	return r.Images.Write(images, labels.With(schemas.NewColumn("exemplar", exemplars), schemas.NewColumn("yaw", r.Yaw[first:first+len(images)])))
+	return r.Images.Write(images,
+		labels.With(schemas.NewColumn("exemplar", exemplars), schemas.NewColumn("yaw", r.Yaw[first:first+len(images)])))
 }

@@ -11,7 +11,8 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/multilinear"
 )
 
-var classifyKind = stage.Define[classify]("multilinear.classify", "Finds how likely each vector is under the model, and how responsible each class is for it.")
+var classifyKind = stage.Define[classify]("multilinear.classify",
+	"Finds how likely each vector is under the model, and how responsible each class is for it.")
 
 type classify struct {
 	Model      stage.In[schemas.Multilinear] `port:"model" doc:"From multilinear.em or multilinear.fit."`
@@ -39,13 +40,15 @@ func (k *classify) Run(ctx context.Context, job *stage.Job) error {
 		err := observe(ctx, job, observers, batch, func(_ int, x []float64, o *multilinear.Observer) {
 			in := o.Infer(x)
 			c := floats.MaxIdx(in.Responsibilities)
-			labels, responsibilities, likelihoods = append(labels, m.labels[c]), append(responsibilities, in.Responsibilities), append(likelihoods, in.LogLikelihood)
+			labels, responsibilities, likelihoods = append(labels, m.labels[c]),
+				append(responsibilities, in.Responsibilities), append(likelihoods, in.LogLikelihood)
 			counts[c], total, n = counts[c]+1, total+in.LogLikelihood, n+1
 		})
 		if err != nil {
 			return err
 		}
-		others := batch.Others.With(schemas.NewColumn(k.Column, labels), schemas.NewColumn("responsibilities", responsibilities), schemas.NewColumn("log_likelihood", likelihoods))
+		others := batch.Others.With(schemas.NewColumn(k.Column, labels),
+			schemas.NewColumn("responsibilities", responsibilities), schemas.NewColumn("log_likelihood", likelihoods))
 		if err := k.Classified.Write(batch.Rows, others); err != nil {
 			return err
 		}

@@ -8,8 +8,9 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/multilinear"
 )
 
-var completeKind = stage.Define[complete]("multilinear.complete", "Fills in the unseen features of each vector with what the model expects from the seen ones. "+
-	"Each row may be seen at its own features.")
+var completeKind = stage.Define[complete]("multilinear.complete",
+	"Fills in the unseen features of each vector with what the model expects from the seen ones. "+
+		"Each row may be seen at its own features.")
 
 type complete struct {
 	Model     stage.In[schemas.Multilinear] `port:"model" doc:"From multilinear.fit or multilinear.em."`

@@ -9,8 +9,9 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 )
 
-var effectsKind = stage.Define[effects]("multilinear.effects", "Finds, in each class, the factor with most influence on each focus of the first resolution, and its effect on the whole code. "+
-	"Factors are first rotated to be orthogonal, strongest first, which makes them unique.")
+var effectsKind = stage.Define[effects]("multilinear.effects",
+	"Finds, in each class, the factor with most influence on each focus of the first resolution, and its effect on the whole code. "+
+		"Factors are first rotated to be orthogonal, strongest first, which makes them unique.")
 
 type effects struct {
 	Model     stage.In[schemas.Multilinear] `port:"model" doc:"A model of codes."`

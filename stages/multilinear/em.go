@@ -14,8 +14,9 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/vector"
 )
 
-var emKind = stage.Define[em]("multilinear.em", "Fits the multilinear model by maximum likelihood, finding the classes too unless they are given. "+
-	"A floor under the uniquenesses is lowered as it goes. A class that loses all its rows keeps its parameters, and its prior decays.")
+var emKind = stage.Define[em]("multilinear.em",
+	"Fits the multilinear model by maximum likelihood, finding the classes too unless they are given. "+
+		"A floor under the uniquenesses is lowered as it goes. A class that loses all its rows keeps its parameters, and its prior decays.")
 
 type em struct {
 	Features      stage.In[schemas.Features]     `port:"features" doc:"The vectors to fit. A NaN is a feature that was not seen."`
@@ -50,7 +51,8 @@ func (e *em) Run(ctx context.Context, job *stage.Job) error {
 		return err
 	}
 	settings := multilinear.EM{
-		Shape: t.shape(job, &e.Hidden, &e.Factors), Classes: len(t.labels), Known: t.classes, Iterations: e.Iterations, PriorRate: e.PriorRate,
+		Shape: t.shape(job, &e.Hidden, &e.Factors), Classes: len(t.labels),
+		Known: t.classes, Iterations: e.Iterations, PriorRate: e.PriorRate,
 		TotalVariance: e.TotalVariance, FloorStart: e.FloorStart, FloorDecay: e.FloorDecay, FloorEnd: e.FloorEnd,
 	}
 	if e.Step == "gradient" {
@@ -66,7 +68,8 @@ func (e *em) Run(ctx context.Context, job *stage.Job) error {
 		}
 	}
 	perClass := float64(len(t.rows[0])) * float64(2*len(t.rows)+4*settings.Hidden)
-	if err := job.Need(8*float64(e.Starts)*(float64(settings.Classes)*perClass+8*float64(e.Iterations)), "these classes, starts and iterations"); err != nil {
+	if err := job.Need(8*float64(e.Starts)*(float64(settings.Classes)*perClass+8*float64(e.Iterations)),
+		"these classes, starts and iterations"); err != nil {
 		return err
 	}
 	var done atomic.Int64

@@ -40,11 +40,16 @@ func readModel(ctx context.Context, in *stage.In[schemas.Multilinear]) (model, e
 	hidden := len(first.Basis) / len(first.Mean)
 	m := model{Model: &multilinear.Model{Basis: mat.NewDense(len(first.Mean), hidden, first.Basis), Uniqueness: first.Uniqueness}}
 	for _, row := range all.Rows {
-		if !slices.Equal(row.Basis, first.Basis) || !slices.Equal(row.Uniqueness, first.Uniqueness) || slices.Contains(m.labels, row.Class) {
+		if !slices.Equal(row.Basis, first.Basis) || !slices.Equal(row.Uniqueness, first.Uniqueness) ||
+			slices.Contains(m.labels, row.Class) {
 			return model{}, errors.New("input model holds more than one model; select one point of the sweep")
 		}
 		m.labels, total = append(m.labels, row.Class), total+row.Prior
-		m.Classes = append(m.Classes, multilinear.Class{Prior: row.Prior, Mean: row.Mean, Loadings: mat.NewDense(hidden, len(row.Loadings)/hidden, row.Loadings)})
+		m.Classes = append(m.Classes, multilinear.Class{
+			Prior:    row.Prior,
+			Mean:     row.Mean,
+			Loadings: mat.NewDense(hidden, len(row.Loadings)/hidden, row.Loadings),
+		})
 	}
 	if total == 0 {
 		return model{}, errors.New("every class of input model has a prior of 0")
@@ -73,7 +78,8 @@ type strangers struct {
 }
 
 // known leaves out the rows that are to be skipped.
-func (s strangers) known(job *stage.Job, m model, batch stage.Batch[schemas.Features], column *string) (stage.Batch[schemas.Features], error) {
+func (s strangers) known(job *stage.Job, m model, batch stage.Batch[schemas.Features],
+	column *string) (stage.Batch[schemas.Features], error) {
 	if s.UnknownClass != "skip" || column == nil {
 		return batch, nil
 	}
@@ -97,7 +103,9 @@ func (s strangers) known(job *stage.Job, m model, batch stage.Batch[schemas.Feat
 // classesOf finds each row's class in the model. With no column, the model must have only one.
 func (m model) classesOf(batch stage.Batch[schemas.Features], column *string) ([]int, error) {
 	if column == nil && len(m.labels) > 1 {
-		return nil, fmt.Errorf("the model has %d classes; name the column that holds them in the parameter class, or find them with multilinear.classify", len(m.labels))
+		return nil, fmt.Errorf(
+			"the model has %d classes; name the column that holds them in the parameter class, or find them with multilinear.classify",
+			len(m.labels))
 	}
 	classes := make([]int, len(batch.Rows))
 	if column == nil {
@@ -110,7 +118,8 @@ func (m model) classesOf(batch stage.Batch[schemas.Features], column *string) ([
 	for i := range classes {
 		classes[i] = nfc.Index(m.labels, labels.Text(i))
 		if classes[i] < 0 {
-			return nil, fmt.Errorf("%s: the model was fitted to no row of class %q%s", batch.Describe(i), labels.Text(i), suggest.HintOrList(labels.Text(i), m.labels))
+			return nil, fmt.Errorf("%s: the model was fitted to no row of class %q%s",
+				batch.Describe(i), labels.Text(i), suggest.HintOrList(labels.Text(i), m.labels))
 		}
 	}
 	return classes, nil

@@ -62,7 +62,14 @@ func randomModel(t testing.TB, seed int, apart float64) string {
 		for d := range mean {
 			mean[d] = floats.Dot(basis[30*d:][:30], centre)
 		}
-		rows = append(rows, schemas.Multilinear{Class: strconv.Itoa(c), Prior: 0.25, Mean: mean, Loadings: normal(30*5, 1), Basis: basis, Uniqueness: uniqueness})
+		rows = append(rows, schemas.Multilinear{
+			Class:      strconv.Itoa(c),
+			Prior:      0.25,
+			Mean:       mean,
+			Loadings:   normal(30*5, 1),
+			Basis:      basis,
+			Uniqueness: uniqueness,
+		})
 	}
 	return stagetest.Save(t, schemas.Encode(rows))
 }
@@ -91,7 +98,8 @@ func TestTheDefaultScheduleFindsTheModelsClasses(t *testing.T) {
 
 func BenchmarkSchedules(b *testing.B) {
 	const paper = "starts: 1, iterations: 500, floor_start: 0.9, floor_decay: 0.995, prior_rate: 0.01"
-	for _, c := range [][2]string{{"default", ""}, {"one_start", "starts: 1"}, {"paper", paper}, {"paper_gradient", "step: gradient, " + paper}} {
+	for _, c := range [][2]string{{"default", ""}, {"one_start", "starts: 1"},
+		{"paper", paper}, {"paper_gradient", "step: gradient, " + paper}} {
 		b.Run(c[0], func(b *testing.B) {
 			for b.Loop() {
 				b.ReportMetric(num.Mean(recovery(b, "{classes: 4, "+c[1]+"}")), "index")
@@ -108,7 +116,8 @@ func TestClassesAreFoundInPartlySeenRows(t *testing.T) {
 		rows[i] = slices.Clone(rows[i])
 		copy(rows[i][i%3*40:], slices.Repeat([]float64{nan}, 40))
 	}
-	if index := recovered(t, stagetest.Save(t, samples.With(schemas.NewColumn("features", rows))), "{classes: 4, starts: 2}"); index < 0.95 {
+	if index := recovered(t, stagetest.Save(t, samples.With(schemas.NewColumn("features", rows))),
+		"{classes: 4, starts: 2}"); index < 0.95 {
 		t.Errorf("the adjusted Rand index is %v", index)
 	}
 }
@@ -121,7 +130,10 @@ func lines(t *testing.T) (rows, model string) {
 
 func twoFoci(t *testing.T) string {
 	one := schemas.PCA{Mean: []float64{0}, Axes: []float64{1}, Variances: []float64{1}}
-	return stagetest.Save(t, schemas.Encode([]schemas.Focus{{Name: "x", Indices: []int{0}, Length: 2, PCA: one}, {Name: "y", Indices: []int{1}, Length: 2, PCA: one}}))
+	return stagetest.Save(t, schemas.Encode([]schemas.Focus{
+		{Name: "x", Indices: []int{0}, Length: 2, PCA: one},
+		{Name: "y", Indices: []int{1}, Length: 2, PCA: one},
+	}))
 }
 
 func near(t *testing.T, what string, got []float64, want ...float64) {
@@ -147,7 +159,11 @@ func TestCompletionUsesTheClassOrInfersIt(t *testing.T) {
 func TestPredictionIsScoredAgainstTheClassMean(t *testing.T) {
 	_, model := lines(t)
 	// The row is (1, 3) from its mean; x predicts (1, 2), and y predicts (1.5, 3).
-	out := run(t, predictKind, "{class: class, ridge: 0}", ports{"model": model, "foci": twoFoci(t), "codes": features(t, "up", []float64{11, 13})})
+	out := run(t, predictKind, "{class: class, ridge: 0}", ports{
+		"model": model,
+		"foci":  twoFoci(t),
+		"codes": features(t, "up", []float64{11, 13}),
+	})
 	near(t, "pairs", column[float64](t, out["pairs"], "error"), 0, 1.0/9, 0.25, 0)
 	near(t, "residuals", slices.Concat(column[[]float64](t, out["pairs"], "residuals")...), 0, 1.0/3, -0.5, 0)
 	near(t, "the mean", column[float64](t, out["metrics"], "value"), (1.0/9+0.25)/2)
@@ -156,7 +172,8 @@ func TestPredictionIsScoredAgainstTheClassMean(t *testing.T) {
 func TestRowsOfAnUnknownClassCanBeSkipped(t *testing.T) {
 	_, model := lines(t)
 	rows := features(t, "level up", []float64{5, 5}, []float64{11, 13})
-	predicted := run(t, predictKind, "{class: class, ridge: 0, unknown_class: skip}", ports{"model": model, "foci": twoFoci(t), "codes": rows})
+	predicted := run(t, predictKind, "{class: class, ridge: 0, unknown_class: skip}",
+		ports{"model": model, "foci": twoFoci(t), "codes": rows})
 	near(t, "pairs", column[float64](t, predicted["pairs"], "error"), 0, 1.0/9, 0.25, 0)
 	rebuilt := run(t, reconstructKind, "{class: class, unknown_class: skip}", ports{"model": model, "features": rows})
 	near(t, "rebuilt", flat(t, rebuilt["rebuilt"]), 11.4, 12.8)
@@ -171,7 +188,8 @@ func TestReconstructionEffectsAndMeans(t *testing.T) {
 	effects := run(t, effectsKind, "{}", ports{"model": model, "foci": twoFoci(t)})["effects"]
 	near(t, "shares", column[float64](t, effects, "share"), 0.2, 0.8, 0.5, 0.5)
 	near(t, "an effect", flat(t, effects)[:2], 1, 2)
-	near(t, "means", flat(t, run(t, sampleKind, "{count: 1, per_class: true, spread: 0, noise: 0}", ports{"model": model})["samples"]), 10, 10, 0, 0)
+	near(t, "means",
+		flat(t, run(t, sampleKind, "{count: 1, per_class: true, spread: 0, noise: 0}", ports{"model": model})["samples"]), 10, 10, 0, 0)
 }
 
 func TestErrorsNameTheCause(t *testing.T) {
@@ -209,7 +227,8 @@ func TestNoRowsGiveNoRows(t *testing.T) {
 	_, model := lines(t)
 	for port, kind := range map[string]stage.Kind{"classified": classifyKind, "completed": completeKind, "residuals": reconstructKind} {
 		with := map[string]string{"residuals": "class: class"}[port]
-		if table := stagetest.Load(t, run(t, kind, "{"+with+"}", ports{"model": model, "features": features(t, "")})[port]); table.Len() != 0 || !table.Has("class") {
+		if table := stagetest.Load(t,
+			run(t, kind, "{"+with+"}", ports{"model": model, "features": features(t, "")})[port]); table.Len() != 0 || !table.Has("class") {
 			t.Errorf("%s has %d rows and the columns %v", port, table.Len(), table.Names())
 		}
 	}

@@ -15,7 +15,8 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/vector"
 )
 
-var predictKind = stage.Define[predict]("multilinear.predict", "Predicts every focus of each code from every one focus, and scores that against predicting the class's mean.")
+var predictKind = stage.Define[predict]("multilinear.predict",
+	"Predicts every focus of each code from every one focus, and scores that against predicting the class's mean.")
 
 type predict struct {
 	Model   stage.In[schemas.Multilinear] `port:"model" doc:"A model of codes."`
@@ -100,5 +101,6 @@ func (k *predict) Run(ctx context.Context, job *stage.Job) error {
 			}
 		}
 	}
-	return errors.Join(k.Pairs.WriteTable(schemas.Encode(pairs)), k.Metrics.Write([]schemas.Metric{metric("prediction_error", num.Mean(across))}, nil))
+	return errors.Join(k.Pairs.WriteTable(schemas.Encode(pairs)),
+		k.Metrics.Write([]schemas.Metric{metric("prediction_error", num.Mean(across))}, nil))
 }

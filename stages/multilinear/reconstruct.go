@@ -13,7 +13,8 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/vector"
 )
 
-var reconstructKind = stage.Define[reconstruct]("multilinear.reconstruct", "Rebuilds each vector from the factors of its own class, and measures how much worse the other classes do.")
+var reconstructKind = stage.Define[reconstruct]("multilinear.reconstruct",
+	"Rebuilds each vector from the factors of its own class, and measures how much worse the other classes do.")
 
 type reconstruct struct {
 	Model     stage.In[schemas.Multilinear] `port:"model" doc:"From multilinear.fit or multilinear.em."`

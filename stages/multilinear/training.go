@@ -18,7 +18,8 @@ type training struct {
 	labels  []string // of each class, in order of first appearance
 }
 
-func readTraining(ctx context.Context, in *stage.In[schemas.Features], class *string, check func([]float64, int) error) (t training, _ error) {
+func readTraining(ctx context.Context, in *stage.In[schemas.Features],
+	class *string, check func([]float64, int) error) (t training, _ error) {
 	all, err := in.Read(ctx)
 	if err != nil {
 		return t, err

@@ -15,7 +15,8 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/scale"
 )
 
-var mlpApplyKind = stage.Define[mlpApply]("mlp.apply", "Runs trained perceptrons on any rows, giving the activity of one layer and the predicted classes.")
+var mlpApplyKind = stage.Define[mlpApply]("mlp.apply",
+	"Runs trained perceptrons on any rows, giving the activity of one layer and the predicted classes.")
 
 type mlpApply struct {
 	Model    stage.In[schemas.MLP]       `port:"model" doc:"From mlp.fit."`
@@ -62,7 +63,8 @@ func (a *mlpApply) Run(ctx context.Context, job *stage.Job) error {
 }
 
 // respond puts each row's responses together, so that their order does not depend on how the table is cut into batches.
-func respond(ctx context.Context, job *stage.Job, models []schemas.MLP, networks []mlp.Network, layer int, in samples.Set) (samples.Set, error) {
+func respond(ctx context.Context, job *stage.Job, models []schemas.MLP,
+	networks []mlp.Network, layer int, in samples.Set) (samples.Set, error) {
 	total := in.Len() * len(models)
 	out, sources, trials := samples.Set{Vectors: make([][]float64, total)}, make([]int, total), make([]int, total)
 	guesses := make([][]string, len(models[0].Labels))

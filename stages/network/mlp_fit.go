@@ -14,9 +14,10 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/samples"
 )
 
-var mlpFitKind = stage.Define[mlpFit]("mlp.fit", "Trains multilayer perceptrons, as classifiers on one or more sets of labels or as autoencoders. "+
-	"Units are tanh, and training is full-batch descent with momentum, on cross-entropy or on half the squared error. "+
-	"Each trial starts from other weights, and is dropped if it diverges or is not accurate enough.")
+var mlpFitKind = stage.Define[mlpFit]("mlp.fit",
+	"Trains multilayer perceptrons, as classifiers on one or more sets of labels or as autoencoders. "+
+		"Units are tanh, and training is full-batch descent with momentum, on cross-entropy or on half the squared error. "+
+		"Each trial starts from other weights, and is dropped if it diverges or is not accurate enough.")
 
 type mlpFit struct {
 	Features stage.In[schemas.Features] `port:"features" doc:"The training rows. One that lacks any of its labels is left out."`
@@ -65,7 +66,8 @@ func (f *mlpFit) Run(ctx context.Context, job *stage.Job) error {
 		}
 		return errors.Join(f.Model.Write(nil, nil), f.writeMetrics(nil, 0))
 	}
-	if err := job.Need(f.memory(set, labels), fmt.Sprintf("training %d networks with hidden layers %v on %d rows", f.Trials, f.Hidden, set.Len())); err != nil {
+	if err := job.Need(f.memory(set, labels), fmt.Sprintf("training %d networks with hidden layers %v on %d rows",
+		f.Trials, f.Hidden, set.Len())); err != nil {
 		return err
 	}
 	scaling, err := f.fitScaling(set.Vectors)
@@ -141,7 +143,8 @@ func (f *mlpFit) judge(trial mlp.Trial) string {
 	case trial.Diverged || slices.ContainsFunc(trial.Network, func(l mlp.Layer) bool { return !num.Finite(l.Weights.Flat()) }):
 		return "diverged; lower rate"
 	case len(f.Labels) > 0 && trial.Accuracy < f.MinAccuracy:
-		return fmt.Sprintf("reached a training accuracy of %.3f; add epochs or hidden units, or lower min_accuracy from %v", trial.Accuracy, f.MinAccuracy)
+		return fmt.Sprintf("reached a training accuracy of %.3f; add epochs or hidden units, or lower min_accuracy from %v",
+			trial.Accuracy, f.MinAccuracy)
 	}
 	return ""
 }

@@ -16,7 +16,8 @@ func Kinds() []stage.Kind { return []stage.Kind{mlpFitKind, mlpApplyKind, rbfFit
 // predicted starts the name of a column of predicted classes.
 const predicted = "predicted_"
 
-func readLabelled(ctx context.Context, job *stage.Job, in *stage.In[schemas.Features], columns ...string) (samples.Set, []samples.Labels, error) {
+func readLabelled(ctx context.Context, job *stage.Job, in *stage.In[schemas.Features],
+	columns ...string) (samples.Set, []samples.Labels, error) {
 	all, err := samples.Read(ctx, in)
 	if err != nil {
 		return all, nil, err

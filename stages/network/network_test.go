@@ -109,7 +109,8 @@ func TestUnlabelledRowsChangeNothing(t *testing.T) {
 func TestRejectedTrialsAreCountedAndGiveNoRows(t *testing.T) {
 	fitted := fit(t, mlpFitKind, "{labels: xor, hidden: 1, linear: 1, trials: 2, min_accepted: 0}", clusters(40, 1))
 	metrics := stagetest.Load(t, fitted["metrics"])
-	if names := column[string](t, metrics, "metric"); len(names) != 5 || names[0] != "accepted_trials" || column[float64](t, metrics, "value")[0] != 0 {
+	if names := column[string](t, metrics, "metric"); len(names) != 5 ||
+		names[0] != "accepted_trials" || column[float64](t, metrics, "value")[0] != 0 {
 		t.Errorf("the metrics are %v", names)
 	}
 	if activity := apply(t, mlpApplyKind, "{}", fitted, clusters(4, 2)); activity.Len() != 0 || !activity.Has("class") {
@@ -118,7 +119,10 @@ func TestRejectedTrialsAreCountedAndGiveNoRows(t *testing.T) {
 }
 
 func TestRBFClassifiesNewRowsFromGivenCentres(t *testing.T) {
-	fitted := run(t, rbfFitKind, "{label: xor, width: 0.5}", stagetest.Ports{"features": stagetest.Save(t, clusters(40, 1)), "centres": stagetest.Save(t, clusters(4, 3))})
+	fitted := run(t, rbfFitKind, "{label: xor, width: 0.5}", stagetest.Ports{
+		"features": stagetest.Save(t, clusters(40, 1)),
+		"centres":  stagetest.Save(t, clusters(4, 3)),
+	})
 	if centres := column[[]float64](t, stagetest.Load(t, fitted["model"]), "centres")[0]; len(centres) != 4*2 {
 		t.Errorf("the centres are %v", centres)
 	}

@@ -14,7 +14,8 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/scale"
 )
 
-var rbfApplyKind = stage.Define[rbfApply]("rbf.apply", "Runs a trained RBF network on any rows, giving its outputs and the predicted class.")
+var rbfApplyKind = stage.Define[rbfApply]("rbf.apply",
+	"Runs a trained RBF network on any rows, giving its outputs and the predicted class.")
 
 type rbfApply struct {
 	Model    stage.In[schemas.RBF]       `port:"model" doc:"From rbf.fit."`

@@ -55,7 +55,8 @@ func (f *rbfFit) Run(ctx context.Context, job *stage.Job) error {
 		return err
 	}
 	classes := labels[0]
-	network, err := rbf.Fit(scaling.ApplyAll(set.Vectors), classes.Of, len(classes.Names), scaling.ApplyAll(centres.Vectors), f.Width, f.Ridge)
+	network, err := rbf.Fit(scaling.ApplyAll(set.Vectors), classes.Of,
+		len(classes.Names), scaling.ApplyAll(centres.Vectors), f.Width, f.Ridge)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,8 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/vector"
 )
 
-var fitKind = stage.Define[fit]("pca.fit", "Finds the principal components of any vectors. Each axis has its entry of largest magnitude positive.")
+var fitKind = stage.Define[fit]("pca.fit",
+	"Finds the principal components of any vectors. Each axis has its entry of largest magnitude positive.")
 
 type fit struct {
 	Features   stage.In[schemas.Features]  `port:"features" doc:"The vectors to fit."`

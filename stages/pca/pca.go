@@ -23,5 +23,10 @@ func readModel(ctx context.Context, in *stage.In[schemas.PCA]) (*pca.Model, erro
 		return nil, fmt.Errorf("input model has %d rows, and one model is one row", len(models.Rows))
 	}
 	row := models.Rows[0]
-	return &pca.Model{Mean: row.Mean, Axes: slices.Collect(slices.Chunk(row.Axes, len(row.Mean))), Variances: row.Variances, Total: row.Total}, nil
+	return &pca.Model{
+		Mean:      row.Mean,
+		Axes:      slices.Collect(slices.Chunk(row.Axes, len(row.Mean))),
+		Variances: row.Variances,
+		Total:     row.Total,
+	}, nil
 }

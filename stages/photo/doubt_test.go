@@ -52,11 +52,13 @@ func TestRowsGoByTheLongestPath(t *testing.T) {
 		"both splits": {
 			files: files{"labels.csv": "file,age\nin/1.pgm,3\ntest/1.pgm,4\n"}.images("1"), fault: `paths like "in/1.pgm"`},
 		"the other split": {
-			files: files{"labels.csv": "id,age\ntest/1,3\n"}.images("1"), table: "id age landmarks|1 3 []", warning: "name the folder test/"},
+			files: files{"labels.csv": "id,age\ntest/1,3\n"}.images("1"),
+			table: "id age landmarks|1 3 []", warning: "name the folder test/"},
 		"the other split, further up": {
 			files: files{"labels.csv": "id,age\ntest/in/1,3\n"}.images("1"), table: "id age landmarks|1 3 []", warning: "test/in/"},
 		"points of the other split": {
-			files: files{"points.csv": "id,x,y\ntest/1,3,4\n"}.images("1"), table: "id landmarks|1 [3,4]", warning: "input points: the rows"},
+			files: files{"points.csv": "id,x,y\ntest/1,3,4\n"}.images("1"),
+			table: "id landmarks|1 [3,4]", warning: "input points: the rows"},
 	})
 }
 
@@ -73,7 +75,8 @@ func TestLabelsFromFolders(t *testing.T) {
 			files: files{}.images("cat/1", "cat/small/1"),
 			table: "id label landmarks|cat/1 cat []|cat/small/1 cat/small []", warning: "different depths"},
 		"at the level named": {
-			files: files{}.images("cat/1", "cat/small/1"), with: "folders: [label]", table: "id label landmarks|cat/1 cat []|cat/small/1 cat []"},
+			files: files{}.images("cat/1", "cat/small/1"), with: "folders: [label]",
+			table: "id label landmarks|cat/1 cat []|cat/small/1 cat []"},
 		"replaced by a pattern": {
 			files: files{}.images("a", "x/b"), with: "pattern: '(?<label>.)$'", table: "id label landmarks|a a []|x/b b []"},
 		"litter": {files: files{}.images("cat/1", "cat/@eaDir/1.pgm/thumb", "#recycle/cat/2"), table: "id label landmarks|cat/1 cat []"},
@@ -97,25 +100,29 @@ func TestNamedPoints(t *testing.T) {
 	const swapped = "a,nose,1,2 a,tail,3,4 b,Tail,7,8 b,nose,5,6"
 	const ordered, asGiven = "id landmarks|a [1,2,3,4]|b [5,6,7,8]", "id landmarks|a [1,2,3,4]|b [7,8,5,6]"
 	check(t, map[string]outcome{
-		"names":              {files: long("point", swapped), table: ordered},
-		"numbers":            {files: long("landmark_id", "a,10,3,4 a,9,1,2 b,9,5,6 b,10,7,8"), table: ordered},
-		"as they come":       {files: long("point", swapped), with: "point_key: none", table: asGiven},
-		"an unusual header":  {files: long("Punkt", swapped), fault: "set point_key"},
-		"and point_key":      {files: long("Punkt", swapped), with: "point_key: Punkt", table: ordered},
-		"no such column":     {files: long("Punkt", swapped), with: "point_key: point", fault: "no such column"},
-		"another name":       {files: long("point", "a,nose,1,2 a,tail,3,4 b,ear,7,8 b,nose,5,6"), fault: `b.pgm: it lacks the point "tail"`},
-		"a name twice":       {files: long("point", "a,nose,1,2 a,tail,3,4 b,nose,7,8 b,nose,5,6"), fault: `b.pgm: it lacks the point "tail"`},
+		"names":             {files: long("point", swapped), table: ordered},
+		"numbers":           {files: long("landmark_id", "a,10,3,4 a,9,1,2 b,9,5,6 b,10,7,8"), table: ordered},
+		"as they come":      {files: long("point", swapped), with: "point_key: none", table: asGiven},
+		"an unusual header": {files: long("Punkt", swapped), fault: "set point_key"},
+		"and point_key":     {files: long("Punkt", swapped), with: "point_key: Punkt", table: ordered},
+		"no such column":    {files: long("Punkt", swapped), with: "point_key: point", fault: "no such column"},
+		"another name": {files: long("point", "a,nose,1,2 a,tail,3,4 b,ear,7,8 b,nose,5,6"),
+			fault: `b.pgm: it lacks the point "tail"`},
+		"a name twice": {files: long("point", "a,nose,1,2 a,tail,3,4 b,nose,7,8 b,nose,5,6"),
+			fault: `b.pgm: it lacks the point "tail"`},
 		"twice in the first": {files: long("point", "a,nose,1,2 a,nose,3,4 b,tail,7,8 b,nose,5,6"), fault: `lacks the point`},
 		"twice, among swaps": {files: long("point", swapped+" c,nose,3,3 c,nose,2,2").images("c"), fault: "c.pgm: it lacks"},
 		"serial numbers":     {files: long("point_id", "a,1,1,2 a,2,3,4 b,4,7,8 b,3,5,6"), table: asGiven},
 		"groups of points": {
-			files: long("part", "a,eye,1,1 a,eye,2,2 a,lip,3,3 b,lip,6,6 b,eye,4,4 b,eye,5,5"), table: "id landmarks|a [1,1,2,2,3,3]|b [4,4,5,5,6,6]"},
+			files: long("part", "a,eye,1,1 a,eye,2,2 a,lip,3,3 b,lip,6,6 b,eye,4,4 b,eye,5,5"),
+			table: "id landmarks|a [1,1,2,2,3,3]|b [4,4,5,5,6,6]"},
 		"a rank beside names": {files: long("name,rank", "a,nose,1,1,2 a,tail,2,3,4 b,nose,2,5,6 b,tail,1,7,8"), table: ordered},
 		"a class":             {files: long("label", "a,cat,1,2 a,cat,3,4 b,dog,7,8 b,dog,5,6"), table: asGiven},
 		"a score":             {files: long("score", "a,90,1,2 a,80,3,4 b,70,7,8 b,90,5,6"), table: asGiven},
 		"rows of files":       {files: beside("name,x,y\nnose,1,2\ntail,3,4\n", "Name,x,y\ntail,7,8\nnose,5,6\n"), table: ordered},
-		"columns of files":    {files: beside("nose_x,nose_y,tail_x,tail_y\n1,2,3,4\n", "tail_x,tail_y,nose_x,nose_y\n7,8,5,6\n"), table: ordered},
-		"files of each form":  {files: beside("name,x,y\nnose,1,2\ntail,3,4\n", "tail_x,tail_y,nose_x,nose_y\n7,8,5,6\n"), table: ordered},
+		"columns of files": {files: beside("nose_x,nose_y,tail_x,tail_y\n1,2,3,4\n", "tail_x,tail_y,nose_x,nose_y\n7,8,5,6\n"),
+			table: ordered},
+		"files of each form": {files: beside("name,x,y\nnose,1,2\ntail,3,4\n", "tail_x,tail_y,nose_x,nose_y\n7,8,5,6\n"), table: ordered},
 		"the order of most": {
 			files: long("point", swapped+" c,tail,3,3 c,nose,2,2").images("c"), table: "id landmarks|a [3,4,1,2]|b [7,8,5,6]|c [3,3,2,2]"},
 	})

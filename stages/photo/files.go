@@ -57,7 +57,9 @@ func findPhotos(job *stage.Job, files []stage.File) ([]*photo, error) {
 		case litter.Holds(file.Name):
 		case slices.Contains(raster.Extensions, extension):
 			if twin := byID[stem]; twin != nil {
-				return nil, fmt.Errorf("%s and %s would both have the id %q; rename one, leave it out with \"!PATTERN\", or give a folder that holds both", twin.Origin, file.Origin, stem)
+				return nil, fmt.Errorf(
+					"%s and %s would both have the id %q; rename one, leave it out with \"!PATTERN\", or give a folder that holds both",
+					twin.Origin, file.Origin, stem)
 			}
 			byID[stem] = &photo{File: file, id: stem}
 			photos = append(photos, byID[stem])
@@ -68,7 +70,8 @@ func findPhotos(job *stage.Job, files []stage.File) ([]*photo, error) {
 		}
 	}
 	if len(photos) == 0 {
-		return nil, fmt.Errorf("none of the %d files is an image; their names must end in one of %s", len(files), strings.Join(raster.Extensions, " "))
+		return nil, fmt.Errorf("none of the %d files is an image; their names must end in one of %s",
+			len(files), strings.Join(raster.Extensions, " "))
 	}
 	if len(others) > 0 {
 		job.Logf("passed over, as not images: %s", some(others))

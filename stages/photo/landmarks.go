@@ -71,12 +71,14 @@ func (im *importer) markFromFiles(ctx context.Context, job *stage.Job, photos []
 	case len(missing) == len(photos) && im.Landmarks == "auto" && im.LandmarkCount == nil:
 		return nil
 	case len(missing) > 0:
-		return fmt.Errorf("there are no landmarks for %s; put a .tem, .pts or .csv file of the same name beside each, or leave it out", some(missing))
+		return fmt.Errorf("there are no landmarks for %s; put a .tem, .pts or .csv file of the same name beside each, or leave it out",
+			some(missing))
 	}
 	return job.Parallel(ctx, len(photos), func(i int) error {
 		p := photos[i]
 		if len(p.beside) > 1 {
-			return fmt.Errorf("%s has landmarks in both %s and %s; leave one out with \"!PATTERN\"", p.Origin, p.beside[0].Origin, p.beside[1].Origin)
+			return fmt.Errorf("%s has landmarks in both %s and %s; leave one out with \"!PATTERN\"",
+				p.Origin, p.beside[0].Origin, p.beside[1].Origin)
 		}
 		read := landmarkReaders[extensionOf(p.beside[0].Name)]
 		return open(p.beside[0], func(file *os.File) error { return read(p, file) })

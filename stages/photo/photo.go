@@ -133,7 +133,8 @@ func (im *importer) inspect(job *stage.Job, p *photo) func(*os.File) error {
 		}
 		pixels := float64(p.header.Width) * float64(p.header.Height)
 		if pixels > float64(im.MaxPixels) {
-			return fmt.Errorf("it is %d pixels wide and %d high, more than max_pixels (%d); shrink it or raise that", p.header.Width, p.header.Height, im.MaxPixels)
+			return fmt.Errorf("it is %d pixels wide and %d high, more than max_pixels (%d); shrink it or raise that",
+				p.header.Width, p.header.Height, im.MaxPixels)
 		}
 		return job.Need(24*pixels, "decoding it")
 	}

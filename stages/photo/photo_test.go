@@ -105,7 +105,9 @@ func TestEveryFormatGivesThePicture(t *testing.T) {
 					tolerance = 8 // colour is stored at half the resolution
 				}
 			}
-			if m.Width != 24 || m.Dtype != dtype || !slices.EqualFunc(m.Samples(), want, func(a, b float64) bool { return math.Abs(a-b) <= tolerance+1e-9 }) {
+			if m.Width != 24 || m.Dtype != dtype || !slices.EqualFunc(m.Samples(), want, func(a, b float64) bool {
+				return math.Abs(a-b) <= tolerance+1e-9
+			}) {
 				t.Errorf("%s, grey %v: %dx%dx%d %s starting %v", ids[i], grey, m.Height, m.Width, m.Channels(), m.Dtype, m.Samples()[:6])
 			}
 		}
@@ -131,38 +133,69 @@ func TestLabelsAndLandmarks(t *testing.T) {
 		with, want string
 	}{
 		"clutter": {
-			files{"in/b.PGM": blank, "in/a.pgm": blank, "in/._a.pgm": "x", "in/.cache/c.png": "x", "in/Thumbs.db": "x", "in/SOURCE.md": "x", "in/info.csv": "\"", "in/gone.tem": "x"},
+			files{
+				"in/b.PGM":        blank,
+				"in/a.pgm":        blank,
+				"in/._a.pgm":      "x",
+				"in/.cache/c.png": "x",
+				"in/Thumbs.db":    "x",
+				"in/SOURCE.md":    "x",
+				"in/info.csv":     "\"",
+				"in/gone.tem":     "x",
+			},
 			"", "id landmarks|a []|b []"},
-		"folders":        {files{"in/dog/1.pgm": blank, "in/cat/1.pgm": blank}, "", "id label landmarks|cat/1 cat []|dog/1 dog []"},
-		"named folders":  {files{"in/test/cat/1.pgm": blank}, "folders: [split, animal]", "id split animal landmarks|test/cat/1 test cat []"},
-		"labels by name": {files{"in/x/e\u0301.pgm": blank, "in/x/b.pgm": blank, "labels.csv": "file,label\nx\\b.PGM,2\né,1\nz,3\n"}, "", "id label file landmarks|x/b 2 x\\b.PGM []|x/é 1 é []"},
+		"folders": {files{"in/dog/1.pgm": blank, "in/cat/1.pgm": blank}, "", "id label landmarks|cat/1 cat []|dog/1 dog []"},
+		"named folders": {files{"in/test/cat/1.pgm": blank}, "folders: [split, animal]",
+			"id split animal landmarks|test/cat/1 test cat []"},
+		"labels by name": {files{"in/x/e\u0301.pgm": blank, "in/x/b.pgm": blank, "labels.csv": "file,label\nx\\b.PGM,2\né,1\nz,3\n"},
+			"", "id label file landmarks|x/b 2 x\\b.PGM []|x/é 1 é []"},
 		"labels by pattern": {
 			files{"in/007_1.pgm": blank, "in/007_2.pgm": blank, "labels.csv": "\ufeffage;person\r\n30,5;007\r\n"},
 			`pattern: '^(?<person>\d+)_'`, "id person age landmarks|007_1 007 30.5 []|007_2 007 30.5 []"},
-		"ids whose zeros a spreadsheet dropped": {files{"in/007.pgm": blank, "labels.csv": "id,age\n7,30\n"}, "", "id age landmarks|007 30 []"},
-		"a key":                                 {files{"in/1.pgm": blank, "in/2.pgm": blank, "labels.csv": "n,photo\n1,2\n2,1\n"}, "key: photo", "id n photo landmarks|1 2 1 []|2 1 2 []"},
+		"ids whose zeros a spreadsheet dropped": {files{"in/007.pgm": blank, "labels.csv": "id,age\n7,30\n"},
+			"", "id age landmarks|007 30 []"},
+		"a key": {files{"in/1.pgm": blank, "in/2.pgm": blank, "labels.csv": "n,photo\n1,2\n2,1\n"},
+			"key: photo", "id n photo landmarks|1 2 1 []|2 1 2 []"},
 		"paths from pandas": {
 			files{"in/0.pgm": blank, "in/1.pgm": blank, "labels.csv": ",file\n0,/data/photos/1.pgm\n1,/data/photos/0.pgm\n"},
 			"", "id index file landmarks|0 1 /data/photos/0.pgm []|1 0 /data/photos/1.pgm []"},
-		"paths of one class":  {files{"in/cat/a.pgm": blank, "labels.csv": "id,age\nC:\\pets\\cat\\a.pgm,3\n"}, "", "id label age landmarks|cat/a cat 3 []"},
+		"paths of one class": {files{"in/cat/a.pgm": blank, "labels.csv": "id,age\nC:\\pets\\cat\\a.pgm,3\n"},
+			"", "id label age landmarks|cat/a cat 3 []"},
 		"row numbers, as key": {files{"in/0.pgm": blank, "labels.csv": ",age\n0,3\n"}, "key: index", "id index age landmarks|0 0 3 []"},
 		"y first, as a remark": {
-			files{"in/a.pgm": blank, "in/a.csv": "# y,x\n2,1\n", "in/b.pgm": blank, "in/b.csv": "# row col\n2 1\n", "in/c.pgm": blank, "in/c.csv": "# y is down, x across\n1,2\n"},
+			files{
+				"in/a.pgm": blank,
+				"in/a.csv": "# y,x\n2,1\n",
+				"in/b.pgm": blank,
+				"in/b.csv": "# row col\n2 1\n",
+				"in/c.pgm": blank,
+				"in/c.csv": "# y is down, x across\n1,2\n",
+			},
 			"", "id landmarks|a [1,2]|b [1,2]|c [1,2]"},
 		"y first, with more said": {
-			files{"in/a.pgm": blank, "in/a.csv": "# Y (px), X (px)\n2,1\n", "in/b.pgm": blank, "in/b.csv": "# y0,x0\n2,1\n", "in/c.pgm": blank, "in/c.csv": "# y x\n# by hand\n2 1\n"},
+			files{
+				"in/a.pgm": blank,
+				"in/a.csv": "# Y (px), X (px)\n2,1\n",
+				"in/b.pgm": blank,
+				"in/b.csv": "# y0,x0\n2,1\n",
+				"in/c.pgm": blank,
+				"in/c.csv": "# y x\n# by hand\n2 1\n",
+			},
 			"", "id landmarks|a [1,2]|b [1,2]|c [1,2]"},
 		"every landmark file": {
 			files{
-				"in/a.pgm": blank, "in/a.tem": "2\n1 2\n3.5\t4\n0\n", "in/b.pgm": blank, "in/B.PTS": "version: 1\nn_points: 2\n{\n2 3\n4.5 5\n}\n",
+				"in/a.pgm": blank, "in/a.tem": "2\n1 2\n3.5\t4\n0\n", "in/b.pgm": blank,
+				"in/B.PTS": "version: 1\nn_points: 2\n{\n2 3\n4.5 5\n}\n",
 				"in/c.pgm": blank, "in/c.csv": "1,2\n3.5,4\n", "in/d.pgm": blank, "in/d.csv": "name;Y;X\neye;2;1\nnose;4;3,5\n",
 				"in/e.pgm": blank, "in/e.csv": "x_0,x_1,y_0,y_1\n1,3.5,2,4\n",
 			},
 			"", "id landmarks|a [1,2,3.5,4]|b [1,2,3.5,4]|c [1,2,3.5,4]|d [1,2,3.5,4]|e [1,2,3.5,4]"},
-		"origin":      {files{"in/a.pgm": blank, "in/a.pts": "n_points: 1\n{\n2 3\n}"}, "origin: 0.5", "id landmarks|a [1.5,2.5]"},
-		"ignored":     {files{"in/a.pgm": blank, "in/a.csv": "exposure\n3\n"}, "landmarks: none", "id landmarks|a []"},
-		"long points": {files{"in/a.pgm": blank, "in/b.pgm": blank, "points.csv": "x,y,file\n5,6,b.pgm\n1,2,a.pgm\n7,8,b.pgm\n3,4,a.pgm\n"}, "", "id landmarks|a [1,2,3,4]|b [5,6,7,8]"},
-		"wide points": {files{"in/a.pgm": blank, "points.csv": "id,index,eye_x,eye_y,nose_x,nose_y\na,9,1,2,3,4\n"}, "", "id landmarks|a [1,2,3,4]"},
+		"origin":  {files{"in/a.pgm": blank, "in/a.pts": "n_points: 1\n{\n2 3\n}"}, "origin: 0.5", "id landmarks|a [1.5,2.5]"},
+		"ignored": {files{"in/a.pgm": blank, "in/a.csv": "exposure\n3\n"}, "landmarks: none", "id landmarks|a []"},
+		"long points": {files{"in/a.pgm": blank, "in/b.pgm": blank, "points.csv": "x,y,file\n5,6,b.pgm\n1,2,a.pgm\n7,8,b.pgm\n3,4,a.pgm\n"},
+			"", "id landmarks|a [1,2,3,4]|b [5,6,7,8]"},
+		"wide points": {files{"in/a.pgm": blank, "points.csv": "id,index,eye_x,eye_y,nose_x,nose_y\na,9,1,2,3,4\n"},
+			"", "id landmarks|a [1,2,3,4]"},
 	} {
 		if table, err := c.files.run(t, c.with); err != nil {
 			t.Errorf("%s: %v", name, err)
@@ -190,7 +223,14 @@ func TestFaultsAreNamed(t *testing.T) {
 		{`both have the id "a"`, "", files{"in/a.pgm": blank, "in/a.png": png}},
 		{"b.pgm; put a .tem", "", files{"in/a.pgm": blank, "in/a.tem": one, "in/b.pgm": blank}},
 		{"a.pgm; put a .tem", "landmarks: required", files{"in/a.pgm": blank}},
-		{"a.tem has 1", "", files{"in/a.pgm": blank, "in/a.tem": one, "in/b.pgm": blank, "in/b.tem": two, "in/c.pgm": blank, "in/c.tem": two}},
+		{"a.tem has 1", "", files{
+			"in/a.pgm": blank,
+			"in/a.tem": one,
+			"in/b.pgm": blank,
+			"in/b.tem": two,
+			"in/c.pgm": blank,
+			"in/c.tem": two,
+		}},
 		{"68 landmarks are expected", "landmark_count: 68", files{"in/a.pgm": blank, "in/a.tem": one}},
 		{"a.tem: line 3: expected x and y of point 2 of 2", "", files{"in/a.pgm": blank, "in/a.tem": "2\n1 1\n0\n"}},
 		{"landmarks in both", "", files{"in/a.pgm": blank, "in/a.tem": one, "in/a.csv": "1,1"}},
@@ -200,7 +240,12 @@ func TestFaultsAreNamed(t *testing.T) {
 		{"has no row for", "", files{"in/a.pgm": blank, "labels.csv": "id,age\nb,1\n"}},
 		{`the column "id" has no row for`, "", files{"in/a.pgm": blank, "in/b.pgm": blank, "labels.csv": "age,id\n1,b\n"}},
 		{"set key to one", "", files{"in/1.pgm": blank, "in/2.pgm": blank, "labels.csv": "n,photo\n1,2\n2,1\n"}},
-		{"set key to one", "", files{"in/1.pgm": blank, "in/2.pgm": blank, "in/3.pgm": blank, "labels.csv": "n,file\n1,2.pgm\n2,1.pgm\n3,3.pmg\n"}},
+		{"set key to one", "", files{
+			"in/1.pgm":   blank,
+			"in/2.pgm":   blank,
+			"in/3.pgm":   blank,
+			"labels.csv": "n,file\n1,2.pgm\n2,1.pgm\n3,3.pmg\n",
+		}},
 		{"set key to one", "", files{"in/0.pgm": blank, "in/1.pgm": blank, "labels.csv": ",label\n0,1\n1,0\n"}},
 		{`"x" and "x0" seem to be of different things`, "", files{"in/a.pgm": blank, "in/a.csv": "x,y,w,h,x0,y0\n1,2,3,4,5,6\n"}},
 		{"row numbers, set key", "", files{"in/0.pgm": blank, "in/1.pgm": blank, "labels.csv": ",file\n0,one\n1,nought\n"}},
@@ -250,7 +295,8 @@ func TestRealPhotographs(t *testing.T) {
 		t.Fatal(err)
 	}
 	rows, _ := schemas.Decode[schemas.LandmarkedImage](table)
-	if got := text(table); !strings.Contains(got, "|001_03 001 24 female white [565,632,778,624,") || len(rows) != 2 || rows[0].Width != 1350 || rows[0].Channels() != 3 {
+	if got := text(table); !strings.Contains(got, "|001_03 001 24 female white [565,632,778,624,") ||
+		len(rows) != 2 || rows[0].Width != 1350 || rows[0].Channels() != 3 {
 		t.Errorf("got %.200s", got)
 	}
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/scale"
 )
 
-var fitKind = stage.Define[fit]("scale.fit", "Finds the scaling that standardises each feature: (x - mean) / (sd + floor·mean(sd)). The sd divides by n.")
+var fitKind = stage.Define[fit]("scale.fit",
+	"Finds the scaling that standardises each feature: (x - mean) / (sd + floor·mean(sd)). The sd divides by n.")
 
 type fit struct {
 	Features   stage.In[schemas.Features] `port:"features" doc:"The training rows."`

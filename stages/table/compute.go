@@ -11,7 +11,8 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/expr"
 )
 
-var computeKind = stage.Define[compute]("table.compute", "Adds or replaces columns, each from an expression. A name in an expression is the input's column or, if there is none, another of the new ones.")
+var computeKind = stage.Define[compute]("table.compute", "Adds or replaces columns, each from an expression. "+
+	"A name in an expression is the input's column or, if there is none, another of the new ones.")
 
 type compute struct {
 	Table    stage.In[schemas.Any]  `port:"table" doc:"Any table."`

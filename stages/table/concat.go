@@ -10,7 +10,8 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 )
 
-var concatKind = stage.Define[concat]("table.concat", "Stacks tables, or the points of a sweep, into one. Columns are matched by name, and one that a table lacks is null there.")
+var concatKind = stage.Define[concat]("table.concat",
+	"Stacks tables, or the points of a sweep, into one. Columns are matched by name, and one that a table lacks is null there.")
 
 type concat struct {
 	Tables stage.In[schemas.Any]  `port:"tables" doc:"A list of tables, or a gather."`
@@ -30,7 +31,9 @@ func (c *concat) Run(ctx context.Context, job *stage.Job) error {
 	labels := schemas.NewTable(columns...)
 	return stream(ctx, job, c.Tables.Open, &c.Table, func(batch *schemas.Table, _ int) (*schemas.Table, error) {
 		if i := slices.IndexFunc(labels.Names(), batch.Has); i >= 0 {
-			return nil, fmt.Errorf("the tables already have a column %q; give the label another name, or replace the column with table.compute", columns[i].Name)
+			return nil, fmt.Errorf(
+				"the tables already have a column %q; give the label another name, or replace the column with table.compute",
+				columns[i].Name)
 		}
 		front, err := labels.Take(make([]int, batch.Len()))
 		if err != nil {

@@ -14,7 +14,8 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/rowlabel"
 )
 
-var featuresKind = stage.Define[features]("table.features", "Packs numeric columns into one vector a row. A column of vectors gives all its numbers, and a missing number becomes NaN.")
+var featuresKind = stage.Define[features]("table.features",
+	"Packs numeric columns into one vector a row. A column of vectors gives all its numbers, and a missing number becomes NaN.")
 
 type features struct {
 	Table    stage.In[schemas.Any]       `port:"table" doc:"Any table."`
@@ -62,14 +63,16 @@ func (f *features) choose(t *schemas.Table) (*schemas.Table, error) {
 	}
 	t = t.Without(f.Except...)
 	if index, err := t.Column("index"); err == nil && strings.HasPrefix(index.Type(), "float") {
-		return nil, errors.New(`column "index" has fractions, so it is not row numbers; list it in except if it is a label, or else set columns`)
+		return nil, errors.New(
+			`column "index" has fractions, so it is not row numbers; list it in except if it is a label, or else set columns`)
 	}
 	var names []string
 	for _, c := range t.Without("id").Without(rowlabel.Names...).Columns() {
 		if c.Type() != "null" && (schemas.Holds[float64](c) || schemas.Holds[[]float64](c)) {
 			names = append(names, c.Name)
 		} else if word, found := strayWord(c); found {
-			return nil, fmt.Errorf("column %q is mostly numbers, but holds %.40q; if that means no value, list it in missing of table.import, and if the column is a label, in except", c.Name, word)
+			return nil, fmt.Errorf("column %q is mostly numbers, but holds %.40q; "+
+				"if that means no value, list it in missing of table.import, and if the column is a label, in except", c.Name, word)
 		}
 	}
 	if len(names) == 0 {
@@ -97,7 +100,10 @@ func pack(rows []schemas.Features, c schemas.Column, first int) error {
 		vectors, err := schemas.ValuesOrZero[[]float64](c)
 		for i := 0; err == nil && i < len(rows); i++ {
 			if c.IsNull(i) {
-				return &schemas.RowError{Row: first + i, Err: fmt.Errorf("column %q is empty; leave such rows out with table.filter", c.Name)}
+				return &schemas.RowError{
+					Row: first + i,
+					Err: fmt.Errorf("column %q is empty; leave such rows out with table.filter", c.Name),
+				}
 			}
 			rows[i].Vector = append(rows[i].Vector, vectors[i]...)
 		}

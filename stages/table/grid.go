@@ -11,7 +11,8 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 )
 
-var gridKind = stage.Define[grid]("table.grid", "Makes a row for every combination of some columns' values. The last column changes fastest.")
+var gridKind = stage.Define[grid]("table.grid",
+	"Makes a row for every combination of some columns' values. The last column changes fastest.")
 
 const maxGridRows = 100_000_000
 

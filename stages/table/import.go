@@ -12,7 +12,8 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 )
 
-var importKind = stage.Define[importer]("table.import", "Reads Parquet, Arrow IPC (Feather), CSV, TSV, JSON or JSON Lines. The parameters settle what a text file leaves in doubt; most files need none.")
+var importKind = stage.Define[importer]("table.import", "Reads Parquet, Arrow IPC (Feather), CSV, TSV, JSON or JSON Lines. "+
+	"The parameters settle what a text file leaves in doubt; most files need none.")
 
 type importer struct {
 	File       stage.InFiles          `port:"file" doc:"A file, or several to stack. Folders named COLUMN=VALUE become columns."`

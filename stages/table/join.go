@@ -11,7 +11,8 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 )
 
-var joinKind = stage.Define[join]("table.join", "Adds to each row the columns of the row of labels that has its key. Keys are compared as text, so 7 matches \"7\" but not \"007\".")
+var joinKind = stage.Define[join]("table.join",
+	"Adds to each row the columns of the row of labels that has its key. Keys are compared as text, so 7 matches \"7\" but not \"007\".")
 
 type join struct {
 	Table     stage.In[schemas.Any]  `port:"table" doc:"The rows to label."`
@@ -96,7 +97,8 @@ func (j *join) Run(ctx context.Context, job *stage.Job) error {
 		return nil
 	}
 	offered, _ := keys(labels.Slice(0, min(3, labels.Len())), j.On)
-	return fmt.Errorf("there are no labels for %s; the labels start with [%s]; add the missing ones, or set unmatched to keep or drop", unmatched, strings.Join(offered, ", "))
+	return fmt.Errorf("there are no labels for %s; the labels start with [%s]; add the missing ones, or set unmatched to keep or drop",
+		unmatched, strings.Join(offered, ", "))
 }
 
 // A tally counts rows, and remembers the first few keys among them.

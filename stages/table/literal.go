@@ -11,7 +11,8 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 )
 
-var literalKind = stage.Define[literal]("table.literal", "Makes a table of rows written in the pipeline file, such as published figures. Columns get their types as a CSV file's do.")
+var literalKind = stage.Define[literal]("table.literal",
+	"Makes a table of rows written in the pipeline file, such as published figures. Columns get their types as a CSV file's do.")
 
 type literal struct {
 	Table   stage.Out[schemas.Any] `port:"table" doc:"The rows."`

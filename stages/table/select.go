@@ -12,7 +12,8 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 )
 
-var selectKind = stage.Define[selection]("table.select", "Keeps, drops, reorders and renames columns. Every parameter uses the input's names.")
+var selectKind = stage.Define[selection]("table.select",
+	"Keeps, drops, reorders and renames columns. Every parameter uses the input's names.")
 
 type selection struct {
 	Table    stage.In[schemas.Any]  `port:"table" doc:"Any table."`

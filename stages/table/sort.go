@@ -10,7 +10,8 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 )
 
-var sortKind = stage.Define[sorting]("table.sort", "Orders the rows. Ties keep their order, and NaN and null come last in either direction.")
+var sortKind = stage.Define[sorting]("table.sort",
+	"Orders the rows. Ties keep their order, and NaN and null come last in either direction.")
 
 type sorting struct {
 	Table  stage.In[schemas.Any]  `port:"table" doc:"A table that fits in memory."`

@@ -11,7 +11,8 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
-var summariseKind = stage.Define[summarise]("table.summarise", "Gives statistics of numeric columns for each group of rows. Nulls are left out, a NaN makes its group's statistics NaN, and one that has too few values is null.")
+var summariseKind = stage.Define[summarise]("table.summarise", "Gives statistics of numeric columns for each group of rows. "+
+	"Nulls are left out, a NaN makes its group's statistics NaN, and one that has too few values is null.")
 
 type summarise struct {
 	Table      stage.In[schemas.Any]  `port:"table" doc:"Any table."`

@@ -66,29 +66,36 @@ func TestResults(t *testing.T) {
 	small := stagetest.Ports{"table": stagetest.Save(t, sites())}
 	two := stagetest.Ports{"table": stagetest.Save(t, people().Without("age", "score")), "labels": small["table"]}
 	for _, e := range []example{
-		{literalKind, "{columns: [id, n, x, ok], rows: [[007, 1, 2, true], [8, null, 0.5, false]]}", nil, "id:string n:int64 x:float64 ok:bool | 007 1 2 true | 8 _ 0.5 false"},
+		{literalKind, "{columns: [id, n, x, ok], rows: [[007, 1, 2, true], [8, null, 0.5, false]]}",
+			nil, "id:string n:int64 x:float64 ok:bool | 007 1 2 true | 8 _ 0.5 false"},
 		{literalKind, "{columns: [a, b], rows: [[1, 2]], types: {a: string, b: float64}}", nil, "a:string b:float64 | 1 2"},
 		{gridKind, "{columns: [{name: m, values: [a, b]}, {name: i, count: 2}]}", nil, "m:string i:int64 | a 0 | a 1 | b 0 | b 1"},
 		{gridKind, "{columns: [{name: x, from: 0.1, to: 0.3, step: 0.1}]}", nil, "x:float64 | 0.1 | 0.2 | 0.3"},
 		{gridKind, "{columns: [{name: x, from: 3, to: 0, step: -2}]}", nil, "x:int64 | 3 | 1"},
-		{concatKind, "{labels: {study: s, n: 2}}", stagetest.Ports{"tables": small["table"]}, "n:int64 study:string id:int64 site:string | 2 s 4 z | 2 s 1 x | 2 s 2 x"},
+		{concatKind, "{labels: {study: s, n: 2}}", stagetest.Ports{"tables": small["table"]},
+			"n:int64 study:string id:int64 site:string | 2 s 4 z | 2 s 1 x | 2 s 2 x"},
 		{selectKind, "{keep: [site, id], rename: {id: site, site: id}}", small, "id:string site:int64 | z 4 | x 1 | x 2"},
 		{selectKind, "{drop: id}", small, "site:string | z | x | x"},
 		{filterKind, "where: score > 0 and sex in ['f']", one, "id:string sex:string age:int64 score:float64 | 1 f 30 0.5 | 4 f 40 1.5"},
 		{filterKind, "where: id > 9", small, "id:int64 site:string"},
-		{computeKind, `{columns: {id: id * 2, a: b + id, b: index(), c: "'k'", d: "if(id > 1, id, null)"}}`, small, "id:int64 site:string a:int64 b:int64 c:string d:int64 | 8 z 4 0 k 4 | 2 x 2 1 k _ | 4 x 4 2 k 2"},
+		{computeKind, `{columns: {id: id * 2, a: b + id, b: index(), c: "'k'", d: "if(id > 1, id, null)"}}`, small,
+			"id:int64 site:string a:int64 b:int64 c:string d:int64 | 8 z 4 0 k 4 | 2 x 2 1 k _ | 4 x 4 2 k 2"},
 		{joinKind, "{unmatched: keep}", two, "id:string sex:string site:string | 1 f x | 2 m x | 3 f _ | 4 f z"},
 		{joinKind, "{unmatched: drop}", two, "id:string sex:string site:string | 1 f x | 2 m x | 4 f z"},
 		{sortKind, "{by: -score}", one, "id:string sex:string age:int64 score:float64 | 4 f 40 1.5 | 1 f 30 0.5 | 2 m 41 NaN | 3 f 20 _"},
 		{sortKind, "{by: [site, -id], limit: 2}", small, "id:int64 site:string | 2 x | 1 x"},
-		{summariseKind, "{by: sex, columns: age}", one, "sex:string age_mean:float64 age_sd:float64 age_count:int64 | f 30 10 3 | m 41 _ 1"},
-		{summariseKind, "{by: sex, columns: score, statistics: [median, sem, max]}", one, "sex:string score_median:float64 score_sem:float64 score_max:float64 | f 1 0.5 1.5 | m NaN _ NaN"},
+		{summariseKind, "{by: sex, columns: age}", one,
+			"sex:string age_mean:float64 age_sd:float64 age_count:int64 | f 30 10 3 | m 41 _ 1"},
+		{summariseKind, "{by: sex, columns: score, statistics: [median, sem, max]}", one,
+			"sex:string score_median:float64 score_sem:float64 score_max:float64 | f 1 0.5 1.5 | m NaN _ NaN"},
 		{summariseKind, "{columns: age, statistics: [sum, min]}", one, "age_sum:float64 age_min:float64 | 131 20"},
 		{foldsKind, "{folds: 2, shuffle: false}", small, "id:int64 site:string fold:int64 | 4 z 0 | 1 x 1 | 2 x 0"},
 		{foldsKind, "{folds: 2, shuffle: false, group: site}", small, "id:int64 site:string fold:int64 | 4 z 0 | 1 x 1 | 2 x 1"},
 		{selectKind, "{keep: [site, age, id], absent: skip}", small, "site:string id:int64 | z 4 | x 1 | x 2"},
-		{featuresKind, "{}", sheet(t, ",a,code\n0,5,007\n1,6,008\n"), "index:int64 code:string features:list<float64> | 0 007 [5.0] | 1 008 [6.0]"},
-		{featuresKind, "{except: score}", one, "id:string sex:string score:float64 features:list<float64> | 1 f 0.5 [30.0] | 2 m NaN [41.0] | 3 f _ [20.0] | 4 f 1.5 [40.0]"},
+		{featuresKind, "{}", sheet(t, ",a,code\n0,5,007\n1,6,008\n"),
+			"index:int64 code:string features:list<float64> | 0 007 [5.0] | 1 008 [6.0]"},
+		{featuresKind, "{except: score}", one,
+			"id:string sex:string score:float64 features:list<float64> | 1 f 0.5 [30.0] | 2 m NaN [41.0] | 3 f _ [20.0] | 4 f 1.5 [40.0]"},
 	} {
 		got, err := run(t, e.kind, e.with, e.in)
 		if err != nil {
@@ -184,9 +191,11 @@ func folder(t *testing.T, files map[string]string) stagetest.Ports {
 
 func TestImport(t *testing.T) {
 	old := folder(t, map[string]string{"a.dat": "name:x:day:note\nZo\xeb:1.234:01/02/2024:-\nTotal\n"})
-	const all = "{format: csv, encoding: windows-1252, separator: ':', decimal: ',', date_order: dmy, last_line: 2, drop: note, types: {x: float64}}"
+	const all = "{format: csv, encoding: windows-1252, separator: ':', decimal: ',', date_order: dmy, last_line: 2, drop: " +
+		"note, types: {x: float64}}"
 	for _, e := range []example{
-		{importKind, "{file_column: file}", folder(t, map[string]string{"a.csv": "x\n1\n", "b.JSONL": `{"x": 2.5}`}), "file:string x:float64 | a.csv 1 | b.JSONL 2.5"},
+		{importKind, "{file_column: file}", folder(t, map[string]string{"a.csv": "x\n1\n", "b.JSONL": `{"x": 2.5}`}),
+			"file:string x:float64 | a.csv 1 | b.JSONL 2.5"},
 		{importKind, all, old, "name:string x:float64 day:date | Zoë 1234 2024-02-01"},
 		{importKind, "{}", old, "set format"},
 		{importKind, "{format: csv}", old, "set encoding"},
@@ -246,7 +255,8 @@ func TestFoldsKeepGroupsWholeAndClassesEven(t *testing.T) {
 	for i := range person {
 		person[i], class[i] = i%40, i%40/30
 	}
-	in := stagetest.Ports{"table": stagetest.Save(t, schemas.NewTable(schemas.NewColumn("person", person), schemas.NewColumn("class", class)))}
+	in := stagetest.Ports{"table": stagetest.Save(t,
+		schemas.NewTable(schemas.NewColumn("person", person), schemas.NewColumn("class", class)))}
 	var before []int
 	for _, seed := range []string{"1", "2"} {
 		got, err := run(t, foldsKind, "{group: person, stratify: class, seed: "+seed+"}", in)

@@ -10,8 +10,9 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
-var applyKind = stage.Define[apply]("warp.apply", "Warps each image's parts onto the reference's, triangle by triangle, and reads them bilinearly. "+
-	"A pixel that depends on a NaN landmark is NaN, which later kinds take as unseen.")
+var applyKind = stage.Define[apply]("warp.apply",
+	"Warps each image's parts onto the reference's, triangle by triangle, and reads them bilinearly. "+
+		"A pixel that depends on a NaN landmark is NaN, which later kinds take as unseen.")
 
 type apply struct {
 	Parts  stage.In[schemas.Part]            `port:"parts" doc:"From warp.fit."`

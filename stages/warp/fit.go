@@ -14,7 +14,8 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/warp"
 )
 
-var fitKind = stage.Define[fit]("warp.fit", "Defines parts of an object on a reference image. A part is the Delaunay triangulation of its landmarks, and so their convex hull.")
+var fitKind = stage.Define[fit]("warp.fit",
+	"Defines parts of an object on a reference image. A part is the Delaunay triangulation of its landmarks, and so their convex hull.")
 
 type fit struct {
 	Images    stage.In[schemas.LandmarkedImage] `port:"images" doc:"Images of one size and one number of landmarks, as from warp.frame."`
@@ -76,7 +77,8 @@ func (f *fit) Run(ctx context.Context, job *stage.Job) error {
 		row := reference
 		row.Name, row.Size = p.Name, len(warp.NewRegion(points, triangles, row.Height, row.Width))
 		if row.Size == 0 {
-			return fmt.Errorf("part %q covers no pixel of the %s image: its landmarks are on one line, or outside the image", p.Name, f.Reference)
+			return fmt.Errorf("part %q covers no pixel of the %s image: its landmarks are on one line, or outside the image",
+				p.Name, f.Reference)
 		}
 		for _, t := range triangles {
 			row.Triangles = append(row.Triangles, t[:]...)
@@ -104,9 +106,11 @@ func (f *fit) reference(ctx context.Context) (shared schemas.Part, chosen declar
 				first, n = batch.Describe(i), 1
 				shared = schemas.Part{Reference: slices.Clone(row.XY), Height: row.Height, Width: row.Width}
 			case len(row.XY) != len(shared.Reference):
-				return shared, chosen, fmt.Errorf("%s has %d landmarks, and %s has %d; all images need the same ones", batch.Describe(i), len(row.XY)/2, first, len(shared.Reference)/2)
+				return shared, chosen, fmt.Errorf("%s has %d landmarks, and %s has %d; all images need the same ones",
+					batch.Describe(i), len(row.XY)/2, first, len(shared.Reference)/2)
 			case f.Reference == "mean" && (row.Height != shared.Height || row.Width != shared.Width):
-				return shared, chosen, fmt.Errorf("%s and %s differ in size, so their landmarks have no mean; use warp.frame first", batch.Describe(i), first)
+				return shared, chosen, fmt.Errorf("%s and %s differ in size, so their landmarks have no mean; use warp.frame first",
+					batch.Describe(i), first)
 			case f.Reference == "mean":
 				floats.Add(shared.Reference, row.XY)
 				n++

@@ -12,8 +12,9 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/warp"
 )
 
-var frameKind = stage.Define[frame]("warp.frame", "Cuts a grey square out of each image, placed and sized by two anchors such as the pupils. "+
-	"Each new pixel is the mean of the area that it covers, and the image's edge goes on beyond it. Nothing is rotated.")
+var frameKind = stage.Define[frame]("warp.frame",
+	"Cuts a grey square out of each image, placed and sized by two anchors such as the pupils. "+
+		"Each new pixel is the mean of the area that it covers, and the image's edge goes on beyond it. Nothing is rotated.")
 
 type frame struct {
 	Images  stage.In[schemas.LandmarkedImage]  `port:"images" doc:"Images of any sizes."`
@@ -75,7 +76,8 @@ func (f *frame) square(points []warp.Point, image schemas.Image) (warp.Square, e
 		for _, i := range group {
 			p := points[i]
 			if !(p.X >= -1 && p.X <= float64(image.Width) && p.Y >= -1 && p.Y <= float64(image.Height)) {
-				return warp.Square{}, fmt.Errorf("landmark %d, at (%g, %g), is outside the image of width %d and height %d; if the image was resized, scale its landmarks too",
+				return warp.Square{}, fmt.Errorf("landmark %d, at (%g, %g), is outside the image of width %d and height %d; "+
+					"if the image was resized, scale its landmarks too",
 					i, p.X, p.Y, image.Width, image.Height)
 			}
 			ends[k].X, ends[k].Y = ends[k].X+p.X/float64(len(group)), ends[k].Y+p.Y/float64(len(group))
@@ -83,7 +85,8 @@ func (f *frame) square(points []warp.Point, image schemas.Image) (warp.Square, e
 	}
 	apart := math.Hypot(ends[1].X-ends[0].X, ends[1].Y-ends[0].Y)
 	if apart < 1 {
-		return warp.Square{}, fmt.Errorf("its anchors are %.2g pixels apart; landmarks must be in pixels, not fractions of the image", apart)
+		return warp.Square{}, fmt.Errorf("its anchors are %.2g pixels apart; landmarks must be in pixels, not fractions of the image",
+			apart)
 	}
 	centre := warp.Point{X: (ends[0].X + ends[1].X) / 2, Y: (ends[0].Y+ends[1].Y)/2 + float64(f.Drop*apart)}
 	return warp.Square{Centre: centre, Side: f.Side * apart, Size: f.Size}, nil

@@ -9,7 +9,8 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/warp"
 )
 
-var outlineKind = stage.Define[outline]("warp.outline", "Draws the outline of each part on each image, to check landmarks and templates by eye.")
+var outlineKind = stage.Define[outline]("warp.outline",
+	"Draws the outline of each part on each image, to check landmarks and templates by eye.")
 
 type outline struct {
 	Parts    stage.In[schemas.Part]            `port:"parts" doc:"From warp.fit."`

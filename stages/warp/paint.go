@@ -9,7 +9,8 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/vector"
 )
 
-var paintKind = stage.Define[paint]("warp.paint", "Paints vectors of pixels back onto the reference's parts. Where parts overlap, the later one shows.")
+var paintKind = stage.Define[paint]("warp.paint",
+	"Paints vectors of pixels back onto the reference's parts. Where parts overlap, the later one shows.")
 
 type paint struct {
 	Parts  stage.In[schemas.Part]     `port:"parts" doc:"From warp.fit."`

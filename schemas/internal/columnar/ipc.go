@@ -67,7 +67,8 @@ func OpenIPC(path string, isStream bool, skip []string) (*IPC, error) {
 func blame(err error, names []string) error {
 	for i, name := range names {
 		if _, cause, found := strings.Cut(err.Error(), fmt.Sprintf("could not convert field %d from flatbuf", i)); found {
-			return fmt.Errorf("column %q: its type is not supported (%s); save it as another type", name, cause[strings.LastIndex(cause, ": ")+2:])
+			return fmt.Errorf("column %q: its type is not supported (%s); save it as another type",
+				name, cause[strings.LastIndex(cause, ": ")+2:])
 		}
 	}
 	return err

@@ -188,7 +188,8 @@ func relabel(data arrow.ArrayData, want arrow.DataType) (arrow.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	lists := array.NewListData(array.NewData(want, data.Len(), data.Buffers(), []arrow.ArrayData{items.Data()}, data.NullN(), data.Offset()))
+	lists := array.NewListData(array.NewData(want, data.Len(), data.Buffers(),
+		[]arrow.ArrayData{items.Data()}, data.NullN(), data.Offset()))
 	if data.Len() > 0 && int(lists.Offsets()[data.Len()]) > items.Len() {
 		return nil, errCutShort
 	}
@@ -206,7 +207,9 @@ func (s *session) suitsArrow(group int, leaf *pqarrow.SchemaField) bool {
 	_, err = compress.GetCodec(chunk.Compression())
 	e := parquet.Encodings
 	known := []parquet.Encoding{e.Plain, e.PlainDict, e.RLEDict, e.RLE, e.BitPacked}
-	return err == nil && !slices.ContainsFunc(chunk.Encodings(), func(used parquet.Encoding) bool { return !slices.Contains(known, used) }) &&
+	return err == nil && !slices.ContainsFunc(chunk.Encodings(), func(used parquet.Encoding) bool {
+		return !slices.Contains(known, used)
+	}) &&
 		chunk.Type() != parquet.Types.Int96 && leaf.Field.Type.ID() != arrow.DECIMAL256 &&
 		!isUUID(s.reader.ParquetReader().MetaData().Schema.Column(leaf.ColIndex))
 }

@@ -50,8 +50,10 @@ func OpenCSV(in Input) (*CSV, error) {
 	if err != nil {
 		return nil, err
 	}
-	if in.LastLine == 0 && f.rows > 2 && slices.Contains(totals, strings.TrimRight(last.cell, ": ")) && slices.ContainsFunc(f.columns(), (*guess).endsInSum) {
-		return nil, fmt.Errorf("line %d is a total of the rows above it; delete it, or read the file with table.import and set last_line to %d, or to %d to keep it", last.line, last.line-1, last.line)
+	if in.LastLine == 0 && f.rows > 2 && slices.Contains(totals, strings.TrimRight(last.cell, ": ")) &&
+		slices.ContainsFunc(f.columns(), (*guess).endsInSum) {
+		return nil, fmt.Errorf("line %d is a total of the rows above it; "+
+			"delete it, or read the file with table.import and set last_line to %d, or to %d to keep it", last.line, last.line-1, last.line)
 	}
 	separator := f.separator
 	if len(f.names) == 1 {
@@ -68,7 +70,8 @@ func (f *CSV) nameColumns() error {
 	seen := map[string]bool{}
 	for i, name := range f.names {
 		if seen[name] {
-			return fmt.Errorf("line %d names two columns %q; rename one, or read the file with table.import and set names or header_line", f.headerLine, name)
+			return fmt.Errorf("line %d names two columns %q; rename one, or read the file with table.import and set names or header_line",
+				f.headerLine, name)
 		}
 		if name != "" {
 			f.guesses[i], seen[name] = newGuess(name, f.in), true
@@ -89,7 +92,8 @@ func (f *CSV) see(column int, cell string, line int) error {
 		case strings.TrimSpace(cell) == "":
 			return nil
 		case column > 0:
-			return fmt.Errorf("line %d has %s in column %d, which has no name on line %d; name it, or read the file with table.import and set header_line or names", line, brief(cell), column+1, f.headerLine)
+			return fmt.Errorf("line %d has %s in column %d, which has no name on line %d; "+
+				"name it, or read the file with table.import and set header_line or names", line, brief(cell), column+1, f.headerLine)
 		}
 		f.guesses[0] = newGuess(f.indexName(), f.in)
 	}
@@ -145,7 +149,8 @@ func (f *CSV) scan(visit func(cells []string, line int) error) error {
 func startLine(r *csv.Reader, err error, above int) (int, error) {
 	if quoting, ok := errors.AsType[*csv.ParseError](err); ok {
 		line := above + quoting.StartLine
-		return line, fmt.Errorf(`line %d has a quotation mark that is unclosed or out of place; put the whole cell in quotes, and double those inside it: "5"" disk"`, line)
+		return line, fmt.Errorf(
+			`line %d has a quotation mark that is unclosed or out of place; put the whole cell in quotes, and double those inside it: "5"" disk"`, line)
 	} else if err != nil {
 		return 0, err
 	}
@@ -155,7 +160,9 @@ func startLine(r *csv.Reader, err error, above int) (int, error) {
 
 func (f *CSV) tidy(cells []string, line int) ([]string, error) {
 	if len(cells) < len(f.names) || len(trimBlanks(cells)) > len(f.names) {
-		return nil, fmt.Errorf("line %d has %d cells between %q, and %d columns are named; correct the line, put quotes round a cell that holds the separator, or read the file with table.import and set separator, header_line or last_line",
+		return nil, fmt.Errorf("line %d has %d cells between %q, and %d columns are named; "+
+			"correct the line, put quotes round a cell that holds the separator, or read the file with table.import and set "+
+			"separator, header_line or last_line",
 			line, len(cells), f.separator, len(f.names))
 	}
 	cells = cells[:len(f.names)]
@@ -165,7 +172,9 @@ func (f *CSV) tidy(cells []string, line int) ([]string, error) {
 		}
 		cells[i] = unescape(cell)
 	}
-	if len(cells) > 1 && f.in.HeaderLine == 0 && slices.Equal(cells, f.names) && slices.ContainsFunc(cells, func(cell string) bool { return !isNumber(cell) }) {
+	if len(cells) > 1 && f.in.HeaderLine == 0 && slices.Equal(cells, f.names) && slices.ContainsFunc(cells, func(cell string) bool {
+		return !isNumber(cell)
+	}) {
 		return nil, fmt.Errorf("line %d repeats the header; delete it, or give the parts as separate files", line)
 	}
 	return cells, nil

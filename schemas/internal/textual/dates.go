@@ -20,7 +20,8 @@ var orderedDates = map[string][]string{
 
 var (
 	localClocks = []string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM"}
-	zonedClocks = []string{"15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04Z07:00", "15:04:05 Z07:00", "15:04:05 Z0700", "15:04:05 UTC"}
+	zonedClocks = []string{"15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07",
+		"15:04Z07:00", "15:04:05 Z07:00", "15:04:05 Z0700", "15:04:05 UTC"}
 )
 
 // readTime reads a date, which a time of day may follow.

@@ -126,7 +126,8 @@ func (g *guess) see(cell string, line int) error {
 	case g.byContract:
 		return fmt.Errorf("line %d: column %q holds %s, and %s is needed", line, g.name, brief(cell), g.forced)
 	case g.forced != "":
-		return fmt.Errorf("line %d: column %q is to be %s, and holds %s; correct the cell, or list it in missing", line, g.name, g.forced, brief(cell))
+		return fmt.Errorf("line %d: column %q is to be %s, and holds %s; correct the cell, or list it in missing",
+			line, g.name, g.forced, brief(cell))
 	case !wasNumeric || !isNumber(cell):
 		g.clash = place{}
 	case g.clash.line == 0:
@@ -168,7 +169,8 @@ func settle(guesses []*guess, separator rune) error {
 	}
 	for _, g := range guesses {
 		if g.clash.line > 0 {
-			return fmt.Errorf("line %d: column %q holds %s, whose decimal mark is not that of the numbers above it; correct the cell, or read the file with table.import and set types: {%s: string}",
+			return fmt.Errorf("line %d: column %q holds %s, whose decimal mark is not that of the numbers above it; "+
+				"correct the cell, or read the file with table.import and set types: {%s: string}",
 				g.clash.line, g.name, brief(g.clash.cell), g.name)
 		}
 		if slices.ContainsFunc(g.readings, func(r *reading) bool { return r.digest != g.readings[0].digest }) {
@@ -185,7 +187,8 @@ func (g *guess) choose(shown map[string]bool, separator rune) error {
 	if !isNumeric(g.readings[0].kind) {
 		g.readings = favoured
 		if len(favoured) != 1 {
-			return fmt.Errorf("is a date whose order of day, month and year is in doubt; read the file with table.import and set date_order to dmy, mdy or ymd, or types: {%s: string}", g.name)
+			return fmt.Errorf("is a date whose order of day, month and year is in doubt; "+
+				"read the file with table.import and set date_order to dmy, mdy or ymd, or types: {%s: string}", g.name)
 		}
 		return nil
 	}
@@ -200,7 +203,8 @@ func (g *guess) choose(shown map[string]bool, separator rune) error {
 	case len(favoured) == 0 && marksFraction, len(favoured) == 2 && marksFraction && separator != ';':
 		g.readings = []*reading{usual}
 	default:
-		return fmt.Errorf("could be a fraction or have its thousands marked; read the file with table.import and set decimal to %q or %q", ".", ",")
+		return fmt.Errorf("could be a fraction or have its thousands marked; read the file with table.import and set decimal to %q or %q",
+			".", ",")
 	}
 	return nil
 }

@@ -29,14 +29,20 @@ func (in Input) findHeader(rows []row) (row, error) {
 	}
 	header, below := rows[at], rows[at+1:]
 	if len(below) > 1 && len(below[0].cells) >= width && header.couldBeTitleOf(below) {
-		return header, fmt.Errorf("the header could be line %d or line %d; delete what is above it, or read the file with table.import and set header_line", header.line, below[0].line)
+		return header, fmt.Errorf(
+			"the header could be line %d or line %d; delete what is above it, or read the file with table.import and set header_line",
+			header.line, below[0].line)
 	}
 	if !in.AsText && len(in.Types)+len(in.Missing) == 0 && continuesHeader(below) {
-		return header, fmt.Errorf("line %d has text where the rows below have numbers, as a row of units or a second header does; delete it, or read the file with table.import and set header_line to %d if it is data, else to %d, with names if need be",
+		return header, fmt.Errorf("line %d has text where the rows below have numbers, as a row of units or a second header "+
+			"does; delete it, or read the file with table.import and set header_line to %d if it is data, else to %d, "+
+			"with names if need be",
 			below[0].line, header.line, below[0].line)
 	}
 	if header.isData() {
-		return header, fmt.Errorf("line %d holds numbers where a header should be; add one, or read the file with table.import and set names, or header_line: %d if these are the names", header.line, header.line)
+		return header, fmt.Errorf("line %d holds numbers where a header should be; "+
+			"add one, or read the file with table.import and set names, or header_line: %d if these are the names",
+			header.line, header.line)
 	}
 	return header, nil
 }
@@ -69,7 +75,9 @@ func (r row) couldBeTitleOf(rows []row) bool {
 		marked := func(marks string) bool {
 			return strings.ContainsAny(cell, marks) && i < len(rest[0].cells) && strings.ContainsAny(rest[0].cells[i], marks)
 		}
-		if marked("./") || marked("0123456789") || slices.ContainsFunc(rest, func(r row) bool { return i < len(r.cells) && r.cells[i] == cell }) {
+		if marked("./") || marked("0123456789") || slices.ContainsFunc(rest, func(r row) bool {
+			return i < len(r.cells) && r.cells[i] == cell
+		}) {
 			return false
 		}
 	}

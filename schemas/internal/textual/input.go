@@ -79,7 +79,8 @@ func (in Input) read(use func(*bufio.Reader) error) error {
 
 func checkEncoding(text string, line int) error {
 	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		return fmt.Errorf("line %d is not UTF-8 text; save the file as UTF-8, or read it with table.import and set encoding, such as windows-1252 or utf-16le", line)
+		return fmt.Errorf("line %d is not UTF-8 text; save the file as UTF-8, or read it with table.import and set encoding, "+
+			"such as windows-1252 or utf-16le", line)
 	}
 	return nil
 }

@@ -54,7 +54,8 @@ func (f *JSON) scan(visit func(row value, line, bytes int) error) error {
 		p := &parser{in: text, line: 1}
 		emit := func(row value, line int) {
 			if p.err == nil && row.kind != object {
-				p.err = fmt.Errorf(`line %d: each row must be an object, such as {"id": 1}, and this is %s`, line, brief(cmp.Or(row.String(), "null")))
+				p.err = fmt.Errorf(`line %d: each row must be an object, such as {"id": 1}, and this is %s`,
+					line, brief(cmp.Or(row.String(), "null")))
 			} else if p.err == nil {
 				p.err, p.bytes = visit(row, line, p.bytes), 0
 			}

@@ -49,7 +49,8 @@ func (in Input) findLayout() (l layout, err error) {
 		return l, err
 	}
 	top := sample.String()
-	if first, _, _ := strings.Cut(top, "\n"); strings.Contains(strings.TrimRight(first, "\r"), "\r") && strings.Count(top, "\r") > 2*strings.Count(top, "\n") {
+	if first, _, _ := strings.Cut(top, "\n"); strings.Contains(strings.TrimRight(first, "\r"), "\r") &&
+		strings.Count(top, "\r") > 2*strings.Count(top, "\n") {
 		l.oldMac, top = true, strings.ReplaceAll(top, "\r", "\n")
 	}
 	if strings.ContainsRune(top, 0) {

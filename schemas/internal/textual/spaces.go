@@ -10,7 +10,8 @@ import (
 // spaces set its cells apart, and nil if it is one column.
 func (in Input) spacedRows(top string) ([]row, error) {
 	rows := in.split(top, ' ')
-	if len(rows) > 1 && len(rows[0].cells) > 1 && strings.HasPrefix(top, `"`+strings.Join(rows[0].cells, `" "`)+`"`) { // as R's write.table has it
+	// as R's write.table has it
+	if len(rows) > 1 && len(rows[0].cells) > 1 && strings.HasPrefix(top, `"`+strings.Join(rows[0].cells, `" "`)+`"`) {
 		if len(rows[1].cells) == len(rows[0].cells)+1 {
 			rows[0].cells = slices.Insert(rows[0].cells, 0, "")
 		}
@@ -45,7 +46,9 @@ func (in Input) spacedRows(top string) ([]row, error) {
 	case numeric == width && named == width && !isOneValue:
 		return uncomment(rows), nil
 	case numeric == width, numeric > 0 && named == width && len(above) < 2 && !isOneValue:
-		return nil, fmt.Errorf("line %d: %s could be one cell, or %d with spaces between them; put commas between the columns, or quotes round the name of a lone one, or read the file with table.import and set separator to space, or to tab for one column",
+		return nil, fmt.Errorf("line %d: %s could be one cell, or %d with spaces between them; put commas between the columns, "+
+			"or quotes round the name of a lone one, or read the file with table.import and set separator to space, "+
+			"or to tab for one column",
 			body[0].line, brief(joined(body[0])), width)
 	}
 	return nil, nil

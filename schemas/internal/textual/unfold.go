@@ -14,7 +14,9 @@ func (f *JSON) unfold(v value) []value {
 		return []value{v}
 	case data.kind == list && v.get("schema").kind == object: // pandas, orient="table"
 		return data.items
-	case data.kind == list && len(v.keys) <= 3 && v.get("columns").kind == list && every(data.items, func(row value) bool { return len(row.items) == len(v.get("columns").items) }):
+	case data.kind == list && len(v.keys) <= 3 && v.get("columns").kind == list && every(data.items, func(row value) bool {
+		return len(row.items) == len(v.get("columns").items)
+	}):
 		return splitRows(v.get("columns"), data) // pandas, orient="split"
 	case len(v.keys) == 1 && v.items[0].kind == list && every(v.items[0].items, func(row value) bool { return row.kind == object }):
 		return v.items[0].items
@@ -27,7 +29,11 @@ func (f *JSON) unfold(v value) []value {
 		return []value{v}
 	}
 	for i, measured := range m.rows {
-		m.rows[i] = value{kind: object, keys: slices.Concat(m.labels.keys, measured.keys), items: slices.Concat(m.labels.items, measured.items)}
+		m.rows[i] = value{
+			kind:  object,
+			keys:  slices.Concat(m.labels.keys, measured.keys),
+			items: slices.Concat(m.labels.items, measured.items),
+		}
 	}
 	// The contract's columns have their types even where there are no rows, or only nulls.
 	for _, key := range m.labels.keys {
@@ -60,7 +66,8 @@ func isColumns(v value) bool {
 	}
 	first := v.items[0]
 	alike := every(v.items, func(column value) bool {
-		return column.kind >= list && column.kind == first.kind && len(column.items) == len(first.items) && slices.Equal(column.keys, first.keys)
+		return column.kind >= list && column.kind == first.kind &&
+			len(column.items) == len(first.items) && slices.Equal(column.keys, first.keys)
 	})
 	numbered := every(first.keys, func(key string) bool { return strings.Trim(key, "0123456789") == "" })
 	hasText := slices.ContainsFunc(v.items, func(column value) bool {

@@ -64,7 +64,8 @@ var forms = sync.OnceValue(func() map[string][]form {
 			ofFloats(func(x, y float64) float64 { return x + y }),
 			binary(Text, Text, Text, func(a, b Value) Value { return Value{Text: a.Text + b.Text} }),
 		},
-		"-":   {ofInts(func(a, b int) Value { return unless((a-b < a) != (b > 0), a-b) }), ofFloats(func(x, y float64) float64 { return x - y })},
+		"-": {ofInts(func(a, b int) Value { return unless((a-b < a) != (b > 0), a-b) }),
+			ofFloats(func(x, y float64) float64 { return x - y })},
 		"*":   {ofInts(times), ofFloats(func(x, y float64) float64 { return x * y })},
 		"/":   {ofFloats(func(x, y float64) float64 { return x / y })},
 		"//":  {ofInts(quotient), ofFloats(func(x, y float64) float64 { return math.Round((x - modulo(x, y)) / y) })},
@@ -86,8 +87,10 @@ var forms = sync.OnceValue(func() map[string][]form {
 		"round":  append(rounding(math.RoundToEven), binary(Float, Int, Float, roundTo)),
 		"is_nan": {unary(Float, Bool, func(a Value) Value { return truth(math.IsNaN(a.Float)) })},
 
-		"int":   append(rounding(math.Trunc), unary(Bool, Int, func(a Value) Value { return Value{Int: bit(a.Bool)} }), unary(Text, Int, parseInt)),
-		"float": {same(Float), unary(Bool, Float, func(a Value) Value { return Value{Float: float64(bit(a.Bool))} }), unary(Text, Float, parseFloat)},
+		"int": append(rounding(math.Trunc),
+			unary(Bool, Int, func(a Value) Value { return Value{Int: bit(a.Bool)} }), unary(Text, Int, parseInt)),
+		"float": {same(Float), unary(Bool, Float, func(a Value) Value { return Value{Float: float64(bit(a.Bool))} }),
+			unary(Text, Float, parseFloat)},
 		"text": {
 			same(Text),
 			unary(Int, Text, func(a Value) Value { return Value{Text: strconv.Itoa(a.Int)} }),

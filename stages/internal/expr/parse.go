@@ -24,7 +24,8 @@ type Expr struct {
 }
 
 var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[\pL_][\pL\pM\d_]*|'[^']*'|"[^"]*"|` + "`[^`]+`" + `|\*\*|//|[<>=!]=|[-+*/%<>()\[\],])`)
+	return regexp.MustCompile(`^(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[\pL_][\pL\pM\d_]*|'[^']*'|"[^"]*"|` +
+		"`[^`]+`" + `|\*\*|//|[<>=!]=|[-+*/%<>()\[\],])`)
 })
 
 type parser struct {
@@ -63,7 +64,16 @@ func (p *parser) next() (previous string) {
 	if p.token == "" && rest != "" {
 		stray, _ := utf8.DecodeRuneInString(rest)
 		const unclosed = "; it is never closed"
-		hints := map[rune]string{'=': "; compare with ==", '&': "; write and", '|': "; write or", '!': "; write not", '^': "; a power is **", '\'': unclosed, '"': unclosed, '`': unclosed}
+		hints := map[rune]string{
+			'=':  "; compare with ==",
+			'&':  "; write and",
+			'|':  "; write or",
+			'!':  "; write not",
+			'^':  "; a power is **",
+			'\'': unclosed,
+			'"':  unclosed,
+			'`':  unclosed,
+		}
 		p.fail("unexpected %c%s", stray, hints[stray])
 	}
 	return previous

@@ -8,7 +8,8 @@ import (
 
 // The ear is a fan of rings about its canal. Angles run from the front, over the top, in degrees.
 var (
-	earOutline = curve(0, 9, 30, 12, 60, 22, 90, 29.5, 115, 30, 145, 25, 180, 20.5, 215, 20, 250, 23.5, 275, 24, 305, 17.5, 335, 10.5, 360, 9)
+	earOutline = curve(0, 9, 30, 12, 60, 22, 90, 29.5, 115, 30, 145, 25,
+		180, 20.5, 215, 20, 250, 23.5, 275, 24, 305, 17.5, 335, 10.5, 360, 9)
 	// Each ring is its share of the outline, and its height: bowl, inner ridge, groove, rim, and the back.
 	earRings = [][2]float64{
 		{0, -4.5}, {0.2, -4}, {0.36, -3}, {0.46, -0.5}, {0.55, 1.8}, {0.64, 1.6}, {0.73, -0.2}, {0.8, 0.2},

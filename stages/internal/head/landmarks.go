@@ -29,7 +29,8 @@ func (m *Model) findLandmarks() []int {
 		})
 	}
 
-	jaw := []r3.Vec{vec(0, -112, 2), vec(16, -110, -3), vec(30, -103, -15), vec(42, -93, -30), vec(52, -79, -46), vec(59, -62, -57), vec(64, -43, -62), vec(68, -23, -65), vec(70, -3, -66)}
+	jaw := []r3.Vec{vec(0, -112, 2), vec(16, -110, -3), vec(30, -103, -15), vec(42, -93, -30),
+		vec(52, -79, -46), vec(59, -62, -57), vec(64, -43, -62), vec(68, -23, -65), vec(70, -3, -66)}
 	for k := -8; k <= 8; k++ {
 		nearest(float64(k), func(p r3.Vec) float64 { return r3.Norm2(r3.Sub(p, jaw[max(k, -k)])) })
 	}

@@ -72,7 +72,8 @@ func New(detail float64) *Model {
 
 // Rows and columns are closest over the eyes, nose and mouth.
 var (
-	rowGap    = curve(lowestRow, 4, -130, 2.6, -90, 2.6, -76, 1.3, -58, 1.3, -52, 1.9, -45, 1.1, -36, 1.2, -22, 2.6, -9, 2, -2, 1, 4, 1, 10, 1.3, 24, 1.3, 40, 3, 80, 2.8, 110, 6)
+	rowGap = curve(lowestRow, 4, -130, 2.6, -90, 2.6, -76, 1.3, -58, 1.3, -52, 1.9, -45,
+		1.1, -36, 1.2, -22, 2.6, -9, 2, -2, 1, 4, 1, 10, 1.3, 24, 1.3, 40, 3, 80, 2.8, 110, 6)
 	columnGap = curve(0, 0.9, 13, 0.8, 20, 1.1, 38, 1.3, 52, 2, 90, 3, 120, 5, 180, 7)
 )
 
@@ -92,7 +93,8 @@ func spaced(first, last float64, gap func(float64) float64, detail float64) []fl
 func (m *Model) addSkin(detail float64) {
 	// A pair of rows lies along the lips, and another along the lids, so that their edges are sharp at any detail.
 	const slit = 0.15
-	rows := slices.Concat(spaced(lowestRow, mouthY-slit, rowGap, detail), spaced(mouthY+slit, -slit, rowGap, detail), spaced(slit, crownRow, rowGap, detail))
+	rows := slices.Concat(spaced(lowestRow, mouthY-slit, rowGap, detail),
+		spaced(mouthY+slit, -slit, rowGap, detail), spaced(slit, crownRow, rowGap, detail))
 	columns := spaced(0, 180, columnGap, detail)
 	meridians := make([]meridian, len(columns))
 	for c, degrees := range columns {
@@ -101,7 +103,12 @@ func (m *Model) addSkin(detail float64) {
 	for r, row := range rows {
 		for c, degrees := range columns {
 			p := meridians[c].at(row)
-			point := skinPoint{Vec: p, degrees: degrees, hairline: hairlineAt(degrees), outward: r3.Unit(r3.Sub(p, vec(0, min(p.Y, 25), axisZ)))}
+			point := skinPoint{
+				Vec:      p,
+				degrees:  degrees,
+				hairline: hairlineAt(degrees),
+				outward:  r3.Unit(r3.Sub(p, vec(0, min(p.Y, 25), axisZ))),
+			}
 			if facing := ramp(p.Z, -60, -30); facing > 0 {
 				point.marks = marksAt(p)
 				point.Z += facing * relief(p)

@@ -25,7 +25,8 @@ func marksAt(p r3.Vec) marks {
 	}
 	m := marks{onFace: true, nearEye: math.Abs(p.Y) < 19 && p.X > eyeX+innerCorner-9 && p.X < eyeX+outerCorner+9, offBrow: 9}
 	m.lip = ramp(math.Abs(above)-border, 0.8, -0.9) * ramp(p.X, mouthHalf+0.5, mouthHalf-3)
-	m.gap = max(band(above, 0, 1.5)*ramp(p.X, mouthHalf+2.5, mouthHalf-1), ramp(nostril(p), 0.08, 0.6), 0.2*band(offWing(p), 1, 0.6)*ramp(p.X, 9, 16))
+	m.gap = max(band(above, 0, 1.5)*ramp(p.X, mouthHalf+2.5, mouthHalf-1),
+		ramp(nostril(p), 0.08, 0.6), 0.2*band(offWing(p), 1, 0.6)*ramp(p.X, 9, 16))
 	m.flush = spot(p, 42, -33, 30, 28) + 0.7*spot(p, 0, -33, 22, 20) + 0.3*spot(p, 0, -100, 24, 18)
 	m.lines = 0.8*smileLine(p, 4) + 0.8*band(p.Y, -11+sq(p.X-31)/45, 4)*band(p.X, 28, 22) +
 		0.25*(band(p.Y, 39-sq(p.X)/700, 3.5)+band(p.Y, 49-sq(p.X)/700, 3.5))*ramp(p.X, 50, 20)
@@ -65,11 +66,14 @@ func newLook(t *Traits, seed int, withHair bool) *look {
 		freckles: ramp(t[freckles], 0.3, 2), stubble: 0.85 * ramp(t[beard], 0.9, 3.8),
 		lean: vec(random.Normal(), random.Normal(), random.Normal()),
 	}
-	l.skin = palette(t[skinTone], rgb{0.96, 0.81, 0.73}, rgb{0.93, 0.75, 0.64}, rgb{0.84, 0.64, 0.5}, rgb{0.64, 0.44, 0.32}, rgb{0.42, 0.28, 0.21})
+	l.skin = palette(t[skinTone], rgb{0.96, 0.81, 0.73}, rgb{0.93, 0.75, 0.64},
+		rgb{0.84, 0.64, 0.5}, rgb{0.64, 0.44, 0.32}, rgb{0.42, 0.28, 0.21})
 	l.lips = l.skin.tinted(rgb{0.87, 0.63, 0.68}, clamp(0.85+0.18*t[lipColour], 0.35, 1.5))
 	// Darker skin goes with darker eyes and hair.
-	l.iris = palette(0.8*t[eyeColour]+0.8*t[skinTone]+0.3, rgb{0.4, 0.54, 0.66}, rgb{0.38, 0.46, 0.38}, rgb{0.42, 0.3, 0.15}, rgb{0.27, 0.16, 0.09}, rgb{0.17, 0.1, 0.07})
-	colour := palette(0.8*t[hairColour]+0.85*t[skinTone]+0.35, rgb{0.78, 0.66, 0.45}, rgb{0.5, 0.34, 0.21}, rgb{0.32, 0.21, 0.14}, rgb{0.19, 0.14, 0.11}, rgb{0.12, 0.11, 0.11})
+	l.iris = palette(0.8*t[eyeColour]+0.8*t[skinTone]+0.3, rgb{0.4, 0.54, 0.66},
+		rgb{0.38, 0.46, 0.38}, rgb{0.42, 0.3, 0.15}, rgb{0.27, 0.16, 0.09}, rgb{0.17, 0.1, 0.07})
+	colour := palette(0.8*t[hairColour]+0.85*t[skinTone]+0.35, rgb{0.78, 0.66, 0.45},
+		rgb{0.5, 0.34, 0.21}, rgb{0.32, 0.21, 0.14}, rgb{0.19, 0.14, 0.11}, rgb{0.12, 0.11, 0.11})
 	colour = colour.towards(rgb{0.66, 0.65, 0.64}, 0.85*ramp(t[age], 1, 2.6))
 	l.brows = colour.tinted(rgb{0.72, 0.66, 0.66}, 1)
 	l.hair = newHair(t, l.seed, colour, withHair)

@@ -85,7 +85,8 @@ func checkMarks(points []line) error {
 		return func(l line) bool { return strings.Contains(strings.Join(l.cells(), " "), mark) }
 	}
 	if i := slices.IndexFunc(points, has(",")); i >= 0 && slices.ContainsFunc(points, has(".")) {
-		return points[i].errorf("a comma in %.40q is unclear, since other numbers have a point; use one decimal mark, and none for thousands", points[i].text)
+		return points[i].errorf(
+			"a comma in %.40q is unclear, since other numbers have a point; use one decimal mark, and none for thousands", points[i].text)
 	}
 	return nil
 }

@@ -22,7 +22,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			t.Errorf("%q gave %v, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"version: 1\nn_points:  2\n{\n1.5 2\n-3 40.25\n}", "\ufeffN_POINTS : 2\r\nimage_size_x: 9\r\n{\r\n1,5 2\r\n-3 40,25\r\n}\r\n\r\n"} {
+	for _, text := range []string{
+		"version: 1\nn_points:  2\n{\n1.5 2\n-3 40.25\n}",
+		"\ufeffN_POINTS : 2\r\nimage_size_x: 9\r\n{\r\n1,5 2\r\n-3 40,25\r\n}\r\n\r\n",
+	} {
 		if got, err := Pts(strings.NewReader(text)); !slices.Equal(got, want) {
 			t.Errorf("%q gave %v, %v", text, got, err)
 		}

@@ -49,9 +49,12 @@ func obj(data []byte) (*mesh.Mesh, error) { return OBJ(data, nil, nil) }
 func respelled(text string) map[string]string {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	return map[string]string{
-		"clean": text, "BOM": "\ufeff" + text, "UTF-16": utf16, "capitals": strings.ToUpper(text), "no last newline": strings.TrimSpace(text),
-		"CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "CR": strings.ReplaceAll(text, "\n", "\r"), "blank lines": strings.ReplaceAll(text, "\n", " \n\n"),
-		"tabs": strings.ReplaceAll(text, " ", "\t "), "decimal commas": strings.ReplaceAll(text, "1.5", "1,5"), "exponents": strings.ReplaceAll(text, "1.5", "+15E-1"),
+		"clean": text, "BOM": "\ufeff" + text, "UTF-16": utf16,
+		"capitals": strings.ToUpper(text), "no last newline": strings.TrimSpace(text),
+		"CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "CR": strings.ReplaceAll(text, "\n", "\r"),
+		"blank lines": strings.ReplaceAll(text, "\n", " \n\n"),
+		"tabs":        strings.ReplaceAll(text, " ", "\t "), "decimal commas": strings.ReplaceAll(text, "1.5", "1,5"),
+		"exponents": strings.ReplaceAll(text, "1.5", "+15E-1"),
 	}
 }
 
@@ -79,7 +82,8 @@ func TestEverySpellingGivesTheSameMesh(t *testing.T) {
 	objs["counted back"] = tentVertices + "f -6 -5 -4 -3\nf -2 -5 -6\n"
 	objs["faces first"] = tentFaces + tentVertices
 	objs["continued"] = tentVertices + "f 1 2 \\\n3\\\n 4\nf 5 2 1\n"
-	objs["comments"] = "# t\xe9nt in C:\\\nmtllib a.mtl\no tent\ns off\nl 1 6\n" + strings.ReplaceAll(tentVertices, "\n", " 1.0 # w\n") + "f 1 2 3 4#quad\nf 5 2 1"
+	objs["comments"] = "# t\xe9nt in C:\\\nmtllib a.mtl\no tent\ns off\nl 1 6\n" +
+		strings.ReplaceAll(tentVertices, "\n", " 1.0 # w\n") + "f 1 2 3 4#quad\nf 5 2 1"
 	plys["little-endian"] = binaryTent(binary.LittleEndian, "binary_little_endian")
 	plys["big-endian"] = binaryTent(binary.BigEndian, "binary_big_endian")
 	plys["our own"] = string(EncodePLY(tent))
@@ -98,7 +102,8 @@ func TestEverySpellingGivesTheSameMesh(t *testing.T) {
 func TestColours(t *testing.T) {
 	ply := func(kind, values string) string {
 		return strings.ReplaceAll("ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"+
-			"property T red\nproperty T green\nproperty T blue\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n", "T", kind) + values + "3 0 1 2\n"
+			"property T red\nproperty T green\nproperty T blue\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n",
+			"T", kind) + values + "3 0 1 2\n"
 	}
 	want := []byte{255, 0, 51, 255, 255, 255, 0, 0, 0}
 	for _, text := range []string{
@@ -189,7 +194,8 @@ func fuzz(f *testing.F, read func([]byte) (*mesh.Mesh, error), seeds ...string) 
 		}
 		// Reading back checks every index and coordinate.
 		back, err := PLY(EncodePLY(m))
-		if err != nil || len(back.Vertices) != len(m.Vertices) || !slices.Equal(back.Triangles, m.Triangles) || !slices.Equal(back.Colours, m.Colours) {
+		if err != nil || len(back.Vertices) != len(m.Vertices) ||
+			!slices.Equal(back.Triangles, m.Triangles) || !slices.Equal(back.Colours, m.Colours) {
 			t.Fatalf("%v came back as %v, %v", m, back, err)
 		}
 	})

@@ -88,7 +88,8 @@ func (r *plyReader) keeper(e *element) (func() error, error) {
 		if min(x, y, z) < 0 {
 			return nil, errors.New("its vertices lack one of the properties x, y and z")
 		}
-		red, green, blue := e.find(false, "red", "diffuse_red"), e.find(false, "green", "diffuse_green"), e.find(false, "blue", "diffuse_blue")
+		red, green, blue := e.find(false, "red", "diffuse_red"),
+			e.find(false, "green", "diffuse_green"), e.find(false, "blue", "diffuse_blue")
 		return func() error {
 			if min(red, green, blue) >= 0 {
 				r.colours = append(r.colours, r.record[red][0], r.record[green][0], r.record[blue][0])
@@ -195,7 +196,8 @@ func (r *plyReader) value(s scalar) (float64, error) {
 
 // EncodePLY gives m as a binary PLY file.
 func EncodePLY(m *mesh.Mesh) []byte {
-	file := fmt.Appendf(nil, "ply\nformat binary_little_endian 1.0\nelement vertex %d\nproperty float x\nproperty float y\nproperty float z\n", len(m.Vertices))
+	file := fmt.Appendf(nil,
+		"ply\nformat binary_little_endian 1.0\nelement vertex %d\nproperty float x\nproperty float y\nproperty float z\n", len(m.Vertices))
 	if len(m.Colours) > 0 {
 		file = append(file, "property uchar red\nproperty uchar green\nproperty uchar blue\n"...)
 	}

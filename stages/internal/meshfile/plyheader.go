@@ -65,7 +65,11 @@ func (h *plyHeader) declare(f []string) error {
 	case f[0] == "comment" || f[0] == "obj_info":
 	case f[0] == "format" && len(f) > 1:
 		var known bool
-		h.order, known = map[string]binary.ByteOrder{"ascii": nil, "binary_little_endian": binary.LittleEndian, "binary_big_endian": binary.BigEndian}[f[1]]
+		h.order, known = map[string]binary.ByteOrder{
+			"ascii":                nil,
+			"binary_little_endian": binary.LittleEndian,
+			"binary_big_endian":    binary.BigEndian,
+		}[f[1]]
 		if !known {
 			return fmt.Errorf("the format %.40q is not ascii, binary_little_endian or binary_big_endian", f[1])
 		}

@@ -34,7 +34,10 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, task := range map[string]*Task{"labels": Classify(rows, []Labels{cycle(11, 3, 1), cycle(11, 5, 0.3)}), "autoencoder": autoencoder} {
+	for name, task := range map[string]*Task{
+		"labels":      Classify(rows, []Labels{cycle(11, 3, 1), cycle(11, 5, 0.3)}),
+		"autoencoder": autoencoder,
+	} {
 		for _, o := range []Options{{Hidden: []int{3}}, {Hidden: []int{9, 2, 5}, Linear: []int{2}}} {
 			network := task.start(o, 1)
 			p := task.newPass(network)
@@ -51,7 +54,8 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 						below := task.score(p.forward()).Loss
 						weights[k] = w
 						if got, want := p.gradient[l].Row(u)[k], (above-below)/(2*h); math.Abs(got-want) > 1e-8 {
-							t.Fatalf("%s %v: the gradient of weight %d of unit %d in layer %d is %v, not %v", name, o.Hidden, k, u, l, got, want)
+							t.Fatalf("%s %v: the gradient of weight %d of unit %d in layer %d is %v, not %v",
+								name, o.Hidden, k, u, l, got, want)
 						}
 					}
 				}

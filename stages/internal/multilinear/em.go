@@ -109,7 +109,11 @@ func (em EM) start(variances []float64, floor float64, random *num.Rand) *Model 
 		m.Uniqueness = append(m.Uniqueness, max(v, floor))
 	}
 	for range em.Classes {
-		m.Classes = append(m.Classes, Class{1 / float64(em.Classes), entries(noise(random, 1, d, 0.01*sd)), noise(random, em.Hidden, em.Factors, 0.1*sd)})
+		m.Classes = append(m.Classes, Class{
+			1 / float64(em.Classes),
+			entries(noise(random, 1, d, 0.01*sd)),
+			noise(random, em.Hidden, em.Factors, 0.1*sd),
+		})
 	}
 	return m
 }

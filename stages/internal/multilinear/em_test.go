@@ -55,7 +55,15 @@ func TestOneClassIsFactorAnalysis(t *testing.T) {
 func TestLikelihoodNeverFallsAtAFixedFloor(t *testing.T) {
 	for seed := range 24 {
 		_, rows, labels := synthetic(seed, 12+10*(seed%5), 9, 3, Shape{4, 2})
-		em := EM{Shape: Shape{4 + seed%5, 1 + seed%4}, Classes: 3, Iterations: 60, TotalVariance: 370, FloorEnd: 0.5, FloorDecay: 1, PriorRate: []float64{0.05, 1}[seed%2]}
+		em := EM{
+			Shape:         Shape{4 + seed%5, 1 + seed%4},
+			Classes:       3,
+			Iterations:    60,
+			TotalVariance: 370,
+			FloorEnd:      0.5,
+			FloorDecay:    1,
+			PriorRate:     []float64{0.05, 1}[seed%2],
+		}
 		if seed%3 > 0 {
 			hideSome(rows)
 		}
@@ -134,7 +142,16 @@ func BenchmarkIteration(b *testing.B) {
 	_, rows, _ := synthetic(1, 190, 140, 4, Shape{30, 5})
 	for _, shape := range []Shape{{30, 5}, {70, 70}} {
 		b.Run(fmt.Sprint(shape), func(b *testing.B) {
-			fit(b, EM{Shape: shape, Classes: 4, Iterations: b.N, TotalVariance: 370, FloorStart: 20, FloorDecay: 0.97, FloorEnd: 0.1, PriorRate: 0.05}, rows)
+			fit(b, EM{
+				Shape:         shape,
+				Classes:       4,
+				Iterations:    b.N,
+				TotalVariance: 370,
+				FloorStart:    20,
+				FloorDecay:    0.97,
+				FloorEnd:      0.1,
+				PriorRate:     0.05,
+			}, rows)
 		})
 	}
 }

@@ -149,7 +149,8 @@ func TestMixtureLikelihoodMatchesSciPy(t *testing.T) {
 		in := must(observers.For(x)).Infer(x)
 		near(t, "a row's likelihood", []float64{in.LogLikelihood}, golden.Each[i:i+1], golden.Tolerance)
 		near(t, "responsibilities", in.Responsibilities, golden.Responsibilities[i], golden.Tolerance)
-		near(t, "the E step's responsibilities", mat.Col(nil, i, matrix(step.responsibilities)), golden.Responsibilities[i], golden.Tolerance)
+		near(t, "the E step's responsibilities", mat.Col(nil, i, matrix(step.responsibilities)),
+			golden.Responsibilities[i], golden.Tolerance)
 	}
 }
 

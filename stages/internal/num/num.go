@@ -60,7 +60,8 @@ func reduce(x float64) (int, float64) {
 	k := math.RoundToEven(x * math.Log2E)
 	r := math.FMA(k, -ln2Low, math.FMA(k, -ln2High, x))
 	p := 1.0 / 6227020800
-	for _, c := range [...]float64{1.0 / 479001600, 1.0 / 39916800, 1.0 / 3628800, 1.0 / 362880, 1.0 / 40320, 1.0 / 5040, 1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 1.0 / 2} {
+	for _, c := range [...]float64{1.0 / 479001600, 1.0 / 39916800, 1.0 / 3628800, 1.0 / 362880,
+		1.0 / 40320, 1.0 / 5040, 1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 1.0 / 2} {
 		p = math.FMA(p, r, c)
 	}
 	return int(k), math.FMA(p*r, r, r)

@@ -32,7 +32,8 @@ func TestFitMatchesOctave(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if math.Abs(network.Sigma-c.Sigma) > 1e-14 || !floats.EqualApprox(slices.Concat(network.Weights...), slices.Concat(want[0]...), 1e-9) {
+			if math.Abs(network.Sigma-c.Sigma) > 1e-14 ||
+				!floats.EqualApprox(slices.Concat(network.Weights...), slices.Concat(want[0]...), 1e-9) {
 				t.Errorf("%s, ridge %v: the network differs", c.Name, ridge)
 			}
 			for i, x := range golden.New {

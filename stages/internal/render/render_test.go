@@ -88,7 +88,10 @@ func TestAntialiasingMeasuresArea(t *testing.T) {
 
 func TestTrianglesFarLargerThanThePictureLeaveNoGaps(t *testing.T) {
 	for _, r := range []float64{2, 1e4, 1e30} {
-		square := &mesh.Mesh{Vertices: []r3.Vec{{X: -r, Y: -r}, {X: r, Y: -r}, {X: r, Y: r}, {X: -r, Y: r}}, Triangles: [][3]uint32{{0, 1, 2}, {0, 2, 3}}}
+		square := &mesh.Mesh{
+			Vertices:  []r3.Vec{{X: -r, Y: -r}, {X: r, Y: -r}, {X: r, Y: r}, {X: -r, Y: r}},
+			Triangles: [][3]uint32{{0, 1, 2}, {0, 2, 3}},
+		}
 		if darkest := slices.Min(picture(square, Upright, 1, 33, flat)); darkest != 255 {
 			t.Errorf("side %g: a pixel is %d", 2*r, darkest)
 		}

@@ -48,7 +48,8 @@ func (s Set) PairedTrials() ([]Set, error) {
 	}
 	for i, trial := range trials {
 		if !slices.Equal(ids(trial), ids(trials[0])) {
-			return nil, fmt.Errorf("trials %s and %s must list the same rows in the same order; they have %d and %d", names[0], names[i], trials[0].Len(), trial.Len())
+			return nil, fmt.Errorf("trials %s and %s must list the same rows in the same order; they have %d and %d",
+				names[0], names[i], trials[0].Len(), trial.Len())
 		}
 	}
 	return trials, nil
