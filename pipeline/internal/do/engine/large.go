@@ -57,15 +57,8 @@ func (p *planner) withoutRoom(ctx context.Context, job *graph.Job, d *decision) 
 	if job.Command == nil {
 		return
 	}
-	var bytes int64
-	for _, f := range d.sight.Bulky() {
-		bytes += f.Size
-		if f.Also != "" {
-			bytes += f.Size
-		}
-	}
 	cramped := p.cramped[job.Index]
-	if bytes == 0 || !cramped && execute.WithMargin(bytes) <= p.free {
+	if len(d.sight.Bulky()) == 0 || !cramped && execute.RoomFor(d.sight) <= p.free {
 		return
 	}
 	sight := d.sight.WithoutRoom()

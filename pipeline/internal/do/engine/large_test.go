@@ -83,10 +83,7 @@ func isCopy(op, path string) bool {
 	return op == "write" && (strings.Contains(path, "/photos/") || strings.Contains(path, "/files/"))
 }
 
-const countFiles = `find photos -type f | wc -l >"$o"`
-
-func TestASweepCopiesOnce(t *testing.T) {
-	p := newLargeProject(t, countFiles, 20)
+func (p largeProject) countCopies() *atomic.Int64 {
 	var copies atomic.Int64
 	p.fault(func(op, path string) error {
 		if isCopy(op, path) {
@@ -94,6 +91,14 @@ func TestASweepCopiesOnce(t *testing.T) {
 		}
 		return nil
 	})
+	return &copies
+}
+
+const countFiles = `find photos -type f | wc -l >"$o"`
+
+func TestASweepCopiesOnce(t *testing.T) {
+	p := newLargeProject(t, countFiles, 20)
+	copies := p.countCopies()
 	if ran, said := p.run(4); ran != 20 || said != "" || copies.Load() != 2 {
 		t.Errorf("%d jobs ran, with %d files copied: %s", ran, copies.Load(), said)
 	}
@@ -164,4 +169,18 @@ func TestAJobThatIsKnownToWriteNeverGetsLinks(t *testing.T) {
 		t.Errorf("%d jobs ran: %s", ran, said)
 	}
 	p.expect("photos/a", strings.Repeat("a", photoBytes))
+}
+
+func TestEachStageCopiesAtMostOnce(t *testing.T) {
+	p := newLargeProject(t, countFiles, 0)
+	p.write("pipeline.yaml", fmt.Sprintf(`stages:
+  long: {run: 'until [[ -e $gate.done ]]; do touch "$gate"; sleep 0.01; done', with: {gate: %[1]q}, in: {photos: ./photos}}
+  began: {run: 'until [[ -e $gate ]]; do sleep 0.01; done; touch "$o"', with: {gate: %[1]q}, out: {o: o}}
+  sweep: {run: touch "$o", matrix: {n: [1, 2, 3, 4]}, in: {photos: ./photos, began: began}, out: {o: o}}
+  ends: {run: touch "$gate.done", with: {gate: %[1]q}, in: {all: {gather: sweep}}}
+`, p.dir+"/gate"))
+	copies := p.countCopies()
+	if ran, said := p.run(2); ran != 7 || copies.Load() != 4 {
+		t.Errorf("%d jobs ran, with %d files copied: %s", ran, copies.Load(), said)
+	}
 }

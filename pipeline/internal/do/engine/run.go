@@ -97,6 +97,9 @@ func (r *run) begin(ctx context.Context) (end func(), err error) {
 		return nil, err
 	}
 	r.started = time.Now()
+	if err := execute.CheckCheckpoints(ctx, r.CheckpointsDir()); err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
 	if r.session, err = r.Store.Begin(ctx); err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}

@@ -55,8 +55,7 @@ func (r *run) takeSnapshots(ctx context.Context) (again bool) {
 		budget -= found.Cost()
 		err := r.Sources.TakeSnapshot(ctx, found, r.executor.SharedDir()) // after any other error, jobs read the files themselves
 		changed, is := errors.AsType[*source.ChangedError](err)
-		if is && r.passes <= mostStale && r.firstUse(changed.Path) == nil {
-			r.Sources.Refresh(changed.Path)
+		if is && r.passes <= mostStale && r.takeUp(ctx, changed.Path) == nil {
 			again = true
 		} else if err == nil {
 			r.snapshots = append(r.snapshots, found)
@@ -65,24 +64,20 @@ func (r *run) takeSnapshots(ctx context.Context) (again bool) {
 	return again
 }
 
-// firstUse returns a job that has run in this run, and that read a file or what was made from it.
-func (r *run) firstUse(path string) *graph.Job {
-	has, affected := map[source.Query]bool{}, make([]bool, len(r.Jobs))
+// takeUp makes the next pass see a changed file, unless a job of this run has read its source, or what was made from that. It returns that job.
+func (r *run) takeUp(ctx context.Context, path string) (user *graph.Job) {
+	sources, affected := r.Sources.Affected(ctx, path), make([]bool, len(r.Jobs))
 	for _, job := range r.Jobs {
 		for s := range job.Sources {
-			if s.Job != nil {
-				affected[job.Index] = affected[job.Index] || affected[s.Job.Index]
-				continue
+			if s.Job != nil && affected[s.Job.Index] || s.Job == nil && sources[*s.Query] {
+				affected[job.Index] = true
 			}
-			if _, known := has[*s.Query]; !known {
-				has[*s.Query] = r.Sources.Had(*s.Query, path)
-			}
-			affected[job.Index] = affected[job.Index] || has[*s.Query]
 		}
 		if affected[job.Index] && r.outcomes[job.Index].State == history.Ran {
 			return job
 		}
 	}
+	r.Sources.Refresh(sources)
 	return nil
 }
 
@@ -92,16 +87,15 @@ func (s *scheduler) settleChanges() (again bool) {
 	for _, c := range s.changes {
 		user, known := users[c.Path]
 		if !known {
-			user = s.firstUse(c.Path)
+			user = s.takeUp(s.ctx, c.Path)
 			users[c.Path] = user
 		}
 		if user == nil {
 			if again = true; !known {
 				s.warn("%s: %v; deciding again what must run", c.report.job.Name, c.report.Err)
-				s.Sources.Refresh(c.Path)
 			}
 		} else if !s.stopped {
-			c.report.Err = fmt.Errorf("%s changed during this run, after %s had run on it as it was; run again", c.Shown, user.Name)
+			c.report.Err = fmt.Errorf("%s changed during this run, after %s had run on its source as it was; run again", c.Shown, user.Name)
 			s.fail(c.report)
 		}
 	}

@@ -18,12 +18,13 @@ import (
 const signalSpread = 250 * time.Millisecond
 
 func (a *attempt) runCommand(ctx context.Context) error {
-	temp, err := a.Session.NewTempDir()
+	env, err := a.environment()
+	if err == nil {
+		err = a.markCheckpoint(ctx)
+	}
 	if err != nil {
 		return err
 	}
-	defer func() { _ = disk.RemoveAll(temp) }() // or else with the session
-	env, _ := a.variables(a.dir, temp)
 	ctx, stop := a.watchSpares(ctx)
 	defer stop()
 	log := scrub(a.log, a.Job.Command.PassEnv)
@@ -40,14 +41,26 @@ func (a *attempt) runCommand(ctx context.Context) error {
 	return cmp.Or(err, log.flush())
 }
 
+const tempFolder = graph.OwnFolder + "/tmp"
+
+func (a *attempt) environment() ([]string, error) {
+	temp, link, err := a.Session.ShortPath(a.dir + "/" + tempFolder)
+	a.tempLink = link
+	env, _ := a.variables(a.dir, temp)
+	return env, err
+}
+
 // furnish makes the command's folder.
 func (a *attempt) furnish(ctx context.Context) error {
 	_, params := a.variables(a.dir, "")
 	a.placed = map[string]bool{".": true}
+	if err := checkCheckpoint(ctx, a.Checkpoint, map[string]bool{}); err != nil {
+		return err
+	}
 	err := errors.Join(disk.MkdirAll(a.dir), disk.MkdirAll(a.Checkpoint))
 	err = cmp.Or(err, disk.WriteNew(a.dir+"/"+scriptFile, []byte(a.Job.Command.Script), 0o666))
 	err = cmp.Or(err, disk.WriteNew(a.dir+"/"+paramsFile, params, 0o666))
-	err = cmp.Or(err, a.makeFolder(graph.OwnFolder+"/tmp")) // unused, but a listing would miss it, under the same key
+	err = cmp.Or(err, disk.MkdirPrivate(a.dir+"/"+tempFolder))
 	for _, port := range a.Sight.Ports {
 		if len(port.Files) == 0 {
 			err = cmp.Or(err, a.makeFolder(port.Path))
@@ -56,9 +69,10 @@ func (a *attempt) furnish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := a.placeInputs(ctx, a.placements()); err != nil {
+	if err := a.placeInputs(ctx, placements(a.Sight)); err != nil {
 		return err
 	}
+	a.furnished = time.Now()
 	for _, output := range a.Job.Outputs {
 		if a.placed[output.Path] {
 			return fmt.Errorf("the output %s would take the place of an input, %s; give it another name", output.Port, output.Path)

@@ -112,7 +112,11 @@ type attempt struct {
 	// placed holds the paths that Fovea made in its folder.
 	placed      map[string]bool
 	placedBytes func(size int64)
-	leases      []lease
+	furnished   time.Time
+	tempLink    string
+	// mark is that of its checkpoint.
+	mark   *disk.File
+	leases []lease
 	// alone makes it wait until no other job has copies. mayWrite is set if one of its spares has been spoiled.
 	alone, mayWrite, holdsRoom bool
 }
@@ -183,6 +187,9 @@ func (a *attempt) try(ctx context.Context, last bool) (*store.Result, error) {
 
 func (a *attempt) clear() {
 	_ = disk.RemoveAll(a.dir) // or else with the session
+	if a.tempLink != "" {
+		_ = disk.RemoveAll(a.tempLink)
+	}
 	if a.holdsRoom {
 		a.room.giveBack(1, 0)
 	}

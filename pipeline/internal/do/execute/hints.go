@@ -13,11 +13,12 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 )
 
-var patterns = sync.OnceValue(func() (p struct{ word, module, unbound, hardLink *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ word, module, unbound, hardLink, compressor *regexp.Regexp }) {
 	p.word = regexp.MustCompile(`[^\s'"‘’` + "`" + `:;,()<>|&=$]+`)
 	p.module = regexp.MustCompile(`No module named '([\w.]+)'|cannot import name '(\w+)'`)
 	p.unbound = regexp.MustCompile(`(\w+): unbound variable`)
 	p.hardLink = regexp.MustCompile(`has \d+ other link|has more than one hard link`)
+	p.compressor = regexp.MustCompile(`(^|[^|\s]|\|\|)\s*\b(g(un)?zip|(un)?pigz|p?b(un)?zip2|(un)?xz|(un)?lzma|uncompress)\s`) // but not after a pipe
 	return p
 })
 

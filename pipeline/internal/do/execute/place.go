@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -35,41 +34,47 @@ const (
 	bySymlink
 )
 
-func (a *attempt) placements() (all []placement) {
+func placements(sight key.Sight) (all []placement) {
 	type place struct {
 		at     string
 		digest content.Digest
+		by     method
 	}
 	seen := map[place]bool{} // two ports may name one path
-	for _, port := range a.Sight.Ports {
+	for _, port := range sight.Ports {
 		for _, f := range port.Files {
+			by := byCopy
+			if sight.Links(f) {
+				by = bySymlink
+			}
 			for _, at := range []string{f.Place, f.Also} {
-				if at != "" && !seen[place{at, f.Digest}] {
-					seen[place{at, f.Digest}] = true
-					all = append(all, placement{Placed: f, at: at})
+				if at != "" && !seen[place{at, f.Digest, by}] {
+					seen[place{at, f.Digest, by}] = true
+					all = append(all, placement{Placed: f, at: at, method: by})
 				}
 			}
 		}
 	}
 	// Where two overlap, the first decides, and a file that any port wants copied must be safe.
-	slices.SortStableFunc(all, func(p, q placement) int { return cmp.Compare(a.linkRank(p), a.linkRank(q)) })
+	slices.SortStableFunc(all, func(p, q placement) int { return cmp.Compare(p.method, q.method) })
 	return all
 }
 
-func (a *attempt) linkRank(p placement) int {
-	if a.Sight.Links(p.Placed) {
-		return 1
+// RoomFor is the room that copies of a command's bulky inputs call for.
+func RoomFor(sight key.Sight) (bytes int64) {
+	for _, p := range placements(sight) {
+		if p.IsBulky() && p.method == byCopy {
+			bytes += p.Size
+		}
 	}
-	return 0
+	return withMargin(bytes)
 }
 
 // placeInputs fills the command's folder, once the disk has room for that.
 func (a *attempt) placeInputs(ctx context.Context, all []placement) error {
-	for i := range all {
-		if p := &all[i]; a.Sight.Links(p.Placed) {
-			p.method = bySymlink
-		} else if p.IsBulky() && a.canReflink(p.Placed) {
-			p.method = byReflink
+	for i, p := range all {
+		if p.method == byCopy && p.IsBulky() && a.canReflink(p.Placed) {
+			all[i].method = byReflink
 		}
 	}
 	a.nameSpares(all)
@@ -190,25 +195,4 @@ func (a *attempt) checkReflink(ctx context.Context, in input, copied string) err
 		return in.changed()
 	}
 	return err
-}
-
-// largeCopies lists what a failed try's folder does not keep, since a sweep's would fill the disk.
-func (a *attempt) largeCopies() []placement {
-	return slices.DeleteFunc(a.placements(), func(p placement) bool { return !a.Sight.Large || !p.IsBulky() || a.Sight.Links(p.Placed) })
-}
-
-func (a *attempt) removeLargeCopies() {
-	root, err := os.OpenRoot(a.dir) // the command may have put a link to the user's folder in the place of one of its own
-	if err != nil {
-		return
-	}
-	defer root.Close()
-	for _, p := range a.largeCopies() {
-		_ = a.each(p.Placed, func(in input) error { // what stays costs only space, until gc
-			if in.Mode != content.Folder {
-				_ = root.Remove(path.Join(p.at, in.Name))
-			}
-			return nil
-		})
-	}
 }

@@ -39,8 +39,8 @@ func (r *room) giveBack(holders int, promised int64) {
 	}
 }
 
-// WithMargin is the room that copies call for, since a job's outputs need some too.
-func WithMargin(bytes int64) int64 { return bytes + bytes/8 }
+// withMargin is the room that copies call for, since a job's outputs need some too.
+func withMargin(bytes int64) int64 { return bytes + bytes/8 }
 
 // reserveRoom waits until the copies fit, and chooses their spares. The caller says when they are made.
 func (a *attempt) reserveRoom(ctx context.Context, all []placement) (copied func(), _ error) {
@@ -69,7 +69,7 @@ func (a *attempt) tryToReserve(ctx context.Context, all []placement) (promised i
 	r := &a.room
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	promised = WithMargin(a.chooseSpares(all))
+	promised = withMargin(a.chooseSpares(all))
 	fits := func() bool { return promised == 0 || promised <= disk.Free(a.Session.Dir)-r.promised }
 	if a.alone || !fits() {
 		if r.holders > 0 {

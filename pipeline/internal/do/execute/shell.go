@@ -2,12 +2,15 @@ package execute
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
 )
@@ -21,10 +24,6 @@ const RerunLine = "bash -euo pipefail " + scriptFile
 // Shell calls use with an interactive shell in the folder of a command's last failed
 // try or, if its key has changed since, in a new one that lasts as long as the session.
 func (l *Local) Shell(ctx context.Context, t *Task, use func(shell *exec.Cmd, failedBefore bool) error) error {
-	temp, err := l.Session.NewTempDir()
-	if err != nil {
-		return err
-	}
 	lines, _ := os.ReadFile(filepath.Join(t.Failed, keyFile)) // absent if there was no failure
 	if linked := t.Sight.WithoutRoom(); string(lines) == key.Of(t.Job, linked).Lines {
 		t.Sight = linked
@@ -32,29 +31,64 @@ func (l *Local) Shell(ctx context.Context, t *Task, use func(shell *exec.Cmd, fa
 	failedBefore := string(lines) == key.Of(t.Job, t.Sight).Lines
 
 	a := &attempt{Local: l, Task: t, dir: l.Session.Scratch()}
+	furnish := a.furnish
 	if failedBefore {
-		a.dir = t.Failed
+		a.dir, furnish = t.Failed, a.restoreLargeCopies
 		defer a.removeLargeCopies()
-		err = a.refurnish(ctx)
-	} else {
-		err = a.furnish(ctx)
 	}
+	if err := furnish(ctx); err != nil {
+		return err
+	}
+	env, err := a.environment()
 	if err != nil {
 		return err
 	}
 	args := slices.Concat(t.Job.Command.Shell, []string{"bash", "--norc"})
 	shell := exec.Command(args[0], args[1:]...)
-	env, _ := t.variables(a.dir, temp)
 	shell.Dir, shell.Env = a.dir, append(env, "TERM="+os.Getenv("TERM"), "HISTFILE=", `PS1=(fovea debug) \$ `)
 	return use(shell, failedBefore)
 }
 
-// refurnish puts back what a failed try's folder did not keep.
-func (a *attempt) refurnish(ctx context.Context) error {
-	if err := disk.MkdirAll(a.Checkpoint); err != nil {
+// eachLargeCopy visits the paths of the files that a failed try's folder does not keep, since a sweep's would fill the disk.
+// It passes over those whose folders the command has removed, or replaced by links, which may lead to the user's own.
+func (a *attempt) eachLargeCopy(visit func(in input, path string) error) error {
+	root, err := filepath.EvalSymlinks(a.dir)
+	if err != nil || !a.Sight.Large {
 		return err
 	}
-	a.removeLargeCopies() // those of a shell that was killed
-	a.placed = map[string]bool{".": true}
-	return a.placeInputs(ctx, a.largeCopies())
+	return pastDamage(placements(a.Sight), func(p placement) error {
+		if !p.IsBulky() || p.method == bySymlink {
+			return nil
+		}
+		return a.each(p.Placed, func(in input) error {
+			path := filepath.Join(root, p.at, in.Name)
+			folder, _ := filepath.EvalSymlinks(filepath.Dir(path))
+			if in.Mode == content.Folder || folder != filepath.Dir(path) {
+				return nil
+			}
+			return visit(in, path)
+		})
+	})
+}
+
+// removeLargeCopies keeps those that have been changed. What stays after an error costs only space, until gc.
+func (a *attempt) removeLargeCopies() {
+	_ = a.eachLargeCopy(func(in input, path string) error {
+		info, _ := disk.Lstat(path)
+		if info.Mode == in.Mode && info.Size == in.Size && info.Modified <= a.furnished.UnixNano() {
+			return disk.Remove(path)
+		}
+		return nil
+	})
+}
+
+func (a *attempt) restoreLargeCopies(ctx context.Context) error {
+	defer func() { a.furnished = time.Now() }()
+	a.placedBytes = func(int64) {}
+	return errors.Join(disk.MkdirAll(a.Checkpoint), a.eachLargeCopy(func(in input, path string) error {
+		if disk.Exists(path) {
+			return nil
+		}
+		return a.placeFile(ctx, byReflink, in, path)
+	}))
 }

@@ -33,8 +33,9 @@ func SparesOf(dir, origin string) string {
 }
 
 // nameSpares gives each place its own, since two paths in one job must never be one inode.
+// A script that gives a file to gzip or its like has none, since they pass over a file with a second name.
 func (a *attempt) nameSpares(all []placement) {
-	if !a.Sight.Large || a.Sharing.Dir == "" {
+	if !a.Sight.Large || a.Sharing.Dir == "" || patterns().compressor.MatchString(a.Job.Command.Script) {
 		return
 	}
 	uses := map[string]int{}
@@ -61,6 +62,11 @@ func (a *attempt) chooseSpares(all []placement) (toCopy int64) {
 			continue
 		}
 		status := p.spare.Status(a.Sharing.Stage)
+		// A stage that has once found another's jobs on a spare has one of its own.
+		own := p.spare + spare.Spare("-"+content.Of([]byte(a.Sharing.Stage)).Short())
+		if ownStatus := own.Status(a.Sharing.Stage); status == spare.Busy || ownStatus != spare.Absent {
+			all[i].spare, status = own, ownStatus
+		}
 		all[i].method = byCopy
 		if status == spare.Ready || status == spare.Absent && a.Sharing.Wanted[p.Origin] {
 			all[i].method = bySpare
@@ -146,6 +152,10 @@ func (a *attempt) detachSpares(ctx context.Context) (failure error) {
 	if len(a.leases) == 0 {
 		return nil
 	}
+	if saved, _ := os.ReadDir(a.Checkpoint); len(saved) > 0 {
+		ctx = context.WithoutCancel(ctx) // the spares will be gone when an interrupted job resumes
+	}
+	defer func() { a.unmarkCheckpoint(failure == nil) }()
 	links, refused := a.hardLinks(), a.refusedHardLinks()
 	for _, l := range a.leases {
 		err := l.Detach(ctx, links)
@@ -174,7 +184,7 @@ func (a *attempt) hardLinks() map[uint64][]string {
 	return links
 }
 
-// refusedHardLinks reports the complaint of gzip, bzip2 or xz, which pass over a file that has a second name.
+// refusedHardLinks reports the complaint of a gzip, bzip2 or xz that the script does not name.
 func (a *attempt) refusedHardLinks() bool {
 	log, err := disk.Open(a.Log)
 	if err != nil {

@@ -117,10 +117,10 @@ func (l *Lease) Detach(ctx context.Context, links map[uint64][]string) error {
 		seen = *st
 		return nil
 	})
-	if err == nil && l.wasShared(&seen) {
+	if err == nil {
 		err = l.checkBytes(ctx, &seen)
 	}
-	// A job that is stopped before that check stays among the users, so that those after it make it.
+	// A job that is stopped before that check stays among the users, so that no later one takes a change for its own.
 	unchecked := err != nil && errors.Is(err, ctx.Err())
 	if err == nil || unchecked {
 		err = cmp.Or(l.update(patient, func(st *state) error {
@@ -157,6 +157,16 @@ func (l *Lease) unlink(st *state, links map[uint64][]string) error {
 		}
 		return nil
 	})
+}
+
+// IsIntact reports whether nothing has changed a spare, whose jobs may have been killed.
+func (s Spare) IsIntact(ctx context.Context) bool {
+	return disk.Exists(s.path("state")) && !s.IsSpoiled() && s.locked(ctx, func(st *state) error {
+		if len(st.Files) == 0 {
+			return errChanged
+		}
+		return cmp.Or(s.moveLinks(st, func(int) error { return nil }), s.checkBytes(ctx, st))
+	}) == nil
 }
 
 func (s Spare) checkBytes(ctx context.Context, st *state) error {

@@ -2,8 +2,8 @@
 //
 // A job that writes through its link spoils the spare. Every write moves a file's change time, but so does
 // making or removing a link. So links are made and removed under a lock, between a check of the recorded
-// stamp and a new record. A write that falls within that moment would hide, so a job that ran while links
-// moved also checks the bytes. All state is on disk, since the jobs may be on the nodes of a cluster.
+// stamp and a new record. A write that falls within that moment would hide, as would one through
+// a memory map on tmpfs, so each job also checks the bytes. All state is on disk, since the jobs may be on the nodes of a cluster.
 package spare
 
 import (
@@ -84,7 +84,7 @@ type Status int
 const (
 	Absent  Status = iota // attaching makes the copy
 	Ready                 // attaching only makes links
-	Busy                  // another stage has it
+	Busy                  // another stage has it, or has spoiled it
 	Spoiled               // for the rest of the run
 )
 
@@ -96,10 +96,10 @@ func (s Spare) Status(stage string) Status {
 
 func (s Spare) status(st *state, stage string) Status {
 	switch {
+	case st.Stage != stage && (st.Users > 0 || s.IsSpoiled()):
+		return Busy
 	case s.IsSpoiled():
 		return Spoiled
-	case st.Users > 0 && st.Stage != stage:
-		return Busy
 	case len(st.Files) == 0:
 		return Absent
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -77,13 +78,6 @@ func (s *Scanner) Outdated(ctx context.Context, f *Found) bool {
 	return now.err != nil || s.hash(ctx, now) != nil || now.Item != f.Item
 }
 
-// Had reports whether a query, when it was last looked at, found the file at an absolute path.
-func (s *Scanner) Had(q Query, path string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.found[q] != nil && s.found[q].has(path)
-}
-
 func (f *Found) has(path string) bool {
 	return strings.HasPrefix(path, f.Root) && slices.ContainsFunc(f.Entries, func(e Entry) bool { return under(f.Root, e.Name) == path })
 }
@@ -102,12 +96,33 @@ func (f *Found) Occupies(dir, name string) bool {
 	})
 }
 
-// Refresh makes the scanner look anew at every query that found a file.
-func (s *Scanner) Refresh(path string) {
+// Affected returns the queries that must be looked at anew, together, for a change to a file to be taken
+// up: those that found it, and those that overlap them and have changed too, perhaps in other files.
+func (s *Scanner) Affected(ctx context.Context, path string) map[Query]bool {
 	s.Digests.Forget(path)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, f := range s.found {
-		f.forgotten = f.forgotten || f.has(path)
+	affected, top := map[Query]bool{}, path
+	within := func(path, folder string) bool {
+		return strings.HasPrefix(path+"/", strings.TrimSuffix(folder, "/")+"/")
+	}
+	// From the outermost in, so that top is final before what lies beside the file is looked at.
+	for _, f := range slices.SortedFunc(maps.Values(s.found), func(a, b *Found) int { return len(a.Root) - len(b.Root) }) {
+		if f.has(path) || f.hashed && (within(f.Root, top) || within(top, f.Root)) && s.Outdated(ctx, f) {
+			affected[f.Query] = true
+			if within(top, f.Root) {
+				top = f.Root
+			}
+		}
+	}
+	return affected
+}
+
+// Refresh makes the scanner look at some queries anew.
+func (s *Scanner) Refresh(queries map[Query]bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for q := range queries {
+		s.found[q].forgotten = true
 	}
 }

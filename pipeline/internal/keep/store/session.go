@@ -70,6 +70,9 @@ func (s *Store) sessions() (live, dead []string) {
 // End removes the scratch folder.
 func (s *Session) End() {
 	_ = s.keys.Close()
+	if s.temp.path != "" {
+		_ = disk.RemoveAll(s.temp.path) // whose record may have gone with .fovea
+	}
 	removeSession(s.dir)
 }
 

@@ -53,8 +53,8 @@ func Open(dir string) (*Store, error) {
 		return nil, fmt.Errorf("the store: %w", err)
 	}
 	allowed := []string{"format", ".gitignore", "lost+found"}
-	// One that was deleted under a run has whatever that run made next, and no mark.
-	if filepath.Base(filepath.Dir(dir)) == ".fovea" || s.has(sessions) || s.has("lock") {
+	// One that was deleted under a run has whatever that run made next, and no mark. Elsewhere, those names may be a user's.
+	if filepath.Base(filepath.Dir(dir)) == ".fovea" {
 		allowed = append(allowed, objects, results, sessions, failed, projects, borrowed, "lock")
 	}
 	if s.has(sessions) && s.has("lock") && s.has(".gitignore") {
