@@ -16,7 +16,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -140,13 +140,13 @@ func (p *Pipeline) Run(ctx context.Context, options RunOptions) ([]Job, error) {
 // Open reads the table at a reference, SELECTOR[:PORT][@RUN], as the latest or
 // the named run left it. A swept one is gathered.
 func (p *Pipeline) Open(ctx context.Context, reference string) (*schemas.Reader, error) {
-	artifact, err := inspect.NewFinder(p.project, p.library).Find(reference)
+	found, err := artifact.NewFinder(p.project, p.library).Find(reference)
 	if err != nil {
 		return nil, err
 	}
-	files, err := artifact.Files(ctx, math.MaxInt64)
+	files, err := found.Files(ctx, math.MaxInt64)
 	if err != nil {
 		return nil, err
 	}
-	return inspect.Table(files)
+	return artifact.OpenTable(files)
 }

@@ -5,28 +5,28 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
-func (a *app) artifact(c *cli.Context, reference string) (*inspect.Artifact, error) {
+func (a *app) artifact(c *cli.Context, reference string) (*artifact.Artifact, error) {
 	if source.IsPath(reference) {
-		return inspect.File(reference)
+		return artifact.FromPath(reference)
 	}
 	finder, err := a.finder(c)
 	if err != nil {
 		return nil, err
 	}
-	artifact, err := finder.Find(reference)
+	found, err := finder.Find(reference)
 	if err != nil {
 		return nil, err
 	}
-	artifact.Freshness = a.freshness(c, finder, artifact.Run, artifact.Jobs())
-	return artifact, nil
+	found.Freshness = a.freshness(c, finder, found.Run, found.Jobs())
+	return found, nil
 }
 
 // freshness warns of outputs that are not of the run or are out of date, and says if that cannot be told.
-func (a *app) freshness(c *cli.Context, finder inspect.Finder, run *history.Run, jobs []*history.Job) *inspect.Freshness {
+func (a *app) freshness(c *cli.Context, finder artifact.Finder, run *history.Run, jobs []*history.Job) *artifact.Freshness {
 	fresh := finder.Freshness(c.Context, run, jobs)
 	if warning := fresh.Warning(); warning != "" {
 		a.warn(terminal.Clean(warning))
@@ -39,8 +39,8 @@ func (a *app) freshness(c *cli.Context, finder inspect.Finder, run *history.Run,
 }
 
 // titleOf is an artifact's name, with how much of it is not of its run.
-func titleOf(name string, artifact *inspect.Artifact) string {
-	if summary := artifact.Freshness.Summary(); summary != "" {
+func titleOf(name string, found *artifact.Artifact) string {
+	if summary := found.Freshness.Summary(); summary != "" {
 		return name + " (" + summary + ")"
 	}
 	return name

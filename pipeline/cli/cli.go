@@ -20,7 +20,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/slurm"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 )
@@ -188,9 +188,9 @@ func (a *app) project(c *cli.Context) (*engine.Project, error) {
 	return project, err
 }
 
-func (a *app) finder(c *cli.Context) (inspect.Finder, error) {
+func (a *app) finder(c *cli.Context) (artifact.Finder, error) {
 	project, err := a.project(c)
-	return inspect.NewFinder(project, a.library), err
+	return artifact.NewFinder(project, a.library), err
 }
 
 func setFlag() cli.Flag {

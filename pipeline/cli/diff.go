@@ -12,7 +12,10 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/compare"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -40,13 +43,13 @@ func (a *app) diff(c *cli.Context) error {
 		return engine.Usage(errors.New("--tolerance must be at least 0, and --limit at least 1"))
 	}
 	isRun := func(arg string) bool { return strings.HasPrefix(arg, "@") }
-	compare := a.diffArtifacts
+	run := a.diffArtifacts
 	if len(args) == 2 && isRun(args[0]) != isRun(args[1]) {
 		return engine.Usage(errors.New("compare two runs, as in fovea diff @1 @2, or two artifacts, as in fovea diff results@1 results"))
 	} else if len(args) == 0 || isRun(args[0]) {
-		compare = a.diffRuns
+		run = a.diffRuns
 	}
-	differs, err := compare(c, args)
+	differs, err := run(c, args)
 	if err == nil && differs && c.Bool("exit-code") {
 		return errReported
 	}
@@ -68,7 +71,7 @@ func (a *app) diffRuns(c *cli.Context, args []string) (bool, error) {
 	} else if len(args) == 0 {
 		args = []string{"@~1"}
 	}
-	var runs [2]*inspect.Freshness
+	var runs [2]*artifact.Freshness
 	for i, name := range append(args, "@")[:2] {
 		run, err := finder.Run(name[1:])
 		if err != nil {
@@ -77,14 +80,14 @@ func (a *app) diffRuns(c *cli.Context, args []string) (bool, error) {
 		inherited := slices.DeleteFunc(slices.Clone(run.Jobs), func(job *history.Job) bool { return !run.Inherited(job) })
 		runs[i] = finder.Freshness(c.Context, run, inherited)
 	}
-	d := inspect.DiffRuns(c.Context, finder.Store, runs[0], runs[1], c.Float64("tolerance"))
+	d := compare.Runs(c.Context, finder.Store, runs[0], runs[1], c.Float64("tolerance"))
 	a.heading(runTitle(d.Before)+" -> "+runTitle(d.After), "")
 	if !d.Differs() {
 		a.out.Printf("Nothing differs: %s alike.\n", terminal.Count(d.Unchanged+d.Untouched, "job"))
 		return false, c.Err()
 	}
 	a.section("Parameters", d.Params)
-	a.section("Sources and code", inspect.Few(d.Sources, c.Int("limit")))
+	a.section("Sources and code", lists.Few(d.Sources, c.Int("limit")))
 	styles := map[string]terminal.Style{"added": terminal.Green, "mended": terminal.Green, "removed": terminal.Red, "failed": terminal.Red, "changed": terminal.Yellow}
 	var rows [][]terminal.Cell
 	for _, change := range d.Jobs {
@@ -116,14 +119,14 @@ func (a *app) section(title string, lines []string) {
 	}
 }
 
-func (a *app) printMetricDiff(title string, d inspect.MetricDiff, limit int) {
+func (a *app) printMetricDiff(title string, d compare.MetricDiff, limit int) {
 	a.heading(title, d.Tally())
-	for _, view := range d.Largest(limit) {
-		if !a.out.Fits(gridOf(view)) {
-			view.Heads = view.Heads[:len(view.Heads)-1] // the share follows from the rest
+	for _, table := range d.Largest(limit) {
+		if !a.out.Fits(gridOf(table)) {
+			table.Heads = table.Heads[:len(table.Heads)-1] // the share follows from the rest
 		}
-		a.rule(view.Title)
-		a.printBands(view)
+		a.rule(table.Title)
+		a.printBands(table)
 	}
 	rest := len(d.Rows) - d.Shown(limit)
 	if d.Shown(limit) < d.Shown(len(d.Rows)) {
@@ -141,45 +144,45 @@ func (a *app) diffArtifacts(c *cli.Context, args []string) (bool, error) {
 			args[0] += "@~1"
 		}
 	}
-	var files [2][]inspect.Leaf
+	var files [2][]artifact.File
 	var tables [2]*schemas.Reader
-	var marks [2]inspect.Marks
+	var marks [2]artifact.Marks
 	var titles [2]string
 	for i, arg := range args {
-		artifact, err := a.artifact(c, arg)
+		found, err := a.artifact(c, arg)
 		if err == nil {
-			files[i], err = artifact.Files(c.Context, wholly)
+			files[i], err = found.Files(c.Context, wholly)
 		}
 		if err == nil {
-			tables[i], err = inspect.AsTable(files[i])
+			tables[i], err = artifact.AsTable(files[i])
 		}
 		if err == nil && tables[i] != nil {
-			marks[i], err = artifact.RowMarks(c.Context)
+			marks[i], err = found.RowMarks(c.Context)
 		}
 		if err != nil {
 			return false, err
 		}
-		titles[i] = titleOf(arg, artifact)
+		titles[i] = titleOf(arg, found)
 	}
 	title := titles[0] + " -> " + titles[1]
 	if tables[0] == nil || tables[1] == nil {
 		return a.diffFiles(c, title, files[0], files[1])
 	}
-	d, err := inspect.DiffTables(c.Context, tables[0], tables[1], list(c, "key"), c.Float64("tolerance"))
+	d, err := compare.Tables(c.Context, tables[0], tables[1], list(c, "key"), c.Float64("tolerance"))
 	if err != nil {
 		return false, err
 	}
 	a.heading(title, "")
 	a.printTableDiff(d, c.Float64("tolerance"))
-	before, _ := inspect.ReadMetrics(tables[0], marks[0]) // they have just been read
-	if after, _ := inspect.ReadMetrics(tables[1], marks[1]); before != nil && after != nil && d.Differs() {
+	before, _ := query.ReadMetrics(tables[0], marks[0]) // they have just been read
+	if after, _ := query.ReadMetrics(tables[1], marks[1]); before != nil && after != nil && d.Differs() {
 		a.out.Printf("\n")
-		a.printMetricDiff("Metrics", inspect.DiffMetrics(before, after, c.Float64("tolerance")), c.Int("limit"))
+		a.printMetricDiff("Metrics", compare.Metrics(before, after, c.Float64("tolerance")), c.Int("limit"))
 	}
 	return d.Differs(), nil
 }
 
-func (a *app) printTableDiff(d *inspect.TableDiff, tolerance float64) {
+func (a *app) printTableDiff(d *compare.TableDiff, tolerance float64) {
 	matched := "matched by position"
 	if len(d.Key) > 0 {
 		matched = "matched by " + strings.Join(d.Key, ", ")
@@ -188,7 +191,7 @@ func (a *app) printTableDiff(d *inspect.TableDiff, tolerance float64) {
 		matched += ", in another order"
 	}
 	if tolerance > 0 {
-		matched += ", to within " + inspect.Number(tolerance)
+		matched += ", to within " + query.Number(tolerance)
 	}
 	if !d.Differs() {
 		a.out.Printf("Nothing differs: %s, %s.\n", terminal.Count(d.Same, "row"), terminal.Clean(matched))
@@ -197,10 +200,10 @@ func (a *app) printTableDiff(d *inspect.TableDiff, tolerance float64) {
 	a.section("Columns", d.Schema)
 	a.out.Printf("\n")
 	a.heading("Rows", fmt.Sprintf("%d added, %d removed, %d changed, %d the same; %s", len(d.Added), len(d.Removed), d.Changed, d.Same, matched))
-	for _, name := range inspect.Few(d.Added, 6) {
+	for _, name := range lists.Few(d.Added, 6) {
 		a.out.Printf("  %s %s\n", a.out.Paint(terminal.Green, "+"), terminal.Clean(name))
 	}
-	for _, name := range inspect.Few(d.Removed, 6) {
+	for _, name := range lists.Few(d.Removed, 6) {
 		a.out.Printf("  %s %s\n", a.out.Paint(terminal.Red, "-"), terminal.Clean(name))
 	}
 	if d.Changed > 0 {
@@ -210,8 +213,8 @@ func (a *app) printTableDiff(d *inspect.TableDiff, tolerance float64) {
 }
 
 // diffFiles compares two texts line by line, and anything else file by file.
-func (a *app) diffFiles(c *cli.Context, title string, before, after []inspect.Leaf) (bool, error) {
-	changes, err := inspect.DiffFiles(c.Context, before, after)
+func (a *app) diffFiles(c *cli.Context, title string, before, after []artifact.File) (bool, error) {
+	changes, err := compare.Files(c.Context, before, after)
 	if err != nil {
 		return false, err
 	}
@@ -219,7 +222,7 @@ func (a *app) diffFiles(c *cli.Context, title string, before, after []inspect.Le
 		a.out.Printf("Nothing differs: %s with the same bytes.\n", terminal.Count(len(after), "file"))
 		return false, nil
 	}
-	if len(before) == 1 && len(after) == 1 && max(before[0].Size, after[0].Size) < inspect.Small {
+	if len(before) == 1 && len(after) == 1 && max(before[0].Size, after[0].Size) < artifact.Small {
 		was, _ := textOf(before[0]) // both have just been hashed
 		if is, _ := textOf(after[0]); was != nil && is != nil {
 			const header = 3
@@ -231,6 +234,6 @@ func (a *app) diffFiles(c *cli.Context, title string, before, after []inspect.Le
 			return true, nil
 		}
 	}
-	a.section("Files", inspect.Few(changes, c.Int("limit")))
+	a.section("Files", lists.Few(changes, c.Int("limit")))
 	return true, nil
 }

@@ -6,7 +6,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -23,35 +24,35 @@ func (a *app) exportVerb() *cli.Command {
 
 func (a *app) export(c *cli.Context) error {
 	args, err := operands(c, 2, 2)
-	query, queryErr := queryOf(c)
+	q, queryErr := queryOf(c)
 	if err = errors.Join(err, queryErr); err != nil {
 		return err
 	}
-	artifact, err := a.artifact(c, args[0])
+	found, err := a.artifact(c, args[0])
 	if err != nil {
 		return err
 	}
-	files, err := artifact.Files(c.Context, wholly)
+	files, err := found.Files(c.Context, wholly)
 	if err != nil {
 		return err
 	}
-	open, whole := inspect.Table, len(query.Columns)+len(query.Sort) == 0 && query.Limit < 0
+	open, whole := artifact.OpenTable, len(q.Columns)+len(q.Sort) == 0 && q.Limit < 0
 	if whole {
-		open = inspect.AsTable
+		open = artifact.AsTable
 	}
 	reader, err := open(files)
 	var what string
 	switch {
-	case whole && inspect.OnlyCopies(artifact, files, args[1]), err == nil && reader == nil:
-		what, err = inspect.Copy(c.Context, files, args[1])
+	case whole && query.OnlyCopies(found, files, args[1]), err == nil && reader == nil:
+		what, err = query.Copy(c.Context, files, args[1])
 	case err == nil:
-		if query.Marks, err = artifact.RowMarks(c.Context); err != nil {
+		if q.Marks, err = found.RowMarks(c.Context); err != nil {
 			return err
 		}
-		if query, err = query.Resolve(reader); err != nil {
+		if q, err = q.Resolve(reader); err != nil {
 			return engine.Usage(err)
 		}
-		what, err = inspect.Export(c.Context, reader, query, args[1])
+		what, err = query.Export(c.Context, reader, q, args[1])
 	}
 	if err == nil {
 		a.out.Printf("Wrote %s: %s\n", terminal.Clean(args[1]), terminal.Clean(what))

@@ -10,8 +10,9 @@ import (
 
 	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/view"
 )
 
 func (a *app) graphVerb() *cli.Command {
@@ -48,22 +49,22 @@ func (a *app) graph(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	jobs := make([]inspect.Vertex, len(statuses))
+	jobs := make([]artifact.Vertex, len(statuses))
 	for i, s := range statuses {
-		jobs[i] = inspect.Planned(s.Job, string(s.State), pipeline.Sources)
+		jobs[i] = artifact.Planned(s.Job, string(s.State), pipeline.Sources)
 	}
-	switch nodes := inspect.Outline(pipeline.Stages, jobs, inside); format {
+	switch nodes := artifact.Outline(pipeline.Stages, jobs, inside); format {
 	case "mermaid":
-		a.out.Printf("%s", inspect.Mermaid(nodes))
+		a.out.Printf("%s", view.Mermaid(nodes))
 	case "dot":
-		a.out.Printf("%s", inspect.Dot(nodes))
+		a.out.Printf("%s", view.Dot(nodes))
 	default:
 		a.printGraph(nodes, inside)
 	}
 	return nil
 }
 
-func markOf(n inspect.Node) terminal.Cell {
+func markOf(n artifact.Node) terminal.Cell {
 	style := map[string]terminal.Style{"fresh": terminal.Green, "restore": terminal.Cyan, "run": terminal.Yellow, "maybe": terminal.Dim}[n.State()]
 	switch {
 	case n.Stage == nil || n.Outside:
@@ -74,7 +75,7 @@ func markOf(n inspect.Node) terminal.Cell {
 	return terminal.Cell{Text: "●", Style: style}
 }
 
-func (a *app) printGraph(nodes []inspect.Node, inside string) {
+func (a *app) printGraph(nodes []artifact.Node, inside string) {
 	from, marks, rows := make([][]int, len(nodes)), make([]terminal.Cell, len(nodes)), make([][]terminal.Cell, len(nodes))
 	for i, n := range nodes {
 		from[i], marks[i] = n.From, markOf(n)
@@ -88,7 +89,7 @@ func (a *app) printGraph(nodes []inspect.Node, inside string) {
 		rows[i] = []terminal.Cell{{Text: name, Style: terminal.Bold}, {Text: size, Right: true}, {Text: n.Uses(), Style: terminal.Dim}, {Text: n.Tally(), Style: marks[i].Style}}
 	}
 	a.out.Printf("%s", a.rails(from, marks, rows, nil))
-	if i := slices.IndexFunc(nodes, func(n inspect.Node) bool { return n.Folded() && !n.Outside }); i >= 0 {
+	if i := slices.IndexFunc(nodes, func(n artifact.Node) bool { return n.Folded() && !n.Outside }); i >= 0 {
 		a.out.Printf("\n")
 		a.remark("See inside a ■ with: " + a.command("graph", nodes[i].Name))
 	}

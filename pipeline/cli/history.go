@@ -11,7 +11,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/compare"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -85,7 +85,7 @@ func historyRow(run *history.Run, before history.Header) []terminal.Cell {
 		why = []string{"pulled"}
 	}
 	if before.ID > 0 {
-		why = append(why, inspect.ChangedParams(before.Params, run.Params)...)
+		why = append(why, compare.ChangedParams(before.Params, run.Params)...)
 	}
 	if i := slices.IndexFunc(run.Jobs, func(job *history.Job) bool { return job.State == history.Failed }); i >= 0 {
 		why = append(why, run.Jobs[i].Name+" failed")

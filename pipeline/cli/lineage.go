@@ -9,7 +9,8 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -32,7 +33,7 @@ func (a *app) lineage(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	artifact, err := a.artifact(c, args[0])
+	found, err := a.artifact(c, args[0])
 	if err != nil {
 		if jobs, run, whole := finder.Jobs(args[0]); whole == nil && !strings.Contains(args[0], ":") && !slices.ContainsFunc(jobs, func(job *history.Job) bool { return job.Key.IsZero() }) {
 			a.freshness(c, finder, run, jobs)
@@ -40,8 +41,8 @@ func (a *app) lineage(c *cli.Context) error {
 			return nil
 		}
 		return err
-	} else if artifact.Run != nil {
-		a.printLineage(c, finder, artifact.Name, artifact.Run, artifact.Jobs())
+	} else if found.Run != nil {
+		a.printLineage(c, finder, found.Name, found.Run, found.Jobs())
 		return nil
 	}
 	matches, digest, err := finder.Identify(c.Context, args[0])
@@ -59,13 +60,13 @@ func (a *app) lineage(c *cli.Context) error {
 	}
 	if len(others) > 0 {
 		a.out.Printf("\n")
-		a.remark("The same bytes are also " + strings.Join(inspect.Few(others, 4), ", "))
+		a.remark("The same bytes are also " + strings.Join(lists.Few(others, 4), ", "))
 	}
 	return nil
 }
 
 // printLineage folds the studies if it is too long for a glance, and then leaves out the parameters.
-func (a *app) printLineage(c *cli.Context, finder inspect.Finder, title string, run *history.Run, jobs []*history.Job) {
+func (a *app) printLineage(c *cli.Context, finder artifact.Finder, title string, run *history.Run, jobs []*history.Job) {
 	a.heading(title, fmt.Sprintf("in run %s, %s", runTitle(run), run.Started.Local().Format("2006-01-02 15:04")))
 	a.out.Printf("\n")
 	steps := finder.Lineage(run, jobs, false)
@@ -92,7 +93,7 @@ func (a *app) printLineage(c *cli.Context, finder inspect.Finder, title string, 
 }
 
 // lineageText turns the graph over, so that it reads from the artifact down to the sources.
-func (a *app) lineageText(steps []inspect.Step) string {
+func (a *app) lineageText(steps []artifact.Step) string {
 	last := len(steps) - 1
 	from, notes := make([][]int, len(steps)), make([][]string, len(steps))
 	marks, rows := make([]terminal.Cell, len(steps)), make([][]terminal.Cell, len(steps))

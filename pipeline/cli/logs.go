@@ -11,7 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -45,7 +45,7 @@ func (a *app) logsVerb() *cli.Command {
 }
 
 // jobNames also knows the jobs of a run that is under way, and so has no record yet.
-func jobNames(finder inspect.Finder, selector string) (names []string, err error) {
+func jobNames(finder artifact.Finder, selector string) (names []string, err error) {
 	if !strings.Contains(selector, "@") {
 		if disk.Exists(finder.LogFile(selector)) {
 			return []string{selector}, nil
@@ -73,7 +73,7 @@ func jobNames(finder inspect.Finder, selector string) (names []string, err error
 
 const logPoll = 100 * time.Millisecond
 
-func (a *app) printLog(ctx context.Context, finder *inspect.Finder, job, selector string, follow bool) error {
+func (a *app) printLog(ctx context.Context, finder *artifact.Finder, job, selector string, follow bool) error {
 	_, at, inPast := strings.Cut(selector, "@")
 	for !inPast && ctx.Err() == nil {
 		running := finder.Running()
@@ -85,7 +85,7 @@ func (a *app) printLog(ctx context.Context, finder *inspect.Finder, job, selecto
 			break
 		}
 		time.Sleep(logPoll)
-		*finder = inspect.NewFinder(finder.Project, finder.Library) // the run that is waited for adds a record
+		*finder = artifact.NewFinder(finder.Project, finder.Library) // the run that is waited for adds a record
 	}
 	run, err := finder.Run(at)
 	if err != nil {
@@ -101,7 +101,7 @@ func (a *app) printLog(ctx context.Context, finder *inspect.Finder, job, selecto
 		a.err.Printf("%s wrote nothing to its log.\n", job)
 	default:
 		if run.Inherited(record) && record.Error == "" {
-			a.err.Printf("%s was %s in run @%d; this is its log from %s.\n", job, record.State, run.ID, inspect.Origin(record))
+			a.err.Printf("%s was %s in run @%d; this is its log from %s.\n", job, record.State, run.ID, artifact.Origin(record))
 		}
 		if err := finder.Store.Verify(ctx, record.Log); err != nil {
 			return fmt.Errorf("%s: the %w", job, err)

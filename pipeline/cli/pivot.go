@@ -6,23 +6,24 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
-func (a *app) showPivot(c *cli.Context, metrics *inspect.Metrics, query inspect.Query) {
-	asked := query.Limit >= 0 || len(query.Columns) > 0
-	if query.Limit < 0 && !c.Bool("all") {
-		query.Limit = usualPivoted
+func (a *app) showPivot(c *cli.Context, metrics *query.Metrics, q query.Query) {
+	asked := q.Limit >= 0 || len(q.Columns) > 0
+	if q.Limit < 0 && !c.Bool("all") {
+		q.Limit = usualPivoted
 	}
-	views, more := metrics.Pivot(query)
-	var bands, omitted []inspect.View
-	for _, view := range views {
-		bands = append(bands, a.bands(view)...)
+	views, more := metrics.Pivot(q)
+	var bands, omitted []query.TextTable
+	for _, table := range views {
+		bands = append(bands, a.bands(table)...)
 	}
 	if !asked {
 		var cut int
-		bands, omitted, cut = leading(bands, query.Sort, a.glance(c))
+		bands, omitted, cut = leading(bands, q.Sort, a.glance(c))
 		more += cut
 	}
 	for i, band := range bands {
@@ -35,21 +36,21 @@ func (a *app) showPivot(c *cli.Context, metrics *inspect.Metrics, query inspect.
 		a.printView(band)
 	}
 	a.more(more, "row")
-	if names := inspect.MetricsIn(omitted...); len(names) > 0 {
+	if names := query.MetricsIn(omitted...); len(names) > 0 {
 		a.out.Printf("\n")
-		a.remark("Left out to fit: " + terminal.Count(len(names), "metric") + " (" + strings.Join(inspect.Few(names, 6), ", ") + ").")
+		a.remark("Left out to fit: " + terminal.Count(len(names), "metric") + " (" + strings.Join(lists.Few(names, 6), ", ") + ").")
 		a.remark("Pick some with --columns, or see them with: " + a.command("show", c.Args().First(), "--all"))
 	}
 }
 
 // leading keeps the first band of each section and those that are sorted by, and then the next ones while there is room.
 // If the former alone overflow it, they lose their last rows, which cut counts.
-func leading(bands []inspect.View, sort []string, room int) (kept, omitted []inspect.View, cut int) {
+func leading(bands []query.TextTable, sort []string, room int) (kept, omitted []query.TextTable, cut int) {
 	const margin, leastRows = 2, 20 // a heading and a blank line; what a plain table shows
 	keep, leaders := make([]bool, len(bands)), 0
 	left := room
 	for i, band := range bands {
-		sorted := slices.ContainsFunc(inspect.MetricsIn(band), func(name string) bool { return slices.Contains(sort, name) || slices.Contains(sort, "-"+name) })
+		sorted := slices.ContainsFunc(query.MetricsIn(band), func(name string) bool { return slices.Contains(sort, name) || slices.Contains(sort, "-"+name) })
 		if keep[i] = i == 0 || bands[i-1].Title != band.Title || sorted; keep[i] {
 			leaders, left = leaders+1, left-len(band.Rows)-margin
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/lock"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/remote"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -46,7 +46,7 @@ func (a *app) pushVerb() *cli.Command {
 }
 
 func (a *app) jobsToPush(project *engine.Project, references []string) (jobs []remote.Job, err error) {
-	finder, seen := inspect.NewFinder(project, a.library), map[content.Digest][]remote.Job{}
+	finder, seen := artifact.NewFinder(project, a.library), map[content.Digest][]remote.Job{}
 	add := func(job remote.Job) {
 		if !job.Key.IsZero() && !slices.ContainsFunc(seen[job.Key], func(other remote.Job) bool { return slices.Equal(other.Outputs, job.Outputs) }) {
 			jobs, seen[job.Key] = append(jobs, job), append(seen[job.Key], job)
@@ -79,7 +79,7 @@ func (a *app) jobsToPush(project *engine.Project, references []string) (jobs []r
 	return jobs, nil
 }
 
-func jobsAt(finder inspect.Finder, reference string) ([]*history.Job, error) {
+func jobsAt(finder artifact.Finder, reference string) ([]*history.Job, error) {
 	name, whole := strings.CutPrefix(reference, "@")
 	if !whole {
 		jobs, _, err := finder.Jobs(reference)

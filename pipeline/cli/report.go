@@ -11,7 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/report"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
@@ -46,7 +46,7 @@ func (a *app) report(c *cli.Context) error {
 	if err != nil {
 		return engine.Usage(err)
 	}
-	if err := inspect.Save(file, func(w io.Writer) error { return report.Write(c.Context, w, finder, run) }); err != nil {
+	if err := query.Save(file, func(w io.Writer) error { return report.Write(c.Context, w, finder, run) }); err != nil {
 		return err
 	}
 	info, err := os.Stat(file)

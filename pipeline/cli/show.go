@@ -17,8 +17,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/view"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -46,14 +48,14 @@ func queryFlags(usualLimit string) []cli.Flag {
 	}
 }
 
-func queryOf(c *cli.Context) (inspect.Query, error) {
-	query := inspect.Query{Columns: list(c, "columns"), Sort: list(c, "sort"), Limit: -1}
+func queryOf(c *cli.Context) (query.Query, error) {
+	q := query.Query{Columns: list(c, "columns"), Sort: list(c, "sort"), Limit: -1}
 	if c.Int("limit") < 0 {
-		return query, engine.Usage(errors.New("--limit must be at least 0"))
+		return q, engine.Usage(errors.New("--limit must be at least 0"))
 	} else if c.IsSet("limit") {
-		query.Limit = c.Int("limit")
+		q.Limit = c.Int("limit")
 	}
-	return query, nil
+	return q, nil
 }
 
 // wholly has files of any size hashed before they are read.
@@ -69,59 +71,59 @@ const (
 func (a *app) show(c *cli.Context) error {
 	args, err := operands(c, 1, 1)
 	format, formatErr := choice(c, "format", "table", "csv", "jsonl")
-	query, queryErr := queryOf(c)
+	q, queryErr := queryOf(c)
 	if err = errors.Join(err, formatErr, queryErr); err != nil {
 		return err
 	} else if c.IsSet("png") && (c.Bool("stats") || c.IsSet("format")) {
 		return engine.Usage(errors.New("--png cannot go with --stats or --format"))
 	}
-	artifact, err := a.artifact(c, args[0])
+	found, err := a.artifact(c, args[0])
 	if err != nil {
 		return err
 	}
-	checked := int64(inspect.Small)
-	if len(query.Sort) > 0 || query.Limit < 0 && (format != "table" || c.Bool("stats")) {
+	checked := int64(artifact.Small)
+	if len(q.Sort) > 0 || q.Limit < 0 && (format != "table" || c.Bool("stats")) {
 		checked = wholly
 	}
-	files, err := artifact.Files(c.Context, checked)
+	files, err := found.Files(c.Context, checked)
 	if err != nil {
 		return err
 	}
-	open := inspect.AsTable
-	if format != "table" || c.Bool("stats") || len(query.Columns)+len(query.Sort) > 0 {
-		open = inspect.Table
+	open := artifact.AsTable
+	if format != "table" || c.Bool("stats") || len(q.Columns)+len(q.Sort) > 0 {
+		open = artifact.OpenTable
 	}
 	reader, err := open(files)
 	if err == nil && reader != nil {
-		query.Marks, err = artifact.RowMarks(c.Context)
+		q.Marks, err = found.RowMarks(c.Context)
 	}
-	title := titleOf(artifact.Name, artifact)
+	title := titleOf(found.Name, found)
 	switch {
 	case err != nil:
 		return err
 	case reader == nil && c.IsSet("png"):
-		return a.saveDrawing(c.String("png"), artifact, func() (inspect.Drawing, error) {
-			return inspect.DrawFiles(files, query.Limit, title)
+		return a.saveDrawing(c.String("png"), found, func() (view.Drawing, error) {
+			return view.DrawFiles(files, q.Limit, title)
 		})
 	case reader == nil:
-		return a.showFiles(c, artifact, files, query)
+		return a.showFiles(c, found, files, q)
 	case format == "table" && !c.Bool("stats") && !c.IsSet("png"):
-		return a.showTable(c, artifact, reader, query)
+		return a.showTable(c, found, reader, q)
 	}
-	if query, err = query.Resolve(reader); err != nil {
+	if q, err = q.Resolve(reader); err != nil {
 		return engine.Usage(err)
 	} else if c.IsSet("png") {
-		return a.saveDrawing(c.String("png"), artifact, func() (inspect.Drawing, error) {
-			return inspect.Draw(reader, query, title, inspect.Axes(files))
+		return a.saveDrawing(c.String("png"), found, func() (view.Drawing, error) {
+			return view.Draw(reader, q, title, artifact.Axes(files))
 		})
 	}
-	rows := inspect.Until(c.Context, inspect.Rows(reader, query))
+	rows := query.Until(c.Context, query.Rows(reader, q))
 	if c.Bool("stats") {
-		stats, err := inspect.Stats(c.Context, reader, query, map[string]int{"table": 4, "csv": 15, "jsonl": 15}[format])
+		stats, err := query.Stats(c.Context, reader, q, map[string]int{"table": 4, "csv": 15, "jsonl": 15}[format])
 		if err != nil {
 			return err
 		} else if format == "table" {
-			a.tableHeading(artifact, reader)
+			a.tableHeading(found, reader)
 			a.printBands(stats)
 			return nil
 		}
@@ -160,38 +162,38 @@ func (w inert) Write(data []byte) (int, error) {
 	return len(data), out.Flush()
 }
 
-func (a *app) tableHeading(artifact *inspect.Artifact, reader *schemas.Reader) {
-	facts := []string{terminal.Count(reader.Len(), "row"), terminal.Count(len(reader.Shape().Names()), "column"), humanize.Bytes(uint64(artifact.Size()))}
-	if len(artifact.Parts) > 1 {
-		facts = append(facts, fmt.Sprintf("from %d jobs", len(artifact.Parts)))
+func (a *app) tableHeading(found *artifact.Artifact, reader *schemas.Reader) {
+	facts := []string{terminal.Count(reader.Len(), "row"), terminal.Count(len(reader.Shape().Names()), "column"), humanize.Bytes(uint64(found.Size()))}
+	if len(found.Parts) > 1 {
+		facts = append(facts, fmt.Sprintf("from %d jobs", len(found.Parts)))
 	}
-	a.heading(titleOf(artifact.Name, artifact), strings.Join(facts, ", "))
+	a.heading(titleOf(found.Name, found), strings.Join(facts, ", "))
 	a.out.Printf("\n")
 }
 
-func (a *app) showTable(c *cli.Context, artifact *inspect.Artifact, reader *schemas.Reader, query inspect.Query) error {
-	metrics, err := inspect.ReadMetrics(reader, query.Marks)
+func (a *app) showTable(c *cli.Context, found *artifact.Artifact, reader *schemas.Reader, q query.Query) error {
+	metrics, err := query.ReadMetrics(reader, q.Marks)
 	if err != nil {
 		return err
-	} else if metrics.Pivots(query) {
-		a.tableHeading(artifact, reader)
-		a.showPivot(c, metrics, query)
+	} else if metrics.Pivots(q) {
+		a.tableHeading(found, reader)
+		a.showPivot(c, metrics, q)
 		return nil
-	} else if query, err = query.Resolve(reader); err != nil {
+	} else if q, err = q.Resolve(reader); err != nil {
 		return engine.Usage(err)
 	}
-	if query.Limit < 0 && metrics != nil {
-		query.Limit = usualPivoted
-	} else if query.Limit < 0 {
-		query.Limit = usualRows
+	if q.Limit < 0 && metrics != nil {
+		q.Limit = usualPivoted
+	} else if q.Limit < 0 {
+		q.Limit = usualRows
 	}
-	view, err := inspect.Preview(reader, query)
+	table, err := query.Preview(reader, q)
 	if err != nil {
 		return err
 	}
-	a.tableHeading(artifact, reader)
-	a.printView(view)
-	a.more(reader.Len()-len(view.Rows), "row")
+	a.tableHeading(found, reader)
+	a.printView(table)
+	a.more(reader.Len()-len(table.Rows), "row")
 	return nil
 }
 
@@ -201,7 +203,7 @@ func (a *app) more(n int, noun string) {
 	}
 }
 
-func (a *app) saveDrawing(file string, artifact *inspect.Artifact, draw func() (inspect.Drawing, error)) error {
+func (a *app) saveDrawing(file string, found *artifact.Artifact, draw func() (view.Drawing, error)) error {
 	const dpi = 200
 	ext := strings.ToLower(filepath.Ext(file))
 	if ext != ".png" && ext != ".svg" {
@@ -209,13 +211,13 @@ func (a *app) saveDrawing(file string, artifact *inspect.Artifact, draw func() (
 	}
 	drawing, err := draw()
 	if err != nil {
-		return fmt.Errorf("%s cannot be drawn: %w", artifact.Name, err)
+		return fmt.Errorf("%s cannot be drawn: %w", found.Name, err)
 	}
 	write := drawing.WriteSVG
 	if ext == ".png" {
 		write = func(w io.Writer) error { return drawing.WritePNG(w, dpi) }
 	}
-	if err := inspect.Save(file, write); err != nil {
+	if err := query.Save(file, write); err != nil {
 		return err
 	}
 	a.out.Printf("Wrote %s: %s\n", terminal.Clean(file), terminal.Clean(drawing.What))
@@ -223,14 +225,14 @@ func (a *app) saveDrawing(file string, artifact *inspect.Artifact, draw func() (
 }
 
 // textOf returns the start of a file that is text for a person, or nil.
-func textOf(file inspect.Leaf) ([]byte, error) {
+func textOf(file artifact.File) ([]byte, error) {
 	in, err := os.Open(file.Path)
 	if err != nil {
 		return nil, err
 	}
 	defer in.Close()
-	text, err := io.ReadAll(io.LimitReader(in, inspect.Small))
-	if len(text) == inspect.Small {
+	text, err := io.ReadAll(io.LimitReader(in, artifact.Small))
+	if len(text) == artifact.Small {
 		text = text[:bytes.LastIndexByte(text, '\n')+1]
 	}
 	if len(text) == 0 || !utf8.Valid(text) || bytes.ContainsRune(text, 0) || file.Ext() == ".svg" {
@@ -240,18 +242,18 @@ func textOf(file inspect.Leaf) ([]byte, error) {
 }
 
 // showFiles prints one text file, and otherwise lists what there is.
-func (a *app) showFiles(c *cli.Context, artifact *inspect.Artifact, files []inspect.Leaf, query inspect.Query) error {
-	if query.Limit < 0 {
-		query.Limit = usualListed
+func (a *app) showFiles(c *cli.Context, found *artifact.Artifact, files []artifact.File, q query.Query) error {
+	if q.Limit < 0 {
+		q.Limit = usualListed
 	}
-	if len(files) == 1 && !artifact.HasFolder() {
+	if len(files) == 1 && !found.HasFolder() {
 		text, err := textOf(files[0])
 		if err != nil {
 			return err
 		} else if text != nil {
 			lines := slices.Collect(bytes.Lines(text))
 			if c.IsSet("limit") || a.out.Interactive {
-				text = bytes.Join(lines[:min(len(lines), query.Limit)], nil)
+				text = bytes.Join(lines[:min(len(lines), q.Limit)], nil)
 			}
 			_, err = a.text().Write(text)
 			if rest := files[0].Size - int64(len(text)); rest > 0 {
@@ -260,7 +262,7 @@ func (a *app) showFiles(c *cli.Context, artifact *inspect.Artifact, files []insp
 			return err
 		}
 	}
-	marks, err := artifact.FileMarks(c.Context)
+	marks, err := found.FileMarks(c.Context)
 	if err != nil {
 		return err
 	}
@@ -268,7 +270,7 @@ func (a *app) showFiles(c *cli.Context, artifact *inspect.Artifact, files []insp
 	var rows [][]terminal.Cell
 	for i, file := range files {
 		size += file.Size
-		if i >= query.Limit {
+		if i >= q.Limit {
 			continue
 		}
 		row := []terminal.Cell{{Text: humanize.Bytes(uint64(file.Size)), Right: true}, {Text: file.Place()}}
@@ -277,11 +279,11 @@ func (a *app) showFiles(c *cli.Context, artifact *inspect.Artifact, files []insp
 		}
 		rows = append(rows, row)
 	}
-	a.heading(titleOf(artifact.Name, artifact), terminal.Count(len(files), "file")+", "+humanize.Bytes(uint64(size)))
+	a.heading(titleOf(found.Name, found), terminal.Count(len(files), "file")+", "+humanize.Bytes(uint64(size)))
 	a.out.Printf("\n")
 	a.out.List(rows)
 	a.more(len(files)-len(rows), "file")
-	if artifact.Run != nil && len(files) > 0 {
+	if found.Run != nil && len(files) > 0 {
 		to := "copy/"
 		if len(files) == 1 {
 			to = filepath.Base(files[0].Name)

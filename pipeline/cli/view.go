@@ -7,8 +7,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/view"
 )
 
 func (a *app) heading(title, beside string) {
@@ -30,18 +33,18 @@ func (a *app) remark(text string) {
 	}
 }
 
-func gridOf(v inspect.View) [][]terminal.Cell {
-	styles := map[inspect.Role]terminal.Style{
-		inspect.Spread: terminal.Dim, inspect.Paper: terminal.Cyan, inspect.Mark: terminal.Yellow,
+func gridOf(v query.TextTable) [][]terminal.Cell {
+	styles := map[query.Role]terminal.Style{
+		query.Spread: terminal.Dim, query.Paper: terminal.Cyan, query.Mark: terminal.Yellow,
 	}
 	rows := make([][]terminal.Cell, 2+len(v.Rows))
 	for i, head := range v.Heads {
-		cell := terminal.Cell{Right: head.Role == inspect.Numeric || head.Role == inspect.Paper}
+		cell := terminal.Cell{Right: head.Role == query.Numeric || head.Role == query.Paper}
 		put := func(row int, text string, style terminal.Style) {
 			cell.Text, cell.Style = text, style
 			rows[row] = append(rows[row], cell)
 		}
-		if put(0, head.Name, terminal.Bold); head.Role == inspect.Paper {
+		if put(0, head.Name, terminal.Bold); head.Role == query.Paper {
 			rows[0][i].Style = terminal.Cyan
 		}
 		put(1, head.Type, terminal.Dim)
@@ -49,25 +52,25 @@ func gridOf(v inspect.View) [][]terminal.Cell {
 			put(2+j, row[i], styles[head.Role])
 		}
 	}
-	if !slices.ContainsFunc(v.Heads, func(head inspect.Head) bool { return head.Type != "" }) {
+	if !slices.ContainsFunc(v.Heads, func(head query.Head) bool { return head.Type != "" }) {
 		return slices.Delete(rows, 1, 2)
 	}
 	return rows
 }
 
 // printView fits a table to the terminal, and names the columns that it leaves out.
-func (a *app) printView(v inspect.View) {
+func (a *app) printView(v query.TextTable) {
 	var names []string
 	for _, i := range a.out.Grid(gridOf(v)) {
 		names = append(names, v.Heads[i].Name)
 	}
 	if len(names) > 0 {
-		a.remark("… and the columns " + strings.Join(inspect.Few(names, 12), ", ") + ", which do not fit")
+		a.remark("… and the columns " + strings.Join(lists.Few(names, 12), ", ") + ", which do not fit")
 	}
 }
 
 // printBands prints every column, in as many tables as it takes, each with the labels.
-func (a *app) printBands(v inspect.View) {
+func (a *app) printBands(v query.TextTable) {
 	for i, band := range a.bands(v) {
 		if i > 0 {
 			a.out.Printf("\n")
@@ -76,14 +79,14 @@ func (a *app) printBands(v inspect.View) {
 	}
 }
 
-func (a *app) bands(v inspect.View) (bands []inspect.View) {
+func (a *app) bands(v query.TextTable) (bands []query.TextTable) {
 	var labels []int
 	var groups [][]int // a number stays with its sd and the paper's
 	for i, head := range v.Heads {
 		switch {
 		case head.Role.Names():
 			labels = append(labels, i)
-		case len(groups) > 0 && (head.Role == inspect.Spread || head.Role == inspect.Paper):
+		case len(groups) > 0 && (head.Role == query.Spread || head.Role == query.Paper):
 			groups[len(groups)-1] = append(groups[len(groups)-1], i)
 		default:
 			groups = append(groups, []int{i})
@@ -110,7 +113,7 @@ func (a *app) glance(c *cli.Context) int {
 
 // rails draws a graph with a line for each node, and the node's notes below it.
 func (a *app) rails(from [][]int, marks []terminal.Cell, rows [][]terminal.Cell, notes [][]string) string {
-	rails, indent := inspect.Rails(from), 0
+	rails, indent := view.Rails(from), 0
 	for _, rail := range rails {
 		indent = max(indent, terminal.Width(rail.Left+rail.Right)+3)
 	}
@@ -132,7 +135,7 @@ func (a *app) rails(from [][]int, marks []terminal.Cell, rows [][]terminal.Cell,
 
 // flow sets phrases side by side on lines of a width, and breaks none. A command has a line to itself.
 func flow(phrases []string, room int) (lines []string) {
-	alone := func(text string) bool { return strings.HasPrefix(text, inspect.Command) }
+	alone := func(text string) bool { return strings.HasPrefix(text, artifact.Command) }
 	for _, phrase := range phrases {
 		phrase = terminal.Cut(terminal.Clean(phrase), room)
 		if last := len(lines) - 1; last >= 0 && !alone(phrase) && !alone(lines[last]) && terminal.Width(lines[last])+2+terminal.Width(phrase) <= room {

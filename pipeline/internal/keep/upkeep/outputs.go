@@ -12,7 +12,8 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/compare"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -55,7 +56,7 @@ func (c comparison) output(ctx context.Context, was, is content.Item) []string {
 // firstTable compares the first table that differs between two folders.
 func (c comparison) firstTable(ctx context.Context, folder string, before, after content.Listing) []string {
 	for i := range min(len(before), len(after)) {
-		if was, is := before[i], after[i]; was.Name == is.Name && was.Digest != is.Digest && (inspect.Leaf{Item: is}).IsTable() {
+		if was, is := before[i], after[i]; was.Name == is.Name && was.Digest != is.Digest && (artifact.File{Item: is}).IsTable() {
 			is.Name = folder + "/" + is.Name
 			return few(c.table(ctx, was, is))
 		}
@@ -65,18 +66,18 @@ func (c comparison) firstTable(ctx context.Context, folder string, before, after
 
 // table returns nil unless both files are in their stores, and are tables.
 func (c comparison) table(ctx context.Context, was, is content.Item) (lines []string) {
-	old := inspect.Leaf{Item: was, Path: c.before.store.Path(was.Digest)}
+	old := artifact.File{Item: was, Path: c.before.store.Path(was.Digest)}
 	if !old.IsTable() {
 		return nil
 	} else if found, _, err := disk.Hash(ctx, old.Path); err != nil || found != was.Digest {
 		return nil
 	}
-	before, beforeErr := inspect.Table([]inspect.Leaf{old})
-	after, afterErr := inspect.Table([]inspect.Leaf{{Item: is, Path: c.after.store.Path(is.Digest)}})
+	before, beforeErr := artifact.OpenTable([]artifact.File{old})
+	after, afterErr := artifact.OpenTable([]artifact.File{{Item: is, Path: c.after.store.Path(is.Digest)}})
 	if beforeErr != nil || afterErr != nil {
 		return nil
 	}
-	diff, err := inspect.DiffTables(ctx, before, after, nil, 0)
+	diff, err := compare.Tables(ctx, before, after, nil, 0)
 	if err != nil {
 		return nil
 	}

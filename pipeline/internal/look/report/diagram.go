@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -20,7 +20,7 @@ type diagram struct {
 }
 
 type box struct {
-	inspect.Node
+	artifact.Node
 	Title, Caption, Link string
 	X, Y, Width          int
 }
@@ -40,10 +40,10 @@ const (
 )
 
 func (b *builder) addGraphs() {
-	jobs := make([]inspect.Vertex, len(b.run.Jobs))
+	jobs := make([]artifact.Vertex, len(b.run.Jobs))
 	var planned map[string][]string
 	for i, record := range b.run.Jobs {
-		if jobs[i] = inspect.Recorded(record); record.Key.IsZero() {
+		if jobs[i] = artifact.Recorded(record); record.Key.IsZero() {
 			if planned == nil {
 				planned = b.plannedInputs()
 			}
@@ -57,7 +57,7 @@ func (b *builder) addGraphs() {
 		}
 	}
 	for i, study := range b.studies {
-		nodes := inspect.Outline(b.run.Stages, jobs, study)
+		nodes := artifact.Outline(b.run.Stages, jobs, study)
 		d := diagram{ID: fmt.Sprint("g", i), Name: cmp.Or(study, b.Project)}
 		for _, n := range nodes[:min(len(nodes), mostBoxes)] {
 			x := box{Node: n, Title: terminal.Cut(strings.TrimPrefix(n.Name, study+"/"), 28), Caption: terminal.Cut(n.Uses(), 24), Link: b.link(n.Name)}
@@ -77,7 +77,7 @@ func (b *builder) plannedInputs() map[string][]string {
 	inputs := map[string][]string{}
 	if pipeline, err := b.finder.Load(b.finder.Library, b.run.Set); err == nil {
 		for _, job := range pipeline.Jobs {
-			inputs[job.Name] = inspect.Planned(job, "", pipeline.Sources).From
+			inputs[job.Name] = artifact.Planned(job, "", pipeline.Sources).From
 		}
 	}
 	return inputs

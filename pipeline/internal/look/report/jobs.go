@@ -15,7 +15,9 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -35,10 +37,10 @@ type job struct {
 	// Mark is set if its outputs are not of the run, and Outdated if a run would not leave them as they are.
 	Mark, Outdated string
 	// Settings and Script are those of its try in this run, or else those of its outputs.
-	Settings []inspect.Setting
+	Settings []artifact.Setting
 	Script   string
 	// Former has the settings that its outputs were made with, where those of the try differ.
-	Former []inspect.Setting
+	Former []artifact.Setting
 	Reads  []input
 	// MoreReads counts the inputs that are not listed.
 	MoreReads int
@@ -53,7 +55,7 @@ type input struct{ Port, From, Job string }
 type output struct {
 	store.Output
 	Summary, Text string
-	Table         *inspect.View
+	Table         *query.TextTable
 	Pictures      []*picture
 	// Unpictured is set if there was no room for a figure.
 	Unpictured bool
@@ -146,14 +148,14 @@ func (b *builder) describe(ctx context.Context, j *job, room int) (size int) {
 
 // addSettings returns how many bytes they take.
 func (b *builder) addSettings(j *job, room int) (size int) {
-	chip := func(s inspect.Setting) inspect.Setting {
+	chip := func(s artifact.Setting) artifact.Setting {
 		s.Name, s.Value = cmp.Or(s.Name, s.Sort), clip(s.Value, room/12)
 		size += 24 + len(s.Name) + escaped(s.Value)
 		return s
 	}
-	settings := inspect.Settings(b.finder.Store, j.Job)
+	settings := artifact.Settings(b.finder.Store, j.Job)
 	if j.Tried != "" {
-		tried := inspect.Tried(b.finder.Store, j.Job)
+		tried := artifact.Tried(b.finder.Store, j.Job)
 		for _, s := range settings {
 			if !slices.Contains(tried, s) {
 				j.Former = append(j.Former, chip(s))
@@ -208,20 +210,20 @@ func narrow(reader *schemas.Reader) []string {
 }
 
 func (b *builder) preview(ctx context.Context, j *job, o *output, room int) (size int) {
-	artifact := inspect.Output(b.finder.Store, []*history.Job{j.Job}, o.Port)
-	if o.reader = artifact.Glance(ctx); o.reader != nil {
+	found := artifact.Output(b.finder.Store, []*history.Job{j.Job}, o.Port)
+	if o.reader = found.Glance(ctx); o.reader != nil {
 		o.Summary = terminal.Count(o.reader.Len(), "row") + ", " + terminal.Count(len(o.reader.Shape().Names()), "column")
-		view, err := inspect.Preview(o.reader, inspect.Query{Columns: narrow(o.reader), Limit: 8})
-		for len(view.Rows) > 1 && weight(view) > room {
-			view.Rows = view.Rows[:len(view.Rows)-1]
+		table, err := query.Preview(o.reader, query.Query{Columns: narrow(o.reader), Limit: 8})
+		for len(table.Rows) > 1 && weight(table) > room {
+			table.Rows = table.Rows[:len(table.Rows)-1]
 		}
-		if err == nil && weight(view) <= room {
-			o.Table = &view
-			return weight(view)
+		if err == nil && weight(table) <= room {
+			o.Table = &table
+			return weight(table)
 		}
 		return 0
 	}
-	files, err := artifact.Files(ctx, 0)
+	files, err := found.Files(ctx, 0)
 	room = min(max(room/2, 200), 2000)
 	switch {
 	case err != nil:
@@ -231,7 +233,7 @@ func (b *builder) preview(ctx context.Context, j *job, o *output, room int) (siz
 		for i, file := range files {
 			names[i] = terminal.Clean(file.Name)
 		}
-		o.Summary, o.Text = terminal.Count(len(files), "file"), clip(strings.Join(inspect.Few(names, 12), "\n"), room)
+		o.Summary, o.Text = terminal.Count(len(files), "file"), clip(strings.Join(lists.Few(names, 12), "\n"), room)
 	case mediaTypes[files[0].Ext()] == "":
 		if text := b.excerpt(o.Item, 0, room); !strings.Contains(text, `\x00`) && strings.Count(text, "\uFFFD") < 2 {
 			if o.Text = text; o.Size > int64(room) {

@@ -18,7 +18,9 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/view"
 )
 
 var mediaTypes = map[string]string{".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml", ".gif": "image/gif"}
@@ -91,7 +93,7 @@ func (b *builder) addPictures(ctx context.Context) {
 	for i, r := range b.Results {
 		if r.reader != nil {
 			b.Results[i].Chart = g.add(content.Of([]byte(r.Name)), "A chart of "+r.Name, func() (string, []byte) {
-				return render(inspect.Draw(r.reader, inspect.Query{Limit: -1}, "", 0))
+				return render(view.Draw(r.reader, query.Query{Limit: -1}, "", 0))
 			})
 		}
 	}
@@ -132,10 +134,10 @@ func (b *builder) addFiles(ctx context.Context, g *gallery, j *job, o *output) {
 	if o.reader != nil {
 		return
 	}
-	files, _ := inspect.Output(b.finder.Store, []*history.Job{j.Job}, o.Port).Files(ctx, 0) // the panel says if they are lost
-	files = slices.DeleteFunc(files, func(f inspect.Leaf) bool { return mediaTypes[f.Ext()] == "" })
+	files, _ := artifact.Output(b.finder.Store, []*history.Job{j.Job}, o.Port).Files(ctx, 0) // the panel says if they are lost
+	files = slices.DeleteFunc(files, func(f artifact.File) bool { return mediaTypes[f.Ext()] == "" })
 	if len(files) > mostOfFolder {
-		if p := g.add(o.Digest, j.Name, func() (string, []byte) { return render(inspect.DrawFiles(files, sheetSize, "")) }); p != nil {
+		if p := g.add(o.Digest, j.Name, func() (string, []byte) { return render(view.DrawFiles(files, sheetSize, "")) }); p != nil {
 			o.Pictures = append(o.Pictures, p)
 			return
 		}
@@ -143,7 +145,7 @@ func (b *builder) addFiles(ctx context.Context, g *gallery, j *job, o *output) {
 	for _, file := range files[:min(len(files), mostOfFolder)] {
 		p := g.add(file.Digest, j.Name+": "+file.Name, func() (string, []byte) {
 			if file.Size > largestKept {
-				if pixels, err := inspect.DecodeImage(file.Path); err == nil {
+				if pixels, err := view.DecodeImage(file.Path); err == nil {
 					return photograph(pixels)
 				} else if file.Size > largestRead {
 					return "", nil
@@ -165,18 +167,18 @@ func addDrawing(g *gallery, j *job, o *output) {
 	if o.reader == nil || o.reader.Len() == 0 {
 		return
 	}
-	query := inspect.Query{Limit: sheetSize}
-	if !inspect.HasImages(o.reader) {
-		if query.Limit = 200; j.Of.Count > 1 || !inspect.HasFeatures(o.reader) || strings.Contains(j.Stage, "/") {
+	q := query.Query{Limit: sheetSize}
+	if !query.HasImages(o.reader.Shape()) {
+		if q.Limit = 200; j.Of.Count > 1 || !view.HasFeatures(o.reader) || strings.Contains(j.Stage, "/") {
 			return
 		}
 	}
-	if p := g.add(o.Digest, j.Name, func() (string, []byte) { return render(inspect.Draw(o.reader, query, "", 0)) }); p != nil {
+	if p := g.add(o.Digest, j.Name, func() (string, []byte) { return render(view.Draw(o.reader, q, "", 0)) }); p != nil {
 		o.Pictures = append(o.Pictures, p)
 	}
 }
 
-func render(drawing inspect.Drawing, err error) (media string, data []byte) {
+func render(drawing view.Drawing, err error) (media string, data []byte) {
 	const dpi = 130
 	var file bytes.Buffer
 	if err != nil || drawing.WritePNG(&file, dpi) != nil {

@@ -20,7 +20,10 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/compare"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -48,17 +51,17 @@ const (
 type page struct {
 	Project string
 	Run     *history.Run
-	Params  []inspect.Setting
+	Params  []artifact.Setting
 	Stored  int64
 	// Fresh says which outputs are not of the run, or are out of date.
-	Fresh *inspect.Freshness
+	Fresh *artifact.Freshness
 
 	Failures []*job
 	Results  []result
 	Figures  []figure
 	// Cover has a figure from each of the first stages or studies.
 	Cover    []figure
-	Changes  *inspect.RunDiff
+	Changes  *compare.RunDiff
 	Graphs   []diagram
 	Timeline *timeline
 	Stages   []*stage
@@ -76,7 +79,7 @@ type result struct {
 	Name, Doc, Link string
 	// Earlier says how much of it is not of the run.
 	Earlier string
-	Views   []inspect.View
+	Views   []query.TextTable
 	More    int
 	// Chart stands beside a long, narrow table of metrics.
 	Chart *picture
@@ -85,7 +88,7 @@ type result struct {
 }
 
 type builder struct {
-	finder inspect.Finder
+	finder artifact.Finder
 	*page
 	run    *history.Run
 	stages map[string]*stage
@@ -96,14 +99,14 @@ type builder struct {
 }
 
 // Write reports on a run. What the store has lost is left out.
-func Write(ctx context.Context, to io.Writer, finder inspect.Finder, run *history.Run) error {
+func Write(ctx context.Context, to io.Writer, finder artifact.Finder, run *history.Run) error {
 	hash := sha256.Sum256([]byte(script))
 	p := &page{
 		Project: filepath.Base(finder.Dir), Run: run, Fresh: finder.Freshness(ctx, run, run.Jobs),
 		Style: template.CSS(style), Script: template.JS(script), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
 	for _, name := range slices.Sorted(maps.Keys(run.Params)) {
-		p.Params = append(p.Params, inspect.Setting{Name: name, Value: clip(run.Params[name], 200)})
+		p.Params = append(p.Params, artifact.Setting{Name: name, Value: clip(run.Params[name], 200)})
 	}
 	b := &builder{finder: finder, page: p, run: run, stages: map[string]*stage{}, jobs: map[string]*job{}}
 	b.listJobs(ctx)
@@ -114,8 +117,8 @@ func Write(ctx context.Context, to io.Writer, finder inspect.Finder, run *histor
 	b.addTimeline()
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"bytes": func(size int64) string { return humanize.Bytes(uint64(size)) },
-		"time":  spell, "count": terminal.Count, "few": inspect.Few, "link": b.link, "breakable": breakable,
-		"origin": inspect.Origin, "minus": func(a, b int) int { return a - b },
+		"time":  spell, "count": terminal.Count, "few": lists.Few, "link": b.link, "breakable": breakable,
+		"origin": artifact.Origin, "minus": func(a, b int) int { return a - b },
 	}).Parse(markup)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err
@@ -147,18 +150,18 @@ func (b *builder) link(name string) string {
 // addResults takes the final metrics, and the stage results. Failing both, it takes the tables that no job reads.
 func (b *builder) addResults(ctx context.Context) {
 	const mostTables = 6
-	ports := inspect.FinalMetrics(ctx, b.finder.Store, b.run, func(inspect.Port) bool { return true })
+	ports := query.FinalMetrics(ctx, b.finder.Store, b.run, func(artifact.Port) bool { return true })
 	read := map[string]bool{}
 	for _, job := range b.run.Jobs {
-		for _, from := range inspect.Recorded(job).From {
+		for _, from := range artifact.Recorded(job).From {
 			read[from] = true
 		}
 	}
 	noMetrics := len(ports) == 0
 	for _, stage := range slices.Backward(b.run.Stages) {
 		for _, name := range stage.Ports {
-			if port := (inspect.Port{Stage: stage.Name, Port: name}); stage.Name == "results" {
-				ports = slices.Insert(slices.DeleteFunc(ports, func(p inspect.Port) bool { return p == port }), 0, port)
+			if port := (artifact.Port{Stage: stage.Name, Port: name}); stage.Name == "results" {
+				ports = slices.Insert(slices.DeleteFunc(ports, func(p artifact.Port) bool { return p == port }), 0, port)
 			} else if noMetrics && !read[stage.Name] {
 				ports = append(ports, port)
 			}
@@ -166,29 +169,29 @@ func (b *builder) addResults(ctx context.Context) {
 	}
 	left := resultBudget
 	for _, port := range ports {
-		artifact := b.Fresh.Port(b.finder.Store, port)
-		reader := artifact.Glance(ctx)
+		found := b.Fresh.Port(b.finder.Store, port)
+		reader := found.Glance(ctx)
 		if reader == nil || len(b.Results) == mostTables || left <= 0 {
 			continue
 		}
-		marks, err := artifact.RowMarks(ctx)
+		marks, err := found.RowMarks(ctx)
 		if err != nil {
 			continue
 		}
-		r := result{Name: port.Name(b.run), Link: b.link(port.Stage), Earlier: artifact.Freshness.Summary()}
+		r := result{Name: port.Name(b.run), Link: b.link(port.Stage), Earlier: found.Freshness.Summary()}
 		if stage := b.run.Stage(port.Stage); stage != nil {
 			r.Doc = stage.Doc
 		}
-		firstRows := inspect.Query{Columns: narrow(reader), Limit: 50, Marks: marks}
-		metrics, _ := inspect.ReadMetrics(reader, marks) // an unreadable table is left out
-		if metrics.Pivots(inspect.Query{}) {
-			r.Views, r.More = metrics.Pivot(inspect.Query{Limit: min(max(left/(200*len(metrics.Names())), 10), 1000)})
+		firstRows := query.Query{Columns: narrow(reader), Limit: 50, Marks: marks}
+		metrics, _ := query.ReadMetrics(reader, marks) // an unreadable table is left out
+		if metrics.Pivots(query.Query{}) {
+			r.Views, r.More = metrics.Pivot(query.Query{Limit: min(max(left/(200*len(metrics.Names())), 10), 1000)})
 			// A chart could not mark its points.
 			if marks == nil && len(r.Views) == 1 && len(r.Views[0].Heads) <= 8 && len(r.Views[0].Rows) > 3 {
 				r.reader = reader
 			}
-		} else if view, err := inspect.Preview(reader, firstRows); err == nil {
-			r.Views, r.More = []inspect.View{view}, reader.Len()-len(view.Rows)
+		} else if table, err := query.Preview(reader, firstRows); err == nil {
+			r.Views, r.More = []query.TextTable{table}, reader.Len()-len(table.Rows)
 		}
 		left, b.spent = left-weight(r.Views...), b.spent+weight(r.Views...)
 		b.Results = append(b.Results, r)
@@ -196,7 +199,7 @@ func (b *builder) addResults(ctx context.Context) {
 }
 
 // weight estimates the bytes of tables as HTML.
-func weight(views ...inspect.View) (size int) {
+func weight(views ...query.TextTable) (size int) {
 	for _, v := range views {
 		size += 70 * len(v.Heads)
 		for _, row := range v.Rows {
@@ -212,7 +215,7 @@ func (b *builder) addChanges(ctx context.Context) {
 	ids, _ := b.finder.History.IDs()
 	if i := slices.Index(ids, b.run.ID); i > 0 {
 		if before, err := b.finder.Run(strconv.Itoa(ids[i-1])); err == nil {
-			b.Changes = inspect.DiffRuns(ctx, b.finder.Store, b.finder.Freshness(ctx, before, before.Jobs), b.Fresh, 0)
+			b.Changes = compare.Runs(ctx, b.finder.Store, b.finder.Freshness(ctx, before, before.Jobs), b.Fresh, 0)
 		}
 	}
 }

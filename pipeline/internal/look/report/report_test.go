@@ -21,7 +21,8 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 )
 
 const marked = `<b id="injected">bold</b><script>document.title='injected'</script>`
@@ -62,19 +63,19 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func open(t *testing.T) inspect.Finder {
+func open(t *testing.T) artifact.Finder {
 	dir := t.TempDir()
 	for name, text := range project {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
-	return inspect.NewFinder(must(engine.Open(filepath.Join(dir, "pipeline.yaml"), "")), graph.Library{})
+	return artifact.NewFinder(must(engine.Open(filepath.Join(dir, "pipeline.yaml"), "")), graph.Library{})
 }
 
-func write(t *testing.T, finder inspect.Finder, run *history.Run) string {
+func write(t *testing.T, finder artifact.Finder, run *history.Run) string {
 	file := filepath.Join(t.TempDir(), "report.html")
-	if err := inspect.Save(file, func(w io.Writer) error { return Write(t.Context(), w, finder, run) }); err != nil {
+	if err := query.Save(file, func(w io.Writer) error { return Write(t.Context(), w, finder, run) }); err != nil {
 		t.Fatal(err)
 	}
 	return file
@@ -216,7 +217,7 @@ func TestInBrowser(t *testing.T) {
 }
 
 // sweep makes up a run in which every job has a long log, a wide table and a figure of its own.
-func sweep(t *testing.T, finder inspect.Finder, jobs int) *history.Run {
+func sweep(t *testing.T, finder artifact.Finder, jobs int) *history.Run {
 	random := rand.New(rand.NewPCG(1, 2))
 	put := func(name, text string) content.Item {
 		item := content.Item{Name: name, Mode: content.File, Size: int64(len(text)), Digest: content.Of([]byte(text))}

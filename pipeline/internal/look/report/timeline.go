@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/inspect"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 )
 
 // A timeline has a track for each stage or study that ran. Places are percentages of the run.
@@ -83,7 +83,7 @@ func (b *builder) addTimeline() {
 		}
 	}
 	for at := 0.0; at*unit < 0.95*length; at += step {
-		t.Ticks = append(t.Ticks, tick{percent(at * unit), inspect.Number(at) + " " + name})
+		t.Ticks = append(t.Ticks, tick{percent(at * unit), query.Number(at) + " " + name})
 	}
 	t.Slowest = slices.SortedStableFunc(slices.Values(b.Stages), func(a, b *stage) int { return cmp.Compare(b.Seconds, a.Seconds) })
 	t.Slowest, b.Timeline = t.Slowest[:min(len(t.Slowest), mostSlowest)], t

@@ -1,4 +1,4 @@
-package inspect
+package query
 
 import (
 	"bytes"
@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/schemas"
@@ -36,54 +34,6 @@ func stored(dir string, tables ...*schemas.Table) (*schemas.Reader, []string) {
 		sources, paths = append(sources, schemas.Source{Path: file.Name()}), append(paths, file.Name())
 	}
 	return must(schemas.Open(sources...)), paths
-}
-
-func inBatches(dir string, ids []int, value func(id int) float64) *schemas.Reader {
-	var tables []*schemas.Table
-	for part := range slices.Chunk(ids, 3) {
-		values := make([]float64, len(part))
-		for i, id := range part {
-			values[i] = value(id)
-		}
-		tables = append(tables, schemas.NewTable(schemas.NewColumn("id", part), schemas.NewColumn("x", values)))
-	}
-	reader, _ := stored(dir, tables...)
-	return reader
-}
-
-func TestDiffAndSortAcrossBatches(t *testing.T) {
-	dir := t.TempDir()
-	rapid.Check(t, func(r *rapid.T) {
-		ids := rapid.SliceOfNDistinct(rapid.IntRange(0, 11), 1, 9, rapid.ID)
-		old, now := ids.Draw(r, "before"), ids.Draw(r, "after")
-		after := inBatches(dir, now, func(id int) float64 { return float64(id + id%2) })
-		d := must(DiffTables(t.Context(), inBatches(dir, old, func(id int) float64 { return float64(id) }), after, nil, 0))
-		var counts [2]int
-		for _, id := range now {
-			if slices.Contains(old, id) {
-				counts[id%2]++
-			}
-		}
-		if both := counts[0] + counts[1]; d.Same != counts[0] || d.Changed != counts[1] || len(d.Added) != len(now)-both || len(d.Removed) != len(old)-both {
-			r.Fatalf("%+v", d)
-		}
-		got := must(schemas.Values[int](must(collect(after, Query{Sort: []string{"-id"}, Limit: 2})), "id"))
-		want := slices.SortedFunc(slices.Values(now), func(a, b int) int { return b - a })
-		if !slices.Equal(got, want[:min(2, len(want))]) {
-			r.Fatalf("the top two are %v", got)
-		}
-	})
-}
-
-func TestDiffFindsAPixel(t *testing.T) {
-	images := func(samples ...uint16) *schemas.Reader {
-		reader, _ := stored(t.TempDir(), schemas.Encode([]schemas.Image{schemas.NewImage(2, 3, samples)}))
-		return reader
-	}
-	d := must(DiffTables(t.Context(), images(0, 0, 0, 0, 0, 900), images(1, 5, 0, 0, 0, 300), nil, 1))
-	if got, want := d.Columns().Rows[0], []string{"image", "1", "2", "600", "row 1 (x 2, y 1)", "900 -> 300"}; !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
-	}
 }
 
 func TestPreviewReadsOnlyTheStart(t *testing.T) {
@@ -147,15 +97,5 @@ func TestColumnsShareTheirDecimals(t *testing.T) {
 		if got := strings.Join(texts, " "); got != want {
 			t.Errorf("got %s, not %s", got, want)
 		}
-	}
-}
-
-func TestRails(t *testing.T) {
-	var lines []string
-	for _, rail := range Rails([][]int{{}, {0}, {0}, {}, {0, 1, 2, 3}, {}}) {
-		lines = append(lines, rail.Left+"●"+rail.Right)
-	}
-	if got, want := strings.Join(lines, "\n"), "●\n├─●\n├─│─●\n│ │ │ ●\n●─┴─┴─╯\n  ●"; got != want {
-		t.Errorf("got\n%s", got)
 	}
 }

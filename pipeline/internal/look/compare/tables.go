@@ -1,4 +1,5 @@
-package inspect
+// Package compare says how two tables, sets of files, tables of metrics or runs differ.
+package compare
 
 import (
 	"bytes"
@@ -10,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -41,10 +44,10 @@ func (d *TableDiff) Differs() bool {
 }
 
 // Columns has a row for each column in which cells changed.
-func (d *TableDiff) Columns() View {
-	v := View{Heads: []Head{
-		{Name: "column", Role: Label}, {Name: "cells", Role: Numeric}, {Name: "values", Role: Numeric},
-		{Name: "largest", Role: Numeric}, {Name: "at", Role: Textual}, {Name: "change", Role: Textual},
+func (d *TableDiff) Columns() query.TextTable {
+	v := query.TextTable{Heads: []query.Head{
+		{Name: "column", Role: query.Label}, {Name: "cells", Role: query.Numeric}, {Name: "values", Role: query.Numeric},
+		{Name: "largest", Role: query.Numeric}, {Name: "at", Role: query.Textual}, {Name: "change", Role: query.Textual},
 	}}
 	for _, c := range d.columns {
 		row := []string{c.name, strconv.Itoa(c.cells), "", "", c.where, c.example}
@@ -52,18 +55,18 @@ func (d *TableDiff) Columns() View {
 			row[2] = strconv.Itoa(c.values)
 		}
 		if c.largest >= 0 {
-			row[3] = significant(c.largest, 4)
+			row[3] = query.Significant(c.largest, 4)
 		}
 		if c.cells > 0 {
 			v.Rows = append(v.Rows, row)
 		}
 	}
-	return v.trimmed()
+	return v.Trimmed()
 }
 
-// DiffTables matches rows by key or, if that is empty, by the leading labels that tell them apart. Numbers differ if they
+// Tables matches rows by key or, if that is empty, by the leading labels that tell them apart. Numbers differ if they
 // are more than tolerance apart. It holds the keys, and of the rest only the rows that come in another order than before.
-func DiffTables(ctx context.Context, before, after *schemas.Reader, key []string, tolerance float64) (*TableDiff, error) {
+func Tables(ctx context.Context, before, after *schemas.Reader, key []string, tolerance float64) (*TableDiff, error) {
 	d := &TableDiff{}
 	d.compareShapes(before.Shape(), after.Shape())
 	old, now, err := d.keys(ctx, before, after, key)
@@ -74,7 +77,7 @@ func DiffTables(ctx context.Context, before, after *schemas.Reader, key []string
 	next, stop := iter.Pull2(before.Batches())
 	defer stop()
 	earlier, row := window{next: next, needed: needed, columns: d.columns}, 0
-	for batch, err := range Until(ctx, after.Batches()) {
+	for batch, err := range query.Until(ctx, after.Batches()) {
 		if err != nil {
 			return nil, err
 		}
@@ -109,11 +112,11 @@ func (d *TableDiff) compareShapes(before, after *schemas.Table) {
 	}
 }
 
-func comparedCells(batch *schemas.Table, columns []columnDiff) []cells {
-	all := make([]cells, len(columns))
+func comparedCells(batch *schemas.Table, columns []columnDiff) []query.Cells {
+	all := make([]query.Cells, len(columns))
 	for i, c := range columns {
 		column, _ := batch.Column(c.name) // both tables have it
-		all[i] = cellsOf(batch, column)
+		all[i] = query.CellsOf(batch, column)
 	}
 	return all
 }
@@ -128,10 +131,10 @@ func (d *TableDiff) keys(ctx context.Context, before, after *schemas.Reader, ask
 	var texts [2][]string
 	for i, reader := range []*schemas.Reader{before, after} {
 		texts[i] = make([]string, reader.Len())
-		if err := (Query{Columns: candidates}).Check(reader.Shape()); err != nil {
+		if err := (query.Query{Columns: candidates}).Check(reader.Shape()); err != nil {
 			return nil, nil, engine.Usage(fmt.Errorf("--key: %w", err))
 		} else if len(candidates) > 0 && ctx.Err() == nil {
-			if tables[i], err = collect(reader, Query{Columns: candidates, Limit: -1}); err != nil {
+			if tables[i], err = query.Collect(reader, query.Query{Columns: candidates, Limit: -1}); err != nil {
 				return nil, nil, err
 			}
 		}
@@ -143,7 +146,7 @@ func (d *TableDiff) keys(ctx context.Context, before, after *schemas.Reader, ask
 				texts[i][row] += column.Canonical(row) + "\x00"
 			}
 		}
-		if d.Key = candidates[:n]; n >= len(asked) && len(unique(texts[0])) == before.Len() && len(unique(texts[1])) == after.Len() {
+		if d.Key = candidates[:n]; n >= len(asked) && len(lists.Unique(texts[0])) == before.Len() && len(lists.Unique(texts[1])) == after.Len() {
 			return texts[0], texts[1], nil
 		}
 	}
@@ -164,10 +167,10 @@ func keyCandidates(before, after *schemas.Table) (names []string) {
 	var fractions []string
 	for _, column := range after.Columns() {
 		switch {
-		case !before.Has(column.Name) || IsMetrics(after) && column.Name == "value":
-		case isLabel(after, column):
+		case !before.Has(column.Name) || query.IsMetrics(after) && column.Name == "value":
+		case query.IsLabel(after, column):
 			names, fractions = append(append(names, fractions...), column.Name), nil
-		case isFloat(column):
+		case query.IsFloat(column):
 			fractions = append(fractions, column.Name)
 		}
 	}
@@ -218,11 +221,11 @@ type window struct {
 }
 
 type heldBatch struct {
-	cells         []cells
+	cells         []query.Cells
 	first, wanted int
 }
 
-func (w *window) take(row int) ([]cells, int, error) {
+func (w *window) take(row int) ([]query.Cells, int, error) {
 	for w.read <= row {
 		batch, err, _ := w.next() // the reader yields an error if the rows run out
 		if err != nil {
@@ -248,7 +251,7 @@ func (w *window) take(row int) ([]cells, int, error) {
 	return found, row - held.first, nil
 }
 
-func (d *TableDiff) compareRow(was []cells, j int, is []cells, i int, tolerance float64, name func() string) {
+func (d *TableDiff) compareRow(was []query.Cells, j int, is []query.Cells, i int, tolerance float64, name func() string) {
 	changed := false
 	for k := range d.columns {
 		changed = d.columns[k].compare(was[k], j, is[k], i, tolerance, name) || changed
@@ -260,7 +263,7 @@ func (d *TableDiff) compareRow(was []cells, j int, is []cells, i int, tolerance 
 	}
 }
 
-func (c *columnDiff) compare(was cells, j int, is cells, i int, tolerance float64, name func() string) bool {
+func (c *columnDiff) compare(was query.Cells, j int, is query.Cells, i int, tolerance float64, name func() string) bool {
 	whole := func(differs bool) bool {
 		if differs {
 			if c.cells++; c.cells == 1 {
@@ -272,14 +275,14 @@ func (c *columnDiff) compare(was cells, j int, is cells, i int, tolerance float6
 	switch {
 	case was.IsNull(j) || is.IsNull(i):
 		return whole(was.IsNull(j) != is.IsNull(i))
-	case !was.numeric() || !is.numeric():
+	case !was.Numeric() || !is.Numeric():
 		return whole(was.Canonical(j) != is.Canonical(i))
-	case was.images != nil && is.images != nil && was.shape(j) != is.shape(i):
+	case was.Images != nil && is.Images != nil && was.Shape(j) != is.Shape(i):
 		return whole(true)
-	case was.images != nil && is.images != nil && bytes.Equal(was.images[j].Bytes, is.images[i].Bytes):
+	case was.Images != nil && is.Images != nil && bytes.Equal(was.Images[j].Bytes, is.Images[i].Bytes):
 		return false
 	}
-	a, b := was.numbers(j), is.numbers(i)
+	a, b := was.Numbers(j), is.Numbers(i)
 	if len(a) != len(b) {
 		return whole(true)
 	}
@@ -292,30 +295,33 @@ func (c *columnDiff) compare(was cells, j int, is cells, i int, tolerance float6
 		}
 	}
 	if values == 0 { // whole numbers beyond 2^53 may differ by less than a float64 shows
-		return whole(tolerance == 0 && is.scalars != nil && schemas.Holds[int](was.Column) && schemas.Holds[int](is.Column) && was.Text(j) != is.Text(i))
+		return whole(tolerance == 0 && is.Scalars != nil && schemas.Holds[int](was.Column) && schemas.Holds[int](is.Column) && was.Text(j) != is.Text(i))
 	}
-	c.cells, c.values, c.inside = c.cells+1, c.values+values, is.scalars == nil
+	c.cells, c.values, c.inside = c.cells+1, c.values+values, is.Scalars == nil
 	if apart := distance(a[worst], b[worst]); apart > c.largest {
-		c.largest, c.where, c.example = apart, name()+is.place(i, worst), strings.Join(movement(&a[worst], &b[worst])[:2], " -> ")
+		c.largest, c.where, c.example = apart, name()+is.Place(i, worst), strings.Join(movement(&a[worst], &b[worst])[:2], " -> ")
 	}
 	return true
 }
 
-func spelled(c cells, row int) string {
+func spelled(c query.Cells, row int) string {
 	if c.IsNull(row) {
 		return "null"
 	}
-	return c.brief(row)
+	return c.Brief(row)
 }
 
-// place says where in a cell its kth number is.
-func (c cells) place(row, k int) string {
-	switch {
-	case c.vectors != nil:
-		return fmt.Sprintf(" [%d]", k)
-	case c.images != nil:
-		m := c.images[row]
-		return fmt.Sprintf(" (x %d, y %d)", k/m.Channels()%m.Width, k/m.Channels()/m.Width)
+// Changes is [TableDiff.Columns] as one sentence a column.
+func (d *TableDiff) Changes() (lines []string) {
+	for _, c := range d.columns {
+		if c.cells == 0 {
+			continue
+		}
+		line := fmt.Sprintf("column %s differs in %d of %d rows", c.name, c.cells, d.Changed+d.Same)
+		if c.largest >= 0 {
+			line += ", by up to " + query.Significant(c.largest, 4)
+		}
+		lines = append(lines, fmt.Sprintf("%s (%s: %s)", line, c.where, c.example))
 	}
-	return ""
+	return lines
 }

@@ -1,9 +1,10 @@
-package inspect
+package artifact
 
 import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 )
 
 // A Setting is something that a job saw, beside its inputs. Sort is param, env, script, shell or tool.
@@ -86,7 +88,7 @@ func (f Finder) Lineage(run *history.Run, targets []*history.Job, folded bool) [
 	}
 	for _, n := range fold(run.Stages, vertices, visible) {
 		step, jobs := Step{Node: n}, byStage[n.Name]
-		if step.Remarks = unique(t.sources[n.Name]); len(jobs) > 0 {
+		if step.Remarks = lists.Unique(t.sources[n.Name]); len(jobs) > 0 {
 			step.Settings = f.shared(jobs)
 		}
 		if inherited := t.inherited[n.Name]; len(inherited) > 0 {
@@ -175,7 +177,7 @@ func (f Finder) shared(jobs []*history.Job) (facts []string) {
 	for _, job := range jobs {
 		all = append(all, Settings(f.Store, job)...)
 	}
-	for _, group := range groupBy(all, func(s Setting) string { return s.Sort + " " + s.Name }) {
+	for _, group := range lists.GroupBy(all, func(s Setting) string { return s.Sort + " " + s.Name }) {
 		var values []string
 		for _, s := range group {
 			if line, _, more := strings.Cut(s.Value, "\n"); s.Sort == "script" {
@@ -189,11 +191,11 @@ func (f Finder) shared(jobs []*history.Job) (facts []string) {
 		if len(values) == 0 {
 			continue
 		}
-		switch s, text := group[0], strings.Join(Few(unique(values), 5), " | "); s.Sort {
+		switch s, text := group[0], strings.Join(lists.Few(lists.Unique(values), 5), " | "); s.Sort {
 		case "param", "env":
 			facts = append(facts, s.Name+"="+text)
 		case "script":
-			for _, line := range Few(strings.Split(text, "\n"), 5) {
+			for _, line := range lists.Few(strings.Split(text, "\n"), 5) {
 				facts = append(facts, Command+line)
 			}
 		default:
@@ -245,7 +247,7 @@ func (f Finder) Identify(ctx context.Context, path string) (matches []Match, dig
 }
 
 func digestOf(ctx context.Context, path string) (digest content.Digest, err error) {
-	if !isFolder(path) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		digest, _, err = disk.Hash(ctx, path)
 		return digest, err
 	}

@@ -1,4 +1,4 @@
-package inspect
+package query
 
 import (
 	"cmp"
@@ -9,13 +9,14 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/suggest"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
 // Pivots reports whether the query can be put to the pivoted table: it names only
 // metrics, and there are labels that more than one metric share, or a single metric.
 func (m *Metrics) Pivots(q Query) bool {
-	if m == nil || len(m.Labels) == 0 || len(m.rows) == 0 {
+	if m == nil || len(m.Labels) == 0 || len(m.Rows) == 0 {
 		return false
 	}
 	names := m.Names()
@@ -25,49 +26,49 @@ func (m *Metrics) Pivots(q Query) bool {
 		}
 	}
 	const mostColumns = 200
-	return len(names) == 1 || len(names) <= mostColumns && len(groupBy(m.rows, measure.point)) < len(m.rows)
+	return len(names) == 1 || len(names) <= mostColumns && len(lists.GroupBy(m.Rows, Measure.point)) < len(m.Rows)
 }
 
 // Pivot gives each combination of labels a row and each metric a column, with sd and paper beside it.
 // Each study gets views of its own, as do metrics that few rows share; those that one row has alone are listed.
 // more counts the rows beyond the limit.
-func (m *Metrics) Pivot(q Query) (views []View, more int) {
+func (m *Metrics) Pivot(q Query) (views []TextTable, more int) {
 	points, more := m.points(q)
 	skip := 0
 	if len(m.Labels) > 1 && m.Labels[0] == "study" {
 		skip = 1
 	}
-	for _, section := range groupBy(points, func(point []measure) string { return strings.Join(point[0].labels[:skip], "") }) {
-		title := strings.Join(section[0][0].labels[:skip], "")
+	for _, section := range lists.GroupBy(points, func(point []Measure) string { return strings.Join(point[0].Labels[:skip], "") }) {
+		title := strings.Join(section[0][0].Labels[:skip], "")
 		lone := m.labelled(title, skip)
 		lone.Heads = append(lone.Heads, Head{Name: "metric", Role: Label})
 		for _, names := range blocks(section, q.Columns) {
-			held := slices.DeleteFunc(slices.Clone(section), func(point []measure) bool {
-				return !slices.ContainsFunc(point, func(r measure) bool { return slices.Contains(names, r.metric) })
+			held := slices.DeleteFunc(slices.Clone(section), func(point []Measure) bool {
+				return !slices.ContainsFunc(point, func(r Measure) bool { return slices.Contains(names, r.Metric) })
 			})
 			if len(held) > 1 || len(q.Columns) > 0 {
 				views = append(views, block(m.labelled(title, skip), held, names, skip))
 				continue
 			}
 			for _, name := range names {
-				cells := spell([]measure{find(held[0], name)})[0]
-				lone.Rows = append(lone.Rows, slices.Concat(held[0][0].labels[skip:], []string{held[0][0].mark, name}, cells))
+				cells := spell([]Measure{find(held[0], name)})[0]
+				lone.Rows = append(lone.Rows, slices.Concat(held[0][0].Labels[skip:], []string{held[0][0].Mark, name}, cells))
 			}
 		}
 		if len(lone.Rows) > 0 {
-			views = append(views, lone.withMetric("value").trimmed())
+			views = append(views, lone.withMetric("value").Trimmed())
 		}
 	}
 	return views, more
 }
 
 // points groups the measures by their labels, and sorts and picks them by metric.
-func (m *Metrics) points(q Query) (_ [][]measure, more int) {
-	names, points := m.Names(), groupBy(m.rows, measure.point)
+func (m *Metrics) points(q Query) (_ [][]Measure, more int) {
+	names, points := m.Names(), lists.GroupBy(m.Rows, Measure.point)
 	for _, typed := range slices.Backward(q.Sort) {
 		name, down := direction(typed, names)
-		slices.SortStableFunc(points, func(a, b []measure) int {
-			x, y := orNaN(find(a, name).value), orNaN(find(b, name).value)
+		slices.SortStableFunc(points, func(a, b []Measure) int {
+			x, y := OrNaN(find(a, name).Value), OrNaN(find(b, name).Value)
 			if down || math.IsNaN(x) || math.IsNaN(y) { // NaN is the least, and must come last
 				return cmp.Compare(y, x)
 			}
@@ -75,13 +76,13 @@ func (m *Metrics) points(q Query) (_ [][]measure, more int) {
 		})
 	}
 	if len(q.Sort) > 0 {
-		slices.SortStableFunc(points, func(a, b []measure) int { return ownFirst(a[0].mark, b[0].mark) })
+		slices.SortStableFunc(points, func(a, b []Measure) int { return ownFirst(a[0].Mark, b[0].Mark) })
 	}
 	if len(q.Columns) > 0 {
 		for i := range points {
-			points[i] = slices.DeleteFunc(points[i], func(r measure) bool { return !slices.Contains(q.Columns, r.metric) })
+			points[i] = slices.DeleteFunc(points[i], func(r Measure) bool { return !slices.Contains(q.Columns, r.Metric) })
 		}
-		points = slices.DeleteFunc(points, func(point []measure) bool { return len(point) == 0 })
+		points = slices.DeleteFunc(points, func(point []Measure) bool { return len(point) == 0 })
 	}
 	if q.Limit >= 0 && len(points) > q.Limit {
 		points, more = points[:q.Limit], len(points)-q.Limit
@@ -128,19 +129,19 @@ func (q Query) Resolve(reader *schemas.Reader) (Query, error) {
 	return Query{Limit: len(rows), Marks: q.Marks, rows: rows}, nil
 }
 
-func find(point []measure, metric string) measure {
-	if i := slices.IndexFunc(point, func(r measure) bool { return r.metric == metric }); i >= 0 {
+func find(point []Measure, metric string) Measure {
+	if i := slices.IndexFunc(point, func(r Measure) bool { return r.Metric == metric }); i >= 0 {
 		return point[i]
 	}
-	return measure{sd: math.NaN(), paper: math.NaN()}
+	return Measure{sd: math.NaN(), paper: math.NaN()}
 }
 
 // blocks puts metrics together that are measured at mostly the same points, so that no view is mostly empty.
-func blocks(points [][]measure, asked []string) (names [][]string) {
+func blocks(points [][]Measure, asked []string) (names [][]string) {
 	if len(asked) > 0 {
 		return [][]string{asked}
 	}
-	metrics := groupBy(slices.Concat(points...), func(r measure) string { return r.metric })
+	metrics := lists.GroupBy(slices.Concat(points...), func(r Measure) string { return r.Metric })
 	var covered []map[string]bool
 	for _, rows := range metrics {
 		i := slices.IndexFunc(covered, func(block map[string]bool) bool {
@@ -158,31 +159,31 @@ func blocks(points [][]measure, asked []string) (names [][]string) {
 		for _, r := range rows {
 			covered[i][r.point()] = true
 		}
-		names[i] = append(names[i], rows[0].metric)
+		names[i] = append(names[i], rows[0].Metric)
 	}
 	return names
 }
 
-func (m *Metrics) labelled(title string, skip int) View {
-	v := View{Title: title}
+func (m *Metrics) labelled(title string, skip int) TextTable {
+	v := TextTable{Title: title}
 	for _, name := range m.Labels[skip:] {
 		v.Heads = append(v.Heads, Head{Name: name, Role: Label})
 	}
-	v.Heads = append(v.Heads, markHead)
+	v.Heads = append(v.Heads, MarkHead)
 	return v
 }
 
-func (v View) withMetric(name string) View {
+func (v TextTable) withMetric(name string) TextTable {
 	v.Heads = append(v.Heads, Head{Name: name, Role: Numeric}, Head{Role: Spread}, Head{Name: "paper", Role: Paper})
 	return v
 }
 
-func block(v View, points [][]measure, metrics []string, skip int) View {
+func block(v TextTable, points [][]Measure, metrics []string, skip int) TextTable {
 	for _, point := range points {
-		v.Rows = append(v.Rows, slices.Concat(point[0].labels[skip:], []string{point[0].mark}))
+		v.Rows = append(v.Rows, slices.Concat(point[0].Labels[skip:], []string{point[0].Mark}))
 	}
 	for _, name := range metrics {
-		column := make([]measure, len(points))
+		column := make([]Measure, len(points))
 		for i, point := range points {
 			column[i] = find(point, name)
 		}
@@ -191,27 +192,27 @@ func block(v View, points [][]measure, metrics []string, skip int) View {
 		}
 		v = v.withMetric(name)
 	}
-	return v.trimmed()
+	return v.Trimmed()
 }
 
 // spell gives each of one metric's measures its value, sd and paper.
-func spell(column []measure) (cells [][]string) {
+func spell(column []Measure) (cells [][]string) {
 	values := make([]float64, len(column))
 	for i, r := range column {
-		values[i] = orNaN(r.value)
+		values[i] = OrNaN(r.Value)
 	}
-	decimals := decimalsFor(values, slices.ContainsFunc(column, func(r measure) bool { return r.sd > 0 }))
+	decimals := decimalsFor(values, slices.ContainsFunc(column, func(r Measure) bool { return r.sd > 0 }))
 	for _, r := range column {
 		cell := make([]string, 3)
-		if r.value != nil {
-			cell[0] = fixed(*r.value, decimals)
-		} else if r.metric != "" {
+		if r.Value != nil {
+			cell[0] = fixed(*r.Value, decimals)
+		} else if r.Metric != "" {
 			cell[0] = "-"
 		}
 		if r.sd >= 0 && decimals > 0 {
 			cell[1] = "±" + strconv.FormatFloat(r.sd, 'f', decimals, 64)
 		} else if r.sd >= 0 {
-			cell[1] = "±" + significant(r.sd, 2)
+			cell[1] = "±" + Significant(r.sd, 2)
 		}
 		if !math.IsNaN(r.paper) {
 			cell[2] = Number(r.paper)
@@ -222,7 +223,7 @@ func spell(column []measure) (cells [][]string) {
 }
 
 // MetricsIn names the metrics that views of [Metrics.Pivot] hold.
-func MetricsIn(views ...View) (names []string) {
+func MetricsIn(views ...TextTable) (names []string) {
 	for _, v := range views {
 		listed := slices.Index(v.Heads, Head{Name: "metric", Role: Label})
 		for _, head := range v.Heads {
@@ -234,5 +235,5 @@ func MetricsIn(views ...View) (names []string) {
 			names = append(names, v.Rows[i][listed])
 		}
 	}
-	return unique(names)
+	return lists.Unique(names)
 }

@@ -1,4 +1,4 @@
-package inspect
+package view
 
 import (
 	"errors"
@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/fovea-dag/fovea/internal/draw"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -20,12 +22,14 @@ type chart struct {
 
 const mostLevels, mostPanels = 24, 36
 
-func (c chart) levels(names ...string) int { return len(unique(labelsOf(c.Table, names...).Values)) }
+func (c chart) levels(names ...string) int {
+	return len(lists.Unique(labelsOf(c.Table, names...).Values))
+}
 
 // colour is the first label that puts the rows in a few groups, or the first that the user named.
 func (c chart) colour(taken ...string) draw.Labels {
 	for _, column := range c.Without(taken...).Columns() {
-		if !isLabel(c.Table, column) {
+		if !query.IsLabel(c.Table, column) {
 			continue
 		}
 		if n := c.levels(column.Name); c.named || n > 1 && n <= mostLevels && n < c.Len() {
@@ -40,7 +44,7 @@ func (c chart) values(name string) []float64 {
 	values := slices.Repeat([]float64{math.NaN()}, c.Len())
 	if read, err := schemas.Values[*float64](c.Table, name); err == nil {
 		for i, x := range read {
-			values[i] = orNaN(x)
+			values[i] = query.OrNaN(x)
 		}
 	}
 	return values
@@ -64,7 +68,7 @@ func (c chart) embedding(name string) (Drawing, error) {
 	if s.XAxis.Label, s.YAxis.Label = name+"[0]", name+"[1]"; c.levels(c.axes...) <= mostPanels {
 		s.Panel, s.FreeX, s.FreeY = labelsOf(c.Table, c.axes...), true, true
 	}
-	if len(unique(s.Colour.Values)) > 8 { // too many colours to tell apart
+	if len(lists.Unique(s.Colour.Values)) > 8 { // too many colours to tell apart
 		s.Text = s.Colour
 	}
 	return drawn(s, "a scatter of %s", terminal.Count(c.Len(), "point"))
@@ -96,7 +100,7 @@ func (c chart) metrics() (Drawing, error) {
 		along = slices.MaxFunc(labels, func(a, b string) int { return c.levels(a) - c.levels(b) })
 		s.Panel, s.FreeY = labelsOf(c.Table, "metric"), true
 	}
-	if column, _ := c.Column(along); isNumber(column) {
+	if column, _ := c.Column(along); query.IsNumber(column) {
 		s.X = c.values(along)
 	} else { // names are read best down the side
 		s.X, s.FreeX = s.Y, s.FreeY
@@ -118,7 +122,7 @@ func (c chart) metrics() (Drawing, error) {
 func (c chart) numbers(picked *schemas.Table) (Drawing, error) {
 	var names []string
 	for _, column := range picked.Columns() {
-		if isNumber(column) && (c.named || c.levels(column.Name) > 1) {
+		if query.IsNumber(column) && (c.named || c.levels(column.Name) > 1) {
 			names = append(names, column.Name)
 		}
 	}

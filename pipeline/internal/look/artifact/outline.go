@@ -1,4 +1,4 @@
-package inspect
+package artifact
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -166,15 +167,15 @@ func fold(stages []*graph.Stage, jobs []Vertex, visible func(stage string) strin
 				}
 			}
 		}
-		if paths = unique(paths); len(paths) > mostPaths {
+		if paths = lists.Unique(paths); len(paths) > mostPaths {
 			paths = append(paths[:mostPaths-2], fmt.Sprintf("%s and %d more", paths[mostPaths-2], len(paths)-mostPaths+1))
 		}
-		for _, parent := range append(unique(from), paths...) {
+		for _, parent := range append(lists.Unique(from), paths...) {
 			if i := place(parent); i >= 0 {
 				n.From = append(n.From, i)
 			}
 		}
-		n.Axes, places[name] = unique(n.Axes), len(nodes)
+		n.Axes, places[name] = lists.Unique(n.Axes), len(nodes)
 		nodes = append(nodes, n)
 		return places[name]
 	}

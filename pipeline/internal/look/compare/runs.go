@@ -1,4 +1,4 @@
-package inspect
+package compare
 
 import (
 	"cmp"
@@ -15,6 +15,9 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 )
 
 // A RunDiff is how a run differs from another.
@@ -48,7 +51,7 @@ func (d *RunDiff) Differs() bool { return len(d.Params)+len(d.Sources)+len(d.Job
 
 // Tally counts the jobs by how they changed.
 func (d *RunDiff) Tally() (text string) {
-	for _, group := range groupBy(d.Jobs, func(c JobChange) string { return c.How }) {
+	for _, group := range lists.GroupBy(d.Jobs, func(c JobChange) string { return c.How }) {
 		count := 0
 		for _, change := range group {
 			count += change.Jobs
@@ -61,18 +64,18 @@ func (d *RunDiff) Tally() (text string) {
 	return fmt.Sprintf("%s%d unchanged", text, d.Unchanged)
 }
 
-// DiffRuns compares the records of two runs. What the store no longer has is left unexplained.
-func DiffRuns(ctx context.Context, from *store.Store, old, now *Freshness, tolerance float64) *RunDiff {
-	before, after := old.run, now.run
+// Runs compares the records of two runs. What the store no longer has is left unexplained.
+func Runs(ctx context.Context, from *store.Store, old, now *artifact.Freshness, tolerance float64) *RunDiff {
+	before, after := old.Run, now.Run
 	d := &RunDiff{Before: before, After: after, Params: ChangedParams(before.Params, after.Params), Sources: changedSources(from, before, after)}
 	d.compareJobs(from, now)
-	differs := func(port Port) bool {
+	differs := func(port artifact.Port) bool {
 		was, is := old.Port(from, port), now.Port(from, port)
-		return !slices.EqualFunc(was.Parts, is.Parts, func(a, b Part) bool { return a.Digest == b.Digest && a.Job.Name == b.Job.Name })
+		return !slices.EqualFunc(was.Parts, is.Parts, func(a, b artifact.Part) bool { return a.Digest == b.Digest && a.Job.Name == b.Job.Name })
 	}
-	for _, port := range FinalMetrics(ctx, from, after, differs) {
-		was, is := old.Port(from, port).Metrics(ctx), now.Port(from, port).Metrics(ctx)
-		if diff := DiffMetrics(was, is, tolerance); is != nil && (was != nil || len(old.Port(from, port).Parts) == 0) {
+	for _, port := range query.FinalMetrics(ctx, from, after, differs) {
+		was, is := query.MetricsOf(ctx, old.Port(from, port)), query.MetricsOf(ctx, now.Port(from, port))
+		if diff := Metrics(was, is, tolerance); is != nil && (was != nil || len(old.Port(from, port).Parts) == 0) {
 			diff.Title = port.Name(after)
 			d.Metrics = append(d.Metrics, diff)
 		}
@@ -132,13 +135,13 @@ func changedSources(from *store.Store, before, after *history.Run) (changes []st
 			changes = append(changes, name+" is no longer read")
 		}
 	}
-	return unique(changes)
+	return lists.Unique(changes)
 }
 
 const downstream = "its inputs changed"
 
 // compareJobs folds by stage, and folds whole studies whose jobs only follow from others.
-func (d *RunDiff) compareJobs(from *store.Store, now *Freshness) {
+func (d *RunDiff) compareJobs(from *store.Store, now *artifact.Freshness) {
 	type change struct {
 		JobChange
 		group string
@@ -180,22 +183,14 @@ func (d *RunDiff) compareJobs(from *store.Store, now *Freshness) {
 			add(was, "removed")
 		}
 	}
-	for _, group := range groupBy(changes, func(c change) string { return c.How + " " + c.group }) {
+	for _, group := range lists.GroupBy(changes, func(c change) string { return c.How + " " + c.group }) {
 		folded := group[0].JobChange
 		for _, c := range group[1:] {
 			folded.Name, folded.Jobs, folded.Reasons = c.group, folded.Jobs+1, append(folded.Reasons, c.Reasons...)
 		}
-		folded.Reasons = Few(unique(folded.Reasons), 6)
+		folded.Reasons = lists.Few(lists.Unique(folded.Reasons), 6)
 		d.Jobs = append(d.Jobs, folded)
 	}
-}
-
-// Few cuts a list short, and says by how much.
-func Few(texts []string, most int) []string {
-	if len(texts) <= most {
-		return texts
-	}
-	return append(slices.Clone(texts[:most-1]), fmt.Sprintf("and %d more", len(texts)-most+1))
 }
 
 // explain gives a job's own causes, or else says that it follows from other jobs.

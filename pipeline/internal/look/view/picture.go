@@ -1,4 +1,5 @@
-package inspect
+// Package view draws tables and graphs of stages: as pictures, charts and diagrams, and as cells for a terminal.
+package view
 
 import (
 	"errors"
@@ -10,6 +11,9 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/draw"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -38,9 +42,6 @@ func drawn(f figure, format string, args ...any) (Drawing, error) {
 	return Drawing{picture, fmt.Sprintf(format, args...)}, err
 }
 
-// HasImages reports whether a table's picture is a contact sheet.
-func HasImages(reader *schemas.Reader) bool { return hasImages(reader.Shape()) }
-
 // HasFeatures reports whether a table meets the contract "features".
 func HasFeatures(reader *schemas.Reader) bool {
 	return schemas.ContractOf[schemas.Features]().Check(reader.Shape()) == nil
@@ -49,7 +50,7 @@ func HasFeatures(reader *schemas.Reader) bool {
 // Draw chooses a picture by the columns that the query picks: a contact sheet of images, a scatter of short
 // vectors or of two numbers, a heat map of long vectors, a panel for each metric, or a histogram.
 // The first swept columns are the axes of a sweep, which give panels.
-func Draw(reader *schemas.Reader, q Query, title string, swept int) (Drawing, error) {
+func Draw(reader *schemas.Reader, q query.Query, title string, swept int) (Drawing, error) {
 	shape := reader.Shape()
 	axes := shape.Names()[:swept]
 	if len(q.Columns) > 0 {
@@ -58,13 +59,13 @@ func Draw(reader *schemas.Reader, q Query, title string, swept int) (Drawing, er
 			return Drawing{}, err
 		}
 	}
-	vector := vectorColumn(shape)
-	if HasImages(reader) && (len(q.Columns) == 0 || vector == "" || shape.Has("image")) {
+	vector := query.VectorColumn(shape)
+	if query.HasImages(reader.Shape()) && (len(q.Columns) == 0 || vector == "" || shape.Has("image")) {
 		return sheet(reader, q, title)
 	}
 	length, named := 0, len(q.Columns) > 0
 	if vector != "" {
-		top, err := collect(reader, Query{Columns: []string{vector}, Limit: 1})
+		top, err := query.Collect(reader, query.Query{Columns: []string{vector}, Limit: 1})
 		if err != nil {
 			return Drawing{}, err
 		}
@@ -78,8 +79,8 @@ func Draw(reader *schemas.Reader, q Query, title string, swept int) (Drawing, er
 	} else if q.Limit < 0 {
 		q.Limit = usualPoints
 	}
-	q.Limit, q.Columns = min(q.Limit, mostCells/max(length, 20)), unique(slices.Concat(axes, shape.Names()))
-	table, err := collect(reader, q)
+	q.Limit, q.Columns = min(q.Limit, mostCells/max(length, 20)), lists.Unique(slices.Concat(axes, shape.Names()))
+	table, err := query.Collect(reader, q)
 	if err != nil {
 		return Drawing{}, err
 	} else if table.Len() == 0 {
@@ -91,7 +92,7 @@ func Draw(reader *schemas.Reader, q Query, title string, swept int) (Drawing, er
 		return c.embedding(vector)
 	case vector != "":
 		return c.heatmap(vector)
-	case IsMetrics(shape):
+	case query.IsMetrics(shape):
 		return c.metrics()
 	}
 	return c.numbers(shape)
@@ -102,16 +103,6 @@ func page(title string, shown, all int, noun string) draw.Page {
 		return draw.Page{Title: title, Note: fmt.Sprintf("The first %d of %d %s.", shown, all, noun)}
 	}
 	return draw.Page{Title: title}
-}
-
-// vectorColumn is features, or else the first column of vectors, or "".
-func vectorColumn(shape *schemas.Table) (name string) {
-	for _, column := range shape.Columns() {
-		if isVector(column) && (name == "" || column.Name == "features") {
-			name = column.Name
-		}
-	}
-	return name
 }
 
 // labelsOf joins columns into one text a row.
@@ -136,8 +127,8 @@ func naming(table *schemas.Table) (names []string) {
 	const most = 3
 	levels := 1
 	for _, column := range table.Columns() {
-		if isLabel(table, column) && len(names) < most && levels < table.Len() {
-			if n := len(unique(labelsOf(table, append(slices.Clone(names), column.Name)...).Values)); n > levels {
+		if query.IsLabel(table, column) && len(names) < most && levels < table.Len() {
+			if n := len(lists.Unique(labelsOf(table, append(slices.Clone(names), column.Name)...).Values)); n > levels {
 				names, levels = append(names, column.Name), n
 			}
 		}
@@ -145,7 +136,7 @@ func naming(table *schemas.Table) (names []string) {
 	return names
 }
 
-func sheet(reader *schemas.Reader, q Query, title string) (Drawing, error) {
+func sheet(reader *schemas.Reader, q query.Query, title string) (Drawing, error) {
 	if q.Limit < 0 {
 		q.Limit = usualTiles
 	}
@@ -156,7 +147,7 @@ func sheet(reader *schemas.Reader, q Query, title string) (Drawing, error) {
 	s := draw.Sheet{Page: page(title, count, reader.Len(), "images")}
 	var labels []*schemas.Table
 	var greys exposure
-	for batch, err := range Rows(reader, q) {
+	for batch, err := range query.Rows(reader, q) {
 		if err != nil {
 			return Drawing{}, err
 		}
@@ -167,8 +158,8 @@ func sheet(reader *schemas.Reader, q Query, title string) (Drawing, error) {
 		landmarks, unmarked := schemas.Decode[schemas.Landmarks](batch)
 		for i, m := range images {
 			samples := m.Samples()
-			greys.add(samples, white(m), m.Channels())
-			tile := draw.NewTile(m.Height, m.Width, samples, white(m), draw.TileSide(count))
+			greys.add(samples, query.White(m), m.Channels())
+			tile := draw.NewTile(m.Height, m.Width, samples, query.White(m), draw.TileSide(count))
 			if marked && unmarked == nil {
 				tile.Landmarks = landmarks[i].XY
 			}
@@ -181,7 +172,7 @@ func sheet(reader *schemas.Reader, q Query, title string) (Drawing, error) {
 		return Drawing{}, err
 	}
 	if len(captions) == 0 {
-		captions = naming(table.Without(imageShape...))
+		captions = naming(table.Without(query.ImageShape...))
 	}
 	if s.Captions = labelsOf(table, captions...).Values; len(captions) > 0 {
 		s.Note = strings.TrimSpace(s.Note + " Under each: " + strings.Join(captions, ", ") + ".")
@@ -192,14 +183,9 @@ func sheet(reader *schemas.Reader, q Query, title string) (Drawing, error) {
 	return drawn(s, "a contact sheet of %s", terminal.Count(count, "image"))
 }
 
-// white is 0 for samples that are not whole numbers.
-func white(m schemas.Image) float64 {
-	return map[string]float64{"uint8": 0xff, "uint16": 0xffff}[m.Dtype]
-}
-
 // DrawFiles makes a contact sheet of PNG and JPEG files.
-func DrawFiles(files []Leaf, limit int, title string) (Drawing, error) {
-	files = slices.DeleteFunc(slices.Clone(files), func(f Leaf) bool { return !slices.Contains([]string{".png", ".jpg", ".jpeg"}, f.Ext()) })
+func DrawFiles(files []artifact.File, limit int, title string) (Drawing, error) {
+	files = slices.DeleteFunc(slices.Clone(files), func(f artifact.File) bool { return !slices.Contains([]string{".png", ".jpg", ".jpeg"}, f.Ext()) })
 	if len(files) == 0 {
 		return Drawing{}, errors.New("it holds no table, and no PNG or JPEG file")
 	} else if limit < 0 {

@@ -1,4 +1,4 @@
-package inspect
+package artifact
 
 import (
 	"context"
@@ -17,8 +17,8 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 )
 
-// A Leaf is one file of an artifact.
-type Leaf struct {
+// A File is one file of an artifact.
+type File struct {
 	content.Item // named by its path in the job's output folder
 	Path         string
 	Labels       []ref.Label
@@ -27,7 +27,7 @@ type Leaf struct {
 
 // Files lists the artifact's files, with those in its folders. Stored ones up to
 // the size verifyUpTo are hashed first, and the others are only seen to be there.
-func (a *Artifact) Files(ctx context.Context, verifyUpTo int64) (files []Leaf, err error) {
+func (a *Artifact) Files(ctx context.Context, verifyUpTo int64) (files []File, err error) {
 	for _, part := range a.Parts {
 		if part.Job == nil && part.Mode == content.Folder {
 			files, err = filesBelow(part.path)
@@ -37,10 +37,10 @@ func (a *Artifact) Files(ctx context.Context, verifyUpTo int64) (files []Leaf, e
 			}
 			return files, err
 		} else if part.Job == nil {
-			return []Leaf{{Item: part.Item, Path: part.path}}, nil
+			return []File{{Item: part.Item, Path: part.path}}, nil
 		}
 		add := func(item content.Item, below string) error {
-			file := Leaf{Item: item, Path: a.store.Path(item.Digest), Labels: part.Labels, below: below}
+			file := File{Item: item, Path: a.store.Path(item.Digest), Labels: part.Labels, below: below}
 			file.Name = path.Join(part.Name, below)
 			files = append(files, file)
 			if item.Size > verifyUpTo {
@@ -67,34 +67,34 @@ func (a *Artifact) Files(ctx context.Context, verifyUpTo int64) (files []Leaf, e
 	return files, nil
 }
 
-func filesBelow(folder string) (files []Leaf, err error) {
+func filesBelow(folder string) (files []File, err error) {
 	entries, err := source.Walk(folder, folder)
 	for _, entry := range entries {
 		if entry.Mode != content.Folder {
 			item := content.Item{Name: entry.Name, Mode: entry.Mode, Size: entry.Size}
-			files = append(files, Leaf{Item: item, Path: filepath.Join(folder, entry.Name), below: entry.Name})
+			files = append(files, File{Item: item, Path: filepath.Join(folder, entry.Name), below: entry.Name})
 		}
 	}
 	return files, err
 }
 
 // IsTable goes by the file's extension.
-func (l Leaf) IsTable() bool {
+func (l File) IsTable() bool {
 	return l.isColumnar() || schemas.TextFormat(l.Name) != "" && !strings.Contains(strings.ToLower(l.Name), ".txt")
 }
 
-func (l Leaf) isColumnar() bool {
+func (l File) isColumnar() bool {
 	return slices.Contains([]string{".parquet", ".pq", ".arrow", ".arrows", ".feather", ".ipc"}, l.Ext())
 }
 
 // Ext is in lower case.
-func (l Leaf) Ext() string { return strings.ToLower(path.Ext(l.Name)) }
+func (l File) Ext() string { return strings.ToLower(path.Ext(l.Name)) }
 
 // Place is the file's path below its stage: its point, then its name.
-func (l Leaf) Place() string { return path.Join(point(l.Labels), l.Name) }
+func (l File) Place() string { return path.Join(point(l.Labels), l.Name) }
 
 // Axes counts the columns that points and the names of folders put in front of a table's own.
-func Axes(files []Leaf) (most int) {
+func Axes(files []File) (most int) {
 	for _, file := range files {
 		most = max(most, len(file.Labels)+len(hive.Partitions(file.below)))
 	}
@@ -102,7 +102,7 @@ func Axes(files []Leaf) (most int) {
 }
 
 // shard is its name, less the folders that become columns.
-func (l Leaf) shard() string {
+func (l File) shard() string {
 	_, rest := hive.Split(l.Name)
 	return rest
 }
@@ -127,19 +127,19 @@ func Output(from *store.Store, jobs []*history.Job, port string) *Artifact {
 
 // AsTable opens files as one table if they are meant as one, and otherwise returns nil.
 // JSON that is no table is a document; a file with no known extension is tried for Parquet and Arrow.
-func AsTable(files []Leaf) (*schemas.Reader, error) {
-	data := hive.Data(files, func(f Leaf) string { return f.below })
-	if len(data) == 0 || slices.ContainsFunc(data, func(f Leaf) bool { return !f.IsTable() && schemas.TextFormat(f.Name) != "" }) {
+func AsTable(files []File) (*schemas.Reader, error) {
+	data := hive.Data(files, func(f File) string { return f.below })
+	if len(data) == 0 || slices.ContainsFunc(data, func(f File) bool { return !f.IsTable() && schemas.TextFormat(f.Name) != "" }) {
 		return nil, nil
 	}
-	isOther := func(f Leaf) bool { return f.shard() != data[0].shard() }
-	reader, err := Table(files)
-	if err != nil && slices.ContainsFunc(data, func(f Leaf) bool { return !f.IsTable() || f.Ext() == ".json" || isOther(f) }) {
+	isOther := func(f File) bool { return f.shard() != data[0].shard() }
+	reader, err := OpenTable(files)
+	if err != nil && slices.ContainsFunc(data, func(f File) bool { return !f.IsTable() || f.Ext() == ".json" || isOther(f) }) {
 		return nil, nil
 	}
 	other := slices.IndexFunc(data, isOther)
 	if err == nil && other > 0 {
-		one, err := Table(data[other : other+1])
+		one, err := OpenTable(data[other : other+1])
 		if err != nil || len(one.Shape().Names()) < len(reader.Shape().Names()) {
 			return nil, nil // a folder of different tables, not the shards of one
 		}
@@ -147,8 +147,8 @@ func AsTable(files []Leaf) (*schemas.Reader, error) {
 	return reader, err
 }
 
-// Table opens files as one table, with their labels in front.
-func Table(files []Leaf) (*schemas.Reader, error) {
+// OpenTable opens files as one table, with their labels in front.
+func OpenTable(files []File) (*schemas.Reader, error) {
 	sources := make([]schemas.Source, len(files))
 	for i, file := range files {
 		sources[i] = schemas.Source{Path: file.Path, Name: file.Name, Place: file.below, Labels: ref.Columns(file.Labels)}

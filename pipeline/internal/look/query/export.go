@@ -1,4 +1,4 @@
-package inspect
+package query
 
 import (
 	"context"
@@ -17,6 +17,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -34,7 +35,7 @@ func Export(ctx context.Context, reader *schemas.Reader, q Query, to string) (wh
 		".parquet": writeParquet, ".arrow": schemas.WriteArrow, ".feather": schemas.WriteArrow, ".csv": schemas.WriteCSV, ".jsonl": schemas.WriteJSONL,
 	}
 	switch ext := strings.ToLower(filepath.Ext(to)); {
-	case (isFolder(to) || ext == "") && HasImages(reader):
+	case (isFolder(to) || ext == "") && HasImages(reader.Shape()):
 		return exportImages(ctx, reader, q, to)
 	case isFolder(to):
 		return "", engine.Usage(fmt.Errorf("only a table of images becomes a folder; name a file, such as %s", filepath.Join(to, "table.csv")))
@@ -60,7 +61,7 @@ func writeParquet(w io.Writer, rows batches) error {
 }
 
 // Copy exports what is no table: one file as it is, or several into a folder.
-func Copy(ctx context.Context, files []Leaf, to string) (what string, err error) {
+func Copy(ctx context.Context, files []artifact.File, to string) (what string, err error) {
 	if len(files) == 1 && !isFolder(to) {
 		if ext := strings.ToLower(filepath.Ext(to)); ext != files[0].Ext() {
 			return "", engine.Usage(fmt.Errorf("%s is no table, so it can only be copied; keep its extension, or name a folder that ends in /", files[0].Name))
@@ -109,7 +110,7 @@ func exportImages(ctx context.Context, reader *schemas.Reader, q Query, to strin
 	if q.Columns = nil; len(kept) == 0 {
 		kept = reader.Shape().Names()
 	}
-	kept = slices.DeleteFunc(slices.Clone(kept), func(name string) bool { return name == "image" || slices.Contains(imageShape, name) })
+	kept = slices.DeleteFunc(slices.Clone(kept), func(name string) bool { return name == "image" || slices.Contains(ImageShape, name) })
 	nameColumn := "png"
 	for slices.Contains(kept, nameColumn) {
 		nameColumn += "_"
@@ -118,8 +119,8 @@ func exportImages(ctx context.Context, reader *schemas.Reader, q Query, to strin
 	err := saveFolder(to, func(draft string) error {
 		rows := Until(ctx, Rows(reader, q))
 		err := eachImage(rows, func(m schemas.Image) error {
-			if white(m) == 0 {
-				for _, x := range slices.DeleteFunc(m.Samples(), func(x float64) bool { return !finite(x) }) {
+			if White(m) == 0 {
+				for _, x := range slices.DeleteFunc(m.Samples(), func(x float64) bool { return !Finite(x) }) {
 					low, high = min(low, x), max(high, x)
 				}
 			}
@@ -172,8 +173,8 @@ func pixelsOf(m schemas.Image, low, high float64) image.Image {
 	default:
 		pixels = image.NewRGBA(area)
 	}
-	if white(m) > 0 {
-		low, high = 0, white(m)
+	if White(m) > 0 {
+		low, high = 0, White(m)
 	}
 	samples := m.Samples()
 	level := func(i, channel int) uint16 {
@@ -189,6 +190,6 @@ func pixelsOf(m schemas.Image, low, high float64) image.Image {
 }
 
 // OnlyCopies reports a name that asks for the files as they are, even if they are a table: a folder for a folder, or JSON for JSON.
-func OnlyCopies(a *Artifact, files []Leaf, to string) bool {
+func OnlyCopies(a *artifact.Artifact, files []artifact.File, to string) bool {
 	return a.HasFolder() && isFolder(to) || len(files) == 1 && slices.Contains([]string{".json", ".tsv"}, files[0].Ext()) && strings.EqualFold(filepath.Ext(to), files[0].Ext())
 }

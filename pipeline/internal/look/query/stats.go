@@ -1,4 +1,4 @@
-package inspect
+package query
 
 import (
 	"context"
@@ -22,20 +22,20 @@ type summary struct {
 	n, mean, squares float64
 }
 
-func (s *summary) add(c cells) {
+func (s *summary) add(c Cells) {
 	for row := range c.Array.Len() {
 		if c.IsNull(row) {
 			s.nulls++
 			continue
 		}
-		if shape := c.shape(row); shape != "" {
+		if shape := c.Shape(row); shape != "" {
 			if len(s.shapes) < 2 && !slices.Contains(s.shapes, shape) {
 				s.shapes = append(s.shapes, shape)
 			}
-		} else if !isBinary(c.Column) && (c.scalars == nil || len(s.distinct) <= mostDistinct) {
+		} else if !isBinary(c.Column) && (c.Scalars == nil || len(s.distinct) <= mostDistinct) {
 			s.addText(c.Canonical(row))
 		}
-		for _, x := range c.numbers(row) {
+		for _, x := range c.Numbers(row) {
 			s.addNumber(x)
 		}
 	}
@@ -59,7 +59,7 @@ func (s *summary) addNumber(x float64) {
 		s.nans++
 		return
 	}
-	if s.low, s.high = min(s.low, x), max(s.high, x); finite(x) {
+	if s.low, s.high = min(s.low, x), max(s.high, x); Finite(x) {
 		step := x - s.mean
 		s.n++
 		s.mean += step / s.n
@@ -80,7 +80,7 @@ func (s *summary) row(column schemas.Column, digits int) []string {
 		distinct = strconv.Itoa(len(s.distinct))
 	}
 	if s.low <= s.high {
-		low, high = significant(s.low, digits), significant(s.high, digits)
+		low, high = Significant(s.low, digits), Significant(s.high, digits)
 	} else if s.nans == 0 {
 		low, high = s.first, s.last
 	}
@@ -90,18 +90,18 @@ func (s *summary) row(column schemas.Column, digits int) []string {
 	if math.Abs(s.mean) < 1e-14*math.Sqrt(s.squares/s.n) { // all that is left is rounding
 		mean = "0"
 	} else if s.n > 0 {
-		mean = significant(s.mean, digits)
+		mean = Significant(s.mean, digits)
 	}
 	if s.n > 1 {
-		sd = significant(math.Sqrt(s.squares/(s.n-1)), digits)
+		sd = Significant(math.Sqrt(s.squares/(s.n-1)), digits)
 	}
 	return []string{column.Name, kind, strconv.Itoa(s.nulls), nans, distinct, low, mean, sd, high}
 }
 
 // Stats describes each column in one pass. The numbers inside vectors and images
 // count one by one; the mean and sd, which divides by n - 1, are of the finite ones.
-func Stats(ctx context.Context, reader *schemas.Reader, q Query, digits int) (View, error) {
-	v := View{Heads: []Head{{Name: "column", Role: Label}, {Name: "type", Role: Textual}}}
+func Stats(ctx context.Context, reader *schemas.Reader, q Query, digits int) (TextTable, error) {
+	v := TextTable{Heads: []Head{{Name: "column", Role: Label}, {Name: "type", Role: Textual}}}
 	for _, name := range []string{"nulls", "NaNs", "distinct", "min", "mean", "sd", "max"} {
 		v.Heads = append(v.Heads, Head{Name: name, Role: Numeric})
 	}
@@ -122,7 +122,7 @@ func Stats(ctx context.Context, reader *schemas.Reader, q Query, digits int) (Vi
 			if err != nil {
 				return v, err
 			}
-			summaries[i].add(cellsOf(batch, column))
+			summaries[i].add(CellsOf(batch, column))
 		}
 	}
 	for i, name := range names {
@@ -133,7 +133,7 @@ func Stats(ctx context.Context, reader *schemas.Reader, q Query, digits int) (Vi
 }
 
 // Table holds the view's cells, with numbers as numbers where a whole column is.
-func (v View) Table() *schemas.Table {
+func (v TextTable) Table() *schemas.Table {
 	columns := make([]schemas.Column, len(v.Heads))
 	for i, head := range v.Heads {
 		texts := make([]string, len(v.Rows))

@@ -1,4 +1,4 @@
-package inspect
+package compare
 
 import (
 	"context"
@@ -7,12 +7,13 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 )
 
-// DiffFiles names the files whose bytes differ. Two lone files are compared whatever their names.
-func DiffFiles(ctx context.Context, before, after []Leaf) (changes []string, err error) {
+// Files names the files whose bytes differ. Two lone files are compared whatever their names.
+func Files(ctx context.Context, before, after []artifact.File) (changes []string, err error) {
 	var listings [2]content.Listing
-	for i, files := range [][]Leaf{before, after} {
+	for i, files := range [][]artifact.File{before, after} {
 		for _, file := range files {
 			item := content.Item{Name: file.Place(), Digest: file.Digest}
 			if len(before) == 1 && len(after) == 1 {

@@ -1,4 +1,4 @@
-package inspect
+package query
 
 import (
 	"context"
@@ -60,17 +60,17 @@ func exportArray(ctx context.Context, reader *schemas.Reader, q Query, to string
 
 func arrayColumns(shape *schemas.Table, asked []string) (names []string, err error) {
 	switch {
-	case hasImages(shape) && (len(asked) == 0 || slices.Equal(asked, []string{"image"})):
+	case HasImages(shape) && (len(asked) == 0 || slices.Equal(asked, []string{"image"})):
 		return []string{"image"}, nil
-	case len(asked) == 0 && vectorColumn(shape) != "":
-		return []string{vectorColumn(shape)}, nil
+	case len(asked) == 0 && VectorColumn(shape) != "":
+		return []string{VectorColumn(shape)}, nil
 	case len(asked) > 0:
 		if shape, err = shape.Select(asked...); err != nil {
 			return nil, err
 		}
 	}
 	for _, column := range shape.Columns() {
-		if isNumber(column) || isVector(column) {
+		if IsNumber(column) || IsVector(column) {
 			names = append(names, column.Name)
 		} else if len(asked) > 0 {
 			return nil, fmt.Errorf("the column %q is %s, and an array holds numbers", column.Name, column.Type())
@@ -85,7 +85,7 @@ func arrayColumns(shape *schemas.Table, asked []string) (names []string, err err
 // entriesOf gives int64 if every column holds whole numbers, and otherwise float64, with NaN for a null.
 func entriesOf(batch *schemas.Table, names []string) ([]entry, error) {
 	entries := make([]entry, batch.Len())
-	if names[0] == "image" && hasImages(batch) {
+	if names[0] == "image" && HasImages(batch) {
 		images, err := schemas.Decode[schemas.Image](batch)
 		for i := 0; err == nil && i < len(images); i++ {
 			m := images[i]
@@ -106,13 +106,13 @@ func entriesOf(batch *schemas.Table, names []string) ([]entry, error) {
 			}
 			continue
 		}
-		c := cellsOf(picked, column)
-		if !c.numeric() && len(entries) > 0 {
+		c := CellsOf(picked, column)
+		if !c.Numeric() && len(entries) > 0 {
 			return nil, fmt.Errorf("the column %q does not fit float64", column.Name)
 		}
 		for i := range entries {
 			entries[i].dtype = "float64"
-			for _, x := range c.numbers(i) {
+			for _, x := range c.Numbers(i) {
 				if c.IsNull(i) {
 					x = math.NaN()
 				}
@@ -120,7 +120,7 @@ func entriesOf(batch *schemas.Table, names []string) ([]entry, error) {
 			}
 		}
 	}
-	if len(names) > 1 || isVector(picked.Columns()[0]) {
+	if len(names) > 1 || IsVector(picked.Columns()[0]) {
 		for i := range entries {
 			entries[i].shape = []int{len(entries[i].bytes) / 8}
 		}

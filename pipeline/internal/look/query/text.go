@@ -1,13 +1,14 @@
-package inspect
+package query
 
 import (
 	"slices"
 
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
-// A View is a table as text, for a terminal or a page. The text is not yet escaped for either.
-type View struct {
+// A TextTable is a table as text, for a terminal or a page. The text is not yet escaped for either.
+type TextTable struct {
 	Title string
 	Heads []Head
 	Rows  [][]string
@@ -37,29 +38,29 @@ const (
 func (r Role) Names() bool { return r == Label || r == Mark }
 
 // Marked reports a row that is not of the run.
-func (v View) Marked(row int) bool {
-	i := slices.Index(v.Heads, markHead)
+func (v TextTable) Marked(row int) bool {
+	i := slices.Index(v.Heads, MarkHead)
 	return i >= 0 && v.Rows[row][i] != ""
 }
 
 // Preview spells the rows that a query picks. Unless columns are named, those that an image's cell repeats are left out.
-func Preview(reader *schemas.Reader, q Query) (v View, err error) {
+func Preview(reader *schemas.Reader, q Query) (v TextTable, err error) {
 	names := q.Columns
 	if q.Columns = nil; len(names) == 0 {
 		names = reader.Shape().Names()
-		if hasImages(reader.Shape()) {
-			names = reader.Shape().Without(imageShape...).Names()
+		if HasImages(reader.Shape()) {
+			names = reader.Shape().Without(ImageShape...).Names()
 		}
 	}
 	if q.Marks != nil {
-		v.Heads = []Head{markHead}
+		v.Heads = []Head{MarkHead}
 	}
 	for _, name := range names {
 		column, err := reader.Shape().Column(name)
 		if err != nil {
 			return v, err
 		}
-		if v.Heads = append(v.Heads, Head{name, ShortType(column.Type()), Textual}); isNumber(column) {
+		if v.Heads = append(v.Heads, Head{name, ShortType(column.Type()), Textual}); IsNumber(column) {
 			v.Heads[len(v.Heads)-1].Role = Numeric
 		}
 	}
@@ -73,9 +74,9 @@ func Preview(reader *schemas.Reader, q Query) (v View, err error) {
 		rows := make([][]string, batch.Len())
 		for _, name := range names {
 			column, _ := batch.Column(name) // the shape had it
-			c := cellsOf(batch, column)
+			c := CellsOf(batch, column)
 			for i := range rows {
-				rows[i] = append(rows[i], c.brief(i))
+				rows[i] = append(rows[i], c.Brief(i))
 			}
 		}
 		v.Rows = append(v.Rows, rows...)
@@ -84,21 +85,21 @@ func Preview(reader *schemas.Reader, q Query) (v View, err error) {
 }
 
 // Pick keeps some columns, and the rows that have something beside labels in them.
-func (v View) Pick(columns []int) View {
-	picked := View{Title: v.Title}
+func (v TextTable) Pick(columns []int) TextTable {
+	picked := TextTable{Title: v.Title}
 	for _, i := range columns {
 		picked.Heads = append(picked.Heads, v.Heads[i])
 	}
 	for _, row := range v.Rows {
 		if slices.ContainsFunc(columns, func(i int) bool { return !v.Heads[i].Role.Names() && row[i] != "" }) {
-			picked.Rows = append(picked.Rows, pick(row, columns))
+			picked.Rows = append(picked.Rows, lists.Pick(row, columns))
 		}
 	}
 	return picked
 }
 
-// trimmed leaves out the columns that are empty.
-func (v View) trimmed() View {
+// Trimmed leaves out the columns that are empty.
+func (v TextTable) Trimmed() TextTable {
 	var used []int
 	for i := range v.Heads {
 		if slices.ContainsFunc(v.Rows, func(row []string) bool { return row[i] != "" }) {
@@ -108,9 +109,9 @@ func (v View) trimmed() View {
 	return v.Pick(used)
 }
 
-// withoutEmptyMarks leaves out the column of marks if no row has one.
-func (v View) withoutEmptyMarks() View {
-	at := slices.Index(v.Heads, markHead)
+// WithoutEmptyMarks leaves out the column of marks if no row has one.
+func (v TextTable) WithoutEmptyMarks() TextTable {
+	at := slices.Index(v.Heads, MarkHead)
 	if slices.ContainsFunc(v.Rows, func(row []string) bool { return row[at] != "" }) {
 		return v
 	}
@@ -123,10 +124,5 @@ func (v View) withoutEmptyMarks() View {
 	return v.Pick(others)
 }
 
-func pick[E any](all []E, at []int) []E {
-	picked := make([]E, len(at))
-	for i, j := range at {
-		picked[i] = all[j]
-	}
-	return picked
-}
+// MarkHead is the heading of the marks in a view.
+var MarkHead = Head{Name: "note", Role: Mark}

@@ -1,5 +1,5 @@
-// Package inspect answers questions about what runs have made.
-package inspect
+// Package artifact finds what a reference names: its files, whether they are up to date, and the jobs that they come from.
+package artifact
 
 import (
 	"errors"
@@ -38,8 +38,8 @@ type Part struct {
 	path   string
 }
 
-// File describes a path, which needs no project.
-func File(name string) (*Artifact, error) {
+// FromPath describes a path, which needs no project.
+func FromPath(name string) (*Artifact, error) {
 	info, err := disk.Stat(name)
 	if disk.Absent(err) {
 		return nil, engine.Usage(fmt.Errorf("%s does not exist", name))
@@ -72,7 +72,7 @@ func (f Finder) Run(name string) (run *history.Run, err error) {
 // Find resolves SELECTOR[:PORT][@RUN], or a path.
 func (f Finder) Find(text string) (*Artifact, error) {
 	if source.IsPath(text) {
-		return File(text)
+		return FromPath(text)
 	}
 	typed, run, err := f.locate(text)
 	if err != nil {

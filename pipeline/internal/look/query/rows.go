@@ -1,4 +1,5 @@
-package inspect
+// Package query picks the rows of a table, and summarises, pivots or exports them.
+package query
 
 import (
 	"cmp"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -17,7 +19,7 @@ type Query struct {
 	Sort    []string // a leading - sorts downwards
 	Limit   int      // negative for none
 	// Marks, if set, put the rows that are not of the run last in any sorting.
-	Marks Marks
+	Marks artifact.Marks
 
 	rows []int // if not nil, the only ones, in order
 }
@@ -41,10 +43,10 @@ func Rows(reader *schemas.Reader, q Query) iter.Seq2[*schemas.Table, error] {
 // markedRows yields the rows that a query picks with all their columns, and with their marks if it has any.
 func markedRows(reader *schemas.Reader, q Query) iter.Seq2[*schemas.Table, error] {
 	return func(yield func(*schemas.Table, error) bool) {
-		batches := q.Marks.batches(reader)
+		batches := q.batches(reader)
 		if q.rows != nil {
 			batches = func(yield func(*schemas.Table, error) bool) {
-				table, err := concat(q.Marks.batches(reader))
+				table, err := concat(q.batches(reader))
 				if err == nil {
 					table, err = table.Take(q.rows)
 				}
@@ -100,8 +102,8 @@ func direction(typed string, names []string) (name string, down bool) {
 	return strings.CutPrefix(typed, "-")
 }
 
-// collect holds all the rows that a query picks.
-func collect(reader *schemas.Reader, q Query) (*schemas.Table, error) {
+// Collect holds all the rows that a query picks.
+func Collect(reader *schemas.Reader, q Query) (*schemas.Table, error) {
 	return concat(Rows(reader, q))
 }
 
@@ -120,7 +122,7 @@ func concat(all iter.Seq2[*schemas.Table, error]) (*schemas.Table, error) {
 func sorted(reader *schemas.Reader, q Query) (*schemas.Table, error) {
 	var held []*schemas.Table
 	rows := 0
-	for batch, err := range q.Marks.batches(reader) {
+	for batch, err := range q.batches(reader) {
 		if err != nil {
 			return nil, err
 		}
@@ -172,3 +174,29 @@ func Until(ctx context.Context, batches iter.Seq2[*schemas.Table, error]) iter.S
 		}
 	}
 }
+
+// markColumn carries the marks through sorting and picking. No table of a user's has a column of this name.
+const markColumn = "\x00mark"
+
+// batches reads a table with a column of the marks, unless there are none.
+func (q Query) batches(reader *schemas.Reader) iter.Seq2[*schemas.Table, error] {
+	return func(yield func(*schemas.Table, error) bool) {
+		row := 0
+		for batch, err := range reader.Batches() {
+			if err == nil && q.Marks != nil {
+				texts := make([]string, batch.Len())
+				for i := range texts {
+					texts[i] = q.Marks.At(row + i)
+				}
+				row += len(texts)
+				batch = batch.With(schemas.NewColumn(markColumn, texts))
+			}
+			if !yield(batch, err) {
+				return
+			}
+		}
+	}
+}
+
+// ownFirst orders two rows by their marks, so that what is not of the run never ranks above what is.
+func ownFirst(a, b string) int { return min(len(a), 1) - min(len(b), 1) }

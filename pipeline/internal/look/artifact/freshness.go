@@ -1,4 +1,4 @@
-package inspect
+package artifact
 
 import (
 	"context"
@@ -19,7 +19,7 @@ type Freshness struct {
 	// Unknown, if set, is why the planner could not say.
 	Unknown string
 
-	run  *history.Run
+	Run  *history.Run
 	jobs []*history.Job
 	// verdicts has the jobs that the planner could judge, by name.
 	verdicts map[string]engine.Verdict
@@ -32,7 +32,7 @@ const patience = 3 * time.Second
 
 // Freshness asks the planner only about the latest run, since the pipeline file may have been another for the rest.
 func (f Finder) Freshness(ctx context.Context, run *history.Run, jobs []*history.Job) *Freshness {
-	fresh := &Freshness{run: run, verdicts: map[string]engine.Verdict{}}
+	fresh := &Freshness{Run: run, verdicts: map[string]engine.Verdict{}}
 	fresh.jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *history.Job) bool { return job.Key.IsZero() })
 	asked := slices.DeleteFunc(slices.Clone(fresh.jobs), func(job *history.Job) bool { return job.State.Unfinished() })
 	ids, _ := f.History.IDs() // the run has just been read from there
@@ -54,7 +54,7 @@ func (f *Freshness) judge(ctx context.Context, finder Finder, jobs []*history.Jo
 	if finder.Running() {
 		return errors.New("a run is under way")
 	}
-	pipeline, err := finder.loadWithin(ctx, f.run.Set)
+	pipeline, err := finder.loadWithin(ctx, f.Run.Set)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (f *Freshness) judge(ctx context.Context, finder Finder, jobs []*history.Jo
 	if err != nil {
 		return err
 	}
-	f.sameParams = maps.Equal(pipeline.ParamTexts(), f.run.Params)
+	f.sameParams = maps.Equal(pipeline.ParamTexts(), f.Run.Params)
 	for i, verdict := range verdicts {
 		if !verdict.Unknown {
 			f.verdicts[jobs[i].Name] = verdict
@@ -93,7 +93,7 @@ func (f Finder) loadWithin(ctx context.Context, set []string) (*engine.Pipeline,
 // Earlier reports a job whose outputs are not of the run.
 // Those of an untouched job count as the run's if it would have given the same.
 func (f *Freshness) Earlier(job *history.Job) bool {
-	if f == nil || !f.run.Inherited(job) {
+	if f == nil || !f.Run.Inherited(job) {
 		return false
 	}
 	verdict, judged := f.verdicts[job.Name]
@@ -150,9 +150,9 @@ func (f *Freshness) Summary() string {
 	case 0:
 		return ""
 	case len(f.jobs):
-		return fmt.Sprintf("from %s, not @%d", Origin(earlier...), f.run.ID)
+		return fmt.Sprintf("from %s, not @%d", Origin(earlier...), f.Run.ID)
 	}
-	return fmt.Sprintf("%d of %d jobs from %s, not @%d", len(earlier), len(f.jobs), Origin(earlier...), f.run.ID)
+	return fmt.Sprintf("%d of %d jobs from %s, not @%d", len(earlier), len(f.jobs), Origin(earlier...), f.Run.ID)
 }
 
 // Warning says in one sentence which outputs are not of the run or may be out of date, or returns "".
@@ -175,14 +175,14 @@ func (f *Freshness) Warning() string {
 	add := func(format string, args ...any) { clauses = append(clauses, fmt.Sprintf(format, args...)) }
 	unfinished := slices.Concat(failed, skipped)
 	if len(unfinished) == 1 {
-		add("%s did not succeed in run @%d, so its output is from %s", unfinished[0].Name, f.run.ID, Origin(unfinished...))
+		add("%s did not succeed in run @%d, so its output is from %s", unfinished[0].Name, f.Run.ID, Origin(unfinished...))
 	} else if len(unfinished) > 1 {
 		which := strings.Join(slices.Concat(tally(failed, "failed"), tally(skipped, "skipped")), "; ")
 		add("%d jobs did not succeed in run @%d (%s), so their outputs are from %s",
-			len(unfinished), f.run.ID, which, Origin(unfinished...))
+			len(unfinished), f.Run.ID, which, Origin(unfinished...))
 	}
 	if len(untouched) > 0 {
-		add("run @%d left %s untouched, with output from %s", f.run.ID, firstAndMore(untouched), Origin(untouched...))
+		add("run @%d left %s untouched, with output from %s", f.Run.ID, firstAndMore(untouched), Origin(untouched...))
 	}
 	if len(outdated) > 0 {
 		add("%s may be out of date (%s)", firstAndMore(outdated), f.Outdated(outdated[0]))

@@ -1,4 +1,4 @@
-package inspect
+package view
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -14,7 +15,7 @@ var inks = []struct{ state, fill, line string }{
 	{"fresh", "#e3f4e8", "#2f8a4c"}, {"restore", "#e0f0fb", "#2a7ab0"}, {"run", "#fdeec9", "#b97800"}, {"maybe", "#f1f1f1", "#8a8a8a"},
 }
 
-func (n Node) lines() []string {
+func labelLines(n artifact.Node) []string {
 	lines := []string{n.Name, n.Uses(), n.Size(), n.Tally()}
 	for i := range lines {
 		lines[i] = terminal.Clean(lines[i])
@@ -23,12 +24,12 @@ func (n Node) lines() []string {
 }
 
 // Mermaid writes a flowchart. Every character that Mermaid or HTML could read is an entity.
-func Mermaid(nodes []Node) string {
+func Mermaid(nodes []artifact.Node) string {
 	var out strings.Builder
 	out.WriteString("flowchart TD\n")
 	for i, n := range nodes {
 		var label strings.Builder
-		for j, line := range n.lines() {
+		for j, line := range labelLines(n) {
 			if j > 0 {
 				label.WriteString("<br>")
 			}
@@ -58,12 +59,12 @@ func Mermaid(nodes []Node) string {
 }
 
 // Dot writes a graph for Graphviz.
-func Dot(nodes []Node) string {
+func Dot(nodes []artifact.Node) string {
 	var out strings.Builder
 	out.WriteString("digraph pipeline {\n  node [shape=box, style=\"rounded,filled\", fillcolor=white, fontname=Helvetica, fontsize=11];\n  edge [color=\"#8a8a8a\", arrowsize=0.7];\n")
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;", "\n", `\n`)
 	for i, n := range nodes {
-		fmt.Fprintf(&out, `  n%d [label="%s"`, i, escape.Replace(strings.Join(n.lines(), "\n")))
+		fmt.Fprintf(&out, `  n%d [label="%s"`, i, escape.Replace(strings.Join(labelLines(n), "\n")))
 		for _, ink := range inks {
 			if ink.state == n.State() {
 				fmt.Fprintf(&out, `, fillcolor="%s", color="%s"`, ink.fill, ink.line)

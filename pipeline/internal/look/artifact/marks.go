@@ -1,0 +1,63 @@
+package artifact
+
+import (
+	"context"
+	"slices"
+	"sort"
+)
+
+// Marks tell which of an artifact's rows, or of its files, are not of its run. They are nil if all are.
+type Marks []span
+
+// A span is what one job gave. It ends before the position end.
+type span struct {
+	end  int
+	mark string
+}
+
+// At is the mark of a row or file, or "".
+func (m Marks) At(position int) string {
+	i := sort.Search(len(m), func(i int) bool { return position < m[i].end })
+	if i == len(m) {
+		return ""
+	}
+	return m[i].mark
+}
+
+// FileMarks go with [Artifact.Files].
+func (a *Artifact) FileMarks(ctx context.Context) (Marks, error) {
+	return a.marks(ctx, func(files []File) (int, error) { return len(files), nil })
+}
+
+// RowMarks go with the [OpenTable] of all the artifact's files.
+func (a *Artifact) RowMarks(ctx context.Context) (Marks, error) {
+	return a.marks(ctx, func(files []File) (int, error) {
+		reader, err := OpenTable(files)
+		if err != nil {
+			return 0, err
+		}
+		return reader.Len(), nil
+	})
+}
+
+func (a *Artifact) marks(ctx context.Context, count func([]File) (int, error)) (Marks, error) {
+	if !slices.ContainsFunc(a.Parts, func(part Part) bool { return a.Freshness.Earlier(part.Job) }) {
+		return nil, nil
+	}
+	var marks Marks
+	end := 0
+	for _, part := range a.Parts {
+		alone := Artifact{Parts: []Part{part}, store: a.store}
+		files, err := alone.Files(ctx, 0)
+		if err != nil {
+			return nil, err
+		}
+		n, err := count(files)
+		if err != nil {
+			return nil, err
+		}
+		end += n
+		marks = append(marks, span{end, a.Freshness.Mark(part.Job)})
+	}
+	return marks, nil
+}

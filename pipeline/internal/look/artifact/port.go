@@ -1,0 +1,48 @@
+package artifact
+
+import (
+	"context"
+	"slices"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
+	"github.com/fovea-dag/fovea/schemas"
+)
+
+// A Port is an output of all the jobs of a stage.
+type Port struct{ Stage, Port string }
+
+// Name is the shortest reference to it.
+func (p Port) Name(run *history.Run) string {
+	if stage := run.Stage(p.Stage); stage != nil && len(stage.Ports) == 1 {
+		return p.Stage
+	}
+	return p.Stage + ":" + p.Port
+}
+
+// Port gathers a port from the run, with its freshness.
+func (f *Freshness) Port(from *store.Store, port Port) *Artifact {
+	jobs := slices.DeleteFunc(slices.Clone(f.Run.Jobs), func(job *history.Job) bool { return job.Stage != port.Stage })
+	a := Output(from, jobs, port.Port)
+	own := *f
+	own.jobs = a.Jobs()
+	a.Freshness = &own
+	return a
+}
+
+// Small is the size up to which a file is hashed before a glance at it, and a text table is parsed for one.
+const Small = 16 << 20
+
+// Glance opens an artifact as a table if that is quick, and otherwise returns nil.
+func (a *Artifact) Glance(ctx context.Context) *schemas.Reader {
+	if slices.ContainsFunc(a.Parts, func(p Part) bool {
+		file := File{Item: p.Item}
+		return p.Mode == content.Folder || !file.isColumnar() && (!file.IsTable() || p.Size > Small)
+	}) {
+		return nil
+	}
+	files, _ := a.Files(ctx, Small) // what is lost or unreadable is no table
+	reader, _ := AsTable(files)
+	return reader
+}

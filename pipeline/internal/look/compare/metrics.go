@@ -1,0 +1,158 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
+)
+
+// A MetricDiff is the metrics whose values differ between two tables.
+type MetricDiff struct {
+	query.TextTable
+	Same int
+	// earlier counts the rows whose later value is not of its run.
+	earlier int
+	// shares has each row's change as a share of the larger value.
+	shares []float64
+}
+
+// Shown is how many rows [MetricDiff.Largest] keeps. Of those that are not of the later run, a few stand for all.
+func (d MetricDiff) Shown(n int) int {
+	const mostEarlier = 6
+	return min(n, len(d.Rows)-d.earlier+min(d.earlier, mostEarlier))
+}
+
+// Largest keeps at most n rows, those that moved by the largest share, in their order, with a view for each study.
+func (d MetricDiff) Largest(n int) (views []query.TextTable) {
+	order := make([]int, len(d.Rows))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(d.shares[j], d.shares[i]) })
+	rows := lists.Pick(d.Rows, slices.Sorted(slices.Values(order[:d.Shown(n)])))
+	if d.Heads[0].Name != "study" && len(rows) > 0 {
+		return []query.TextTable{query.TextTable{Heads: d.Heads, Rows: rows}.WithoutEmptyMarks()}
+	}
+	for _, study := range lists.GroupBy(rows, func(row []string) string { return row[0] }) {
+		v := query.TextTable{Title: study[0][0], Heads: d.Heads[1:]}
+		for _, row := range study {
+			v.Rows = append(v.Rows, row[1:])
+		}
+		views = append(views, v.WithoutEmptyMarks())
+	}
+	return views
+}
+
+// Tally counts the metrics.
+func (d MetricDiff) Tally() string {
+	text := fmt.Sprintf("%d changed, %d the same", len(d.Rows)-d.earlier, d.Same)
+	if d.earlier > 0 {
+		text += fmt.Sprintf(", %d from an earlier run", d.earlier)
+	}
+	return text
+}
+
+// Metrics matches rows by their labels and metric. Either table may be nil.
+func Metrics(before, after *query.Metrics, tolerance float64) (d MetricDiff) {
+	before, after = cmp.Or(before, &query.Metrics{}), cmp.Or(after, &query.Metrics{})
+	labels := lists.Unique(slices.Concat(after.Labels, before.Labels))
+	for _, name := range append(slices.Clone(labels), "metric") {
+		d.Heads = append(d.Heads, query.Head{Name: name, Role: query.Label})
+	}
+	d.Heads = append(d.Heads, query.MarkHead)
+	for _, name := range []string{"before", "after", "change", "%"} {
+		d.Heads = append(d.Heads, query.Head{Name: name, Role: query.Numeric})
+	}
+	old := map[string]query.Measure{}
+	for _, r := range under(before, labels) {
+		old[r.ID()] = r
+	}
+	for _, r := range under(after, labels) {
+		d.add(r, old[r.ID()], r, tolerance)
+		delete(old, r.ID())
+	}
+	for _, r := range under(before, labels) {
+		if _, gone := old[r.ID()]; gone {
+			d.add(r, r, query.Measure{}, tolerance)
+		}
+	}
+	return d
+}
+
+// add compares the two values of the metric that r names. One that the later run did not measure is never called the same.
+func (d *MetricDiff) add(r, was, is query.Measure, tolerance float64) {
+	x, y := query.OrNaN(was.Value), query.OrNaN(is.Value)
+	same := (was.Value == nil) == (is.Value == nil) && distance(x, y) <= tolerance
+	if same && is.Mark == "" {
+		d.Same++
+		return
+	}
+	share := math.Abs(y-x) / max(math.Abs(x), math.Abs(y))
+	if !query.Finite(y - x) {
+		share = math.Inf(1)
+	}
+	mark, cells := is.Mark, []string{query.Significant(x, 4), "", "", ""}
+	if !same {
+		cells = movement(was.Value, is.Value)
+	}
+	if is.Mark != "" {
+		d.earlier++
+		share = -1
+	} else if was.Mark != "" {
+		mark = "before: " + was.Mark
+	}
+	d.Rows = append(d.Rows, slices.Concat(r.Labels, []string{r.Metric, mark}, cells))
+	d.shares = append(d.shares, share)
+}
+
+// under gives the rows other labels, which are empty where the table lacks them.
+func under(m *query.Metrics, labels []string) []query.Measure {
+	rows := slices.Clone(m.Rows)
+	for i := range rows {
+		rows[i].Labels = make([]string, len(labels))
+		for j, name := range m.Labels {
+			rows[i].Labels[slices.Index(labels, name)] = m.Rows[i].Labels[j]
+		}
+	}
+	return rows
+}
+
+// movement is before, after, the change and its share, with digits enough to show the change.
+func movement(was, is *float64) []string {
+	switch {
+	case was == nil:
+		return []string{"", query.Significant(*is, 4), "new", ""}
+	case is == nil:
+		return []string{query.Significant(*was, 4), "", "gone", ""}
+	}
+	digits := 4
+	for digits < 17 && query.Significant(*was, digits) == query.Significant(*is, digits) {
+		digits++
+	}
+	signed := func(x float64, digits int) string {
+		if x > 0 && query.Finite(x) {
+			return "+" + query.Significant(x, digits)
+		}
+		return query.Significant(x, digits)
+	}
+	share := ""
+	if percent := 100 * (*is - *was) / math.Abs(*was); query.Finite(percent) {
+		share = signed(percent, 2) + "%"
+	}
+	return []string{query.Significant(*was, digits), query.Significant(*is, digits), signed(*is-*was, 3), share}
+}
+
+// distance is 0 between two NaNs, and infinite between one and a number.
+func distance(a, b float64) float64 {
+	switch {
+	case a == b || math.IsNaN(a) && math.IsNaN(b):
+		return 0
+	case math.IsNaN(a) || math.IsNaN(b):
+		return math.Inf(1)
+	}
+	return math.Abs(a - b)
+}

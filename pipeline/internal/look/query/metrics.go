@@ -1,0 +1,141 @@
+package query
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/schemas"
+)
+
+// Metrics is a table of the contract "metrics", in which no two rows have the same labels and metric.
+type Metrics struct {
+	Labels []string
+	Rows   []Measure
+}
+
+// A Measure's sd and paper are NaN where it has none.
+type Measure struct {
+	row       int
+	Labels    []string
+	Metric    string
+	Mark      string
+	Value     *float64
+	sd, paper float64
+}
+
+func (m Measure) point() string { return strings.Join(m.Labels, "\x00") }
+func (m Measure) ID() string    { return m.point() + "\x01" + m.Metric }
+
+// mostMetrics is how many rows are read whole to be pivoted or compared.
+const mostMetrics = 200_000
+
+// IsMetrics reports whether a table has the columns of the contract.
+func IsMetrics(shape *schemas.Table) bool {
+	return schemas.ContractOf[schemas.Metric]().Check(shape) == nil
+}
+
+// ReadMetrics returns nil for any other table.
+func ReadMetrics(reader *schemas.Reader, marks artifact.Marks) (*Metrics, error) {
+	bulky := func(c schemas.Column) bool { return isList(c) || isBinary(c) }
+	if !IsMetrics(reader.Shape()) || reader.Len() > mostMetrics || slices.ContainsFunc(reader.Shape().Columns(), bulky) {
+		return nil, nil
+	}
+	table, err := reader.ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	beside := func(name string) []*float64 {
+		values, err := schemas.Values[*float64](table, name)
+		if err != nil { // absent, or a label after all
+			return make([]*float64, table.Len())
+		}
+		table = table.Without(name)
+		return values
+	}
+	names, _ := table.Column("metric")
+	values, sds, papers := beside("value"), beside("sd"), beside("paper")
+	labels := table.Without("metric")
+	m, seen := &Metrics{Labels: labels.Names()}, map[string]bool{}
+	for i := range values {
+		row := Measure{row: i, Metric: names.Canonical(i), Value: values[i], sd: OrNaN(sds[i]), paper: OrNaN(papers[i])}
+		row.Mark = marks.At(i)
+		for _, column := range labels.Columns() {
+			row.Labels = append(row.Labels, column.Canonical(i))
+		}
+		if seen[row.ID()] {
+			return nil, nil
+		}
+		seen[row.ID()], m.Rows = true, append(m.Rows, row)
+	}
+	return m, nil
+}
+
+func OrNaN(x *float64) float64 {
+	if x == nil {
+		return math.NaN()
+	}
+	return *x
+}
+
+// Names lists the metrics in order of first appearance.
+func (m *Metrics) Names() (names []string) {
+	for _, group := range lists.GroupBy(m.Rows, func(r Measure) string { return r.Metric }) {
+		names = append(names, group[0].Metric)
+	}
+	return names
+}
+
+// MetricsOf returns nil for anything but a readable table of them.
+func MetricsOf(ctx context.Context, a *artifact.Artifact) *Metrics {
+	reader := a.Glance(ctx)
+	if reader == nil {
+		return nil
+	}
+	marks, err := a.RowMarks(ctx)
+	if err != nil {
+		return nil
+	}
+	m, _ := ReadMetrics(reader, marks)
+	return m
+}
+
+// FinalMetrics lists those tables of metrics, among the ports that count, which do not go into another such table.
+// Those inside studies are left out if the pipeline file has any of its own.
+func FinalMetrics(ctx context.Context, from *store.Store, run *history.Run, counts func(artifact.Port) bool) (final []artifact.Port) {
+	absorbed, seen := map[artifact.Port]bool{}, map[artifact.Port]bool{}
+	absorbs := map[string]bool{} // by stage
+	for _, job := range slices.Backward(run.Jobs) {
+		for _, output := range job.Outputs {
+			port := artifact.Port{Stage: job.Stage, Port: output.Port}
+			if seen[port] {
+				continue
+			} else if seen[port] = true; !counts(port) {
+				continue
+			}
+			stage := run.Stage(job.Stage)
+			if absorbed[port] && stage != nil && strings.HasPrefix(stage.Uses, "table.") {
+				absorbs[job.Stage] = true
+			} else if reader := artifact.Output(from, []*history.Job{job}, output.Port).Glance(ctx); reader != nil && IsMetrics(reader.Shape()) {
+				if absorbs[job.Stage] = true; !absorbed[port] {
+					final = append(final, port)
+				}
+			}
+		}
+		for _, in := range job.Inputs {
+			if name, port, _ := strings.Cut(in.From, ":"); absorbs[job.Stage] && run.Job(name) != nil {
+				absorbed[artifact.Port{Stage: run.Job(name).Stage, Port: port}] = true
+			}
+		}
+	}
+	nested := func(port artifact.Port) bool { return strings.Contains(port.Stage, "/") }
+	if outer := slices.DeleteFunc(slices.Clone(final), nested); len(outer) > 0 {
+		return outer
+	}
+	return final
+}
