@@ -16,6 +16,8 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
@@ -34,7 +36,7 @@ type Options struct {
 
 // A Pipeline reads its file and sources anew at each call, so it never acts on an old view of them.
 type Pipeline struct {
-	project *engine.Project
+	project *project.Project
 	library graph.Library
 	set     []string
 }
@@ -45,18 +47,18 @@ func Load(file string, options Options) (*Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	project, err := engine.Open(file, options.Store)
+	proj, err := project.Open(file, options.Store)
 	if err != nil {
 		return nil, err
 	}
-	p := &Pipeline{project, library, options.Set}
+	p := &Pipeline{proj, library, options.Set}
 	if _, err := p.load(); err != nil {
 		return nil, err
 	}
 	return p, nil
 }
 
-func (p *Pipeline) load() (*engine.Pipeline, error) { return p.project.Load(p.library, p.set) }
+func (p *Pipeline) load() (*project.Pipeline, error) { return p.project.Load(p.library, p.set) }
 
 // A State is what a run would do about a job, or what it did.
 type State string
@@ -88,7 +90,7 @@ func (p *Pipeline) Status(ctx context.Context, selectors ...string) ([]Job, erro
 	if err != nil {
 		return nil, err
 	}
-	statuses, err := loaded.Status(ctx, selectors)
+	statuses, _, err := plan.Statuses(ctx, loaded, selectors, nil)
 	jobs := make([]Job, len(statuses))
 	for i, s := range statuses {
 		jobs[i] = Job{s.Job.Name, State(s.State), s.Reasons}
@@ -116,7 +118,7 @@ func (p *Pipeline) Run(ctx context.Context, options RunOptions) ([]Job, error) {
 	}
 	var jobs []Job
 	var failures []error
-	_, err = loaded.Run(ctx, engine.RunOptions{
+	_, err = engine.Run(ctx, loaded, engine.RunOptions{
 		Select: options.Select, CPUs: max(0, options.CPUs), KeepGoing: options.KeepGoing, Force: options.Force, Tag: options.Tag,
 		Events: func(event engine.Event) {
 			switch e := event.(type) {

@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/fovea-dag/fovea/internal/suggest"
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 )
 
 func findFlag(flags []cli.Flag, name string) cli.DocGenerationFlag {
@@ -152,7 +152,7 @@ func verbAt(program *cli.App, args []string) int {
 // operands returns a verb's arguments, if there are as many as it takes.
 func operands(c *cli.Context, least, most int) ([]string, error) {
 	if n := c.NArg(); n < least || n > most {
-		return nil, engine.Usage(fmt.Errorf("usage: fovea %s %s; for an example, see fovea help %[1]s", c.Command.Name, c.Command.ArgsUsage))
+		return nil, project.Usage(fmt.Errorf("usage: fovea %s %s; for an example, see fovea help %[1]s", c.Command.Name, c.Command.ArgsUsage))
 	}
 	return c.Args().Slice(), nil
 }
@@ -161,7 +161,7 @@ func operands(c *cli.Context, least, most int) ([]string, error) {
 func choice(c *cli.Context, flag string, known ...string) (string, error) {
 	value := c.String(flag)
 	if !slices.Contains(known, value) {
-		return "", engine.Usage(fmt.Errorf("--%s cannot be %q%s", flag, value, suggest.HintOrList(value, known)))
+		return "", project.Usage(fmt.Errorf("--%s cannot be %q%s", flag, value, suggest.HintOrList(value, known)))
 	}
 	return value, nil
 }

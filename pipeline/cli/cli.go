@@ -18,7 +18,7 @@ import (
 	_ "github.com/fovea-dag/fovea/pipeline/cli/internal/heap" // for its init
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/slurm"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
@@ -59,7 +59,7 @@ func Main(config Config) {
 	ctx := interruptible()
 	err := a.main(ctx, os.Args[1:])
 	code := 0
-	if _, usage := errors.AsType[*engine.UsageError](err); usage {
+	if _, usage := errors.AsType[*project.UsageError](err); usage {
 		code = exitUsage
 	} else if err != nil {
 		code = exitFailed
@@ -106,13 +106,13 @@ func (a *app) main(ctx context.Context, args []string) (err error) {
 		return slurm.Work(ctx, a.library, args[1])
 	}
 	if args, err = arrange(program, args); err != nil {
-		return engine.Usage(err)
+		return project.Usage(err)
 	}
 	return program.RunContext(ctx, append([]string{"fovea"}, args...))
 }
 
 func (a *app) program() *cli.App {
-	badFlag := func(_ *cli.Context, err error, _ bool) error { return engine.Usage(err) }
+	badFlag := func(_ *cli.Context, err error, _ bool) error { return project.Usage(err) }
 	verbs := []*cli.Command{
 		a.initVerb(), a.runVerb(), a.checkVerb(), a.statusVerb(), a.kindsVerb(),
 		a.showVerb(), a.exportVerb(), a.diffVerb(), a.historyVerb(), a.lineageVerb(), a.graphVerb(), a.reportVerb(),
@@ -131,7 +131,7 @@ func (a *app) program() *cli.App {
 		OnUsageError: badFlag, ExitErrHandler: func(*cli.Context, error) {}, Before: a.enter,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "C", Usage: "work in the folder `DIR`"},
-			&cli.StringFlag{Name: "f", Value: engine.DefaultFile, Usage: "read the pipeline from `FILE`"},
+			&cli.StringFlag{Name: "f", Value: project.DefaultFile, Usage: "read the pipeline from `FILE`"},
 			&cli.StringFlag{Name: "store", EnvVars: []string{"FOVEA_STORE"}, Usage: "keep results in `DIR`, which projects can share", DefaultText: ".fovea/store"},
 			&cli.StringFlag{Name: "remote", EnvVars: []string{"FOVEA_REMOTE"}, Usage: "share results through `URL`: s3://BUCKET/PREFIX, a folder, or off"},
 		},
@@ -154,7 +154,7 @@ func (a *app) enter(c *cli.Context) error {
 	}
 	if dir := c.String("C"); dir != "" {
 		if err := os.Chdir(dir); err != nil {
-			return engine.Usage(fmt.Errorf("-C %s: %w", dir, errors.Unwrap(err)))
+			return project.Usage(fmt.Errorf("-C %s: %w", dir, errors.Unwrap(err)))
 		}
 	}
 	return nil
@@ -179,28 +179,27 @@ func (a *app) warn(text string) {
 	a.err.Printf("%s %s\n", a.err.Paint(terminal.Yellow, "warning:"), text)
 }
 
-func (a *app) project(c *cli.Context) (*engine.Project, error) {
-	project, err := engine.Open(c.String("f"), c.String("store"))
+func (a *app) project(c *cli.Context) (*project.Project, error) {
+	proj, err := project.Open(c.String("f"), c.String("store"))
 	if err == nil {
-		project.Interrupt = c.Context
-		project.RemoteChoice, err = chosenRemote(c)
+		proj.RemoteChoice, err = chosenRemote(c)
 	}
-	return project, err
+	return proj, err
 }
 
 func (a *app) finder(c *cli.Context) (artifact.Finder, error) {
-	project, err := a.project(c)
-	return artifact.NewFinder(project, a.library), err
+	proj, err := a.project(c)
+	return artifact.NewFinder(proj, a.library), err
 }
 
 func setFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "set", KeepSpace: true, Usage: "override a value: `KEY=VALUE`, where KEY is a param or STAGE.PARAM"}
 }
 
-func (a *app) load(c *cli.Context) (*engine.Pipeline, error) {
-	project, err := a.project(c)
+func (a *app) load(c *cli.Context) (*project.Pipeline, error) {
+	proj, err := a.project(c)
 	if err != nil {
 		return nil, err
 	}
-	return project.Load(a.library, c.StringSlice("set"))
+	return proj.Load(a.library, c.StringSlice("set"))
 }

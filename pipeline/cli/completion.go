@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 )
 
 // completeVerb prints the words that can stand last, one a line. With none, the shell offers files.
@@ -83,7 +83,7 @@ func (a *app) completionVerb() *cli.Command {
 			if err != nil {
 				return err
 			} else if completionScripts[args[0]] == "" {
-				return engine.Usage(fmt.Errorf("there is no completion for %q; choose from bash, zsh, fish", args[0]))
+				return project.Usage(fmt.Errorf("there is no completion for %q; choose from bash, zsh, fish", args[0]))
 			}
 			a.out.Printf("%s", completionScripts[args[0]])
 			return nil
@@ -129,16 +129,16 @@ func (a *app) candidates(program *cli.App, before []string, last string) []strin
 	case verb == "completion":
 		return slices.Collect(maps.Keys(completionScripts))
 	}
-	project := projectOf(line)
+	proj := projectOf(line)
 	takes := func(operands ...string) bool {
 		return slices.ContainsFunc(operands, func(operand string) bool { return strings.Contains(line.verb.ArgsUsage, operand) })
 	}
-	if project == nil || flag == "" && !takes("SELECTOR", "REF", "JOB", "@RUN") {
+	if proj == nil || flag == "" && !takes("SELECTOR", "REF", "JOB", "@RUN") {
 		return nil
 	} else if target, _, ok := strings.Cut(last, "@"); ok && flag == "" {
-		return runWords(project, target)
+		return runWords(proj, target)
 	}
-	pipeline, _ := project.Load(a.library, nil) // what is right in a faulty file still helps
+	pipeline, _ := proj.Load(a.library, nil) // what is right in a faulty file still helps
 	switch {
 	case pipeline.Graph == nil:
 		return nil
@@ -149,8 +149,8 @@ func (a *app) candidates(program *cli.App, before []string, last string) []strin
 }
 
 // projectOf follows -C and -f, which the shell has not yet expanded. It returns nil if there is no project.
-func projectOf(line commandLine) *engine.Project {
-	file := engine.DefaultFile
+func projectOf(line commandLine) *project.Project {
+	file := project.DefaultFile
 	for _, flag := range line.global {
 		name, value, _ := strings.Cut(flag, "=")
 		if value = strings.Trim(value, `'"`); strings.HasPrefix(value, "~/") {
@@ -162,11 +162,11 @@ func projectOf(line commandLine) *engine.Project {
 			return nil
 		}
 	}
-	project, err := engine.Open(file, "")
+	proj, err := project.Open(file, "")
 	if err != nil {
 		return nil
 	}
-	return project
+	return proj
 }
 
 // paramWords offers params and, once a stage and a dot are typed, its kind's parameters.
@@ -213,10 +213,10 @@ func isPoint(rest string) bool {
 }
 
 // runWords offers the tags of runs.
-func runWords(project *engine.Project, target string) (words []string) {
-	ids, _ := project.History.IDs() // without a history there is nothing to offer
+func runWords(proj *project.Project, target string) (words []string) {
+	ids, _ := proj.History.IDs() // without a history there is nothing to offer
 	for _, id := range ids {
-		if header, err := project.History.Header(id); err == nil && header.Tag != "" {
+		if header, err := proj.History.Header(id); err == nil && header.Tag != "" {
 			words = append(words, target+"@"+header.Tag)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
@@ -27,7 +28,7 @@ func (a *app) debugVerb() *cli.Command {
 			if err != nil {
 				return err
 			}
-			return pipeline.Debug(c.Context, args[0], func(shell *exec.Cmd, failedBefore bool) error {
+			return engine.Debug(c.Context, pipeline, args[0], func(shell *exec.Cmd, failedBefore bool) error {
 				state := "as it would start"
 				if failedBefore {
 					state = "as its failed try left it"

@@ -9,7 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
@@ -40,12 +40,12 @@ func (a *app) diff(c *cli.Context) error {
 	if err != nil {
 		return err
 	} else if tolerance := c.Float64("tolerance"); !(tolerance >= 0) || c.Int("limit") < 1 {
-		return engine.Usage(errors.New("--tolerance must be at least 0, and --limit at least 1"))
+		return project.Usage(errors.New("--tolerance must be at least 0, and --limit at least 1"))
 	}
 	isRun := func(arg string) bool { return strings.HasPrefix(arg, "@") }
 	run := a.diffArtifacts
 	if len(args) == 2 && isRun(args[0]) != isRun(args[1]) {
-		return engine.Usage(errors.New("compare two runs, as in fovea diff @1 @2, or two artifacts, as in fovea diff results@1 results"))
+		return project.Usage(errors.New("compare two runs, as in fovea diff @1 @2, or two artifacts, as in fovea diff results@1 results"))
 	} else if len(args) == 0 || isRun(args[0]) {
 		run = a.diffRuns
 	}
@@ -75,12 +75,12 @@ func (a *app) diffRuns(c *cli.Context, args []string) (bool, error) {
 	for i, name := range append(args, "@")[:2] {
 		run, err := finder.Run(name[1:])
 		if err != nil {
-			return false, engine.Usage(err)
+			return false, project.Usage(err)
 		}
 		inherited := slices.DeleteFunc(slices.Clone(run.Jobs), func(job *history.Job) bool { return !run.Inherited(job) })
 		runs[i] = finder.Freshness(c.Context, run, inherited)
 	}
-	d := compare.Runs(c.Context, finder.Store, runs[0], runs[1], c.Float64("tolerance"))
+	d := compare.Runs(c.Context, finder.Cache, runs[0], runs[1], c.Float64("tolerance"))
 	a.heading(runTitle(d.Before)+" -> "+runTitle(d.After), "")
 	if !d.Differs() {
 		a.out.Printf("Nothing differs: %s alike.\n", terminal.Count(d.Unchanged+d.Untouched, "job"))
@@ -139,7 +139,7 @@ func (a *app) printMetricDiff(title string, d compare.MetricDiff, limit int) {
 func (a *app) diffArtifacts(c *cli.Context, args []string) (bool, error) {
 	if stage, _, dated := strings.Cut(args[0], "@"); len(args) == 1 {
 		if source.IsPath(args[0]) {
-			return false, engine.Usage(errors.New("name a second file or artifact to compare it with"))
+			return false, project.Usage(errors.New("name a second file or artifact to compare it with"))
 		} else if args = []string{args[0], stage}; !dated {
 			args[0] += "@~1"
 		}

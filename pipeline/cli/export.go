@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
@@ -50,7 +50,7 @@ func (a *app) export(c *cli.Context) error {
 			return err
 		}
 		if q, err = q.Resolve(reader); err != nil {
-			return engine.Usage(err)
+			return project.Usage(err)
 		}
 		what, err = query.Export(c.Context, reader, q, args[1])
 	}

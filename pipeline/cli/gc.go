@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/upkeep"
@@ -34,20 +34,20 @@ func (a *app) gcVerb() *cli.Command {
 				Waiting: func() { a.err.Printf("waiting for another use of the store to end\n") },
 			}
 			if options.KeepRuns < 0 {
-				return engine.Usage(fmt.Errorf("--keep-runs cannot be %d", options.KeepRuns))
+				return project.Usage(fmt.Errorf("--keep-runs cannot be %d", options.KeepRuns))
 			}
 			if text := c.String("max-size"); c.IsSet("max-size") {
 				size, err := humanize.ParseBytes(text)
 				if err != nil || size > math.MaxInt64 || strings.Contains(text, ",") {
-					return engine.Usage(fmt.Errorf("--max-size must be a size, such as 500MB or 1.5GiB, not %q", text))
+					return project.Usage(fmt.Errorf("--max-size must be a size, such as 500MB or 1.5GiB, not %q", text))
 				}
 				options.MaxSize = max(1, int64(size))
 			}
-			s, project, err := a.storeOf(c)
+			s, proj, err := a.storeOf(c)
 			if err != nil {
 				return err
 			}
-			options.Project = project
+			options.Project = proj
 			collection, err := upkeep.Collect(c.Context, s, options)
 			if err == nil {
 				a.printCollection(collection, options)
@@ -58,16 +58,16 @@ func (a *app) gcVerb() *cli.Command {
 }
 
 // storeOf opens the project's store or, away from any project, the one that --store names.
-func (a *app) storeOf(c *cli.Context) (*store.Store, *engine.Project, error) {
+func (a *app) storeOf(c *cli.Context) (*store.Store, *project.Project, error) {
 	if _, err := operands(c, 0, 0); err != nil {
 		return nil, nil, err
 	}
 	if c.String("store") == "" || c.IsSet("f") || disk.Exists(c.String("f")) {
-		project, err := a.project(c)
+		proj, err := a.project(c)
 		if err != nil {
 			return nil, nil, err
 		}
-		return project.Store, project, nil
+		return proj.Store, proj, nil
 	}
 	dir, err := filepath.Abs(c.String("store"))
 	if err != nil {
@@ -77,7 +77,7 @@ func (a *app) storeOf(c *cli.Context) (*store.Store, *engine.Project, error) {
 	if err == nil && !s.Exists() {
 		err = fmt.Errorf("there is no store in %s", dir)
 	}
-	return s, nil, engine.Usage(err)
+	return s, nil, project.Usage(err)
 }
 
 func bytesText(n int64) string { return humanize.Bytes(uint64(n)) }

@@ -9,7 +9,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/fovea-dag/fovea/internal/suggest"
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/view"
@@ -43,9 +44,9 @@ func (a *app) graph(c *cli.Context) error {
 		}
 	}
 	if inside != "" && !slices.Contains(studies, inside) {
-		return engine.Usage(fmt.Errorf("%q is not a stage that uses a study or a pipeline file%s", inside, suggest.HintOrList(inside, studies)))
+		return project.Usage(fmt.Errorf("%q is not a stage that uses a study or a pipeline file%s", inside, suggest.HintOrList(inside, studies)))
 	}
-	statuses, err := pipeline.Status(c.Context, args)
+	statuses, _, err := plan.Statuses(c.Context, pipeline, args, nil)
 	if err != nil {
 		return err
 	}

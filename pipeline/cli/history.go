@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/compare"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
@@ -31,13 +31,13 @@ func (a *app) history(c *cli.Context) error {
 	if _, err := operands(c, 0, 0); err != nil {
 		return err
 	} else if c.Int("limit") < 1 {
-		return engine.Usage(errors.New("--limit must be at least 1"))
+		return project.Usage(errors.New("--limit must be at least 1"))
 	}
-	project, err := a.project(c)
+	proj, err := a.project(c)
 	if err != nil {
 		return err
 	}
-	ids, err := project.History.IDs()
+	ids, err := proj.History.IDs()
 	if err != nil {
 		return err
 	} else if len(ids) == 0 && !c.Bool("json") {
@@ -51,10 +51,10 @@ func (a *app) history(c *cli.Context) error {
 	}
 	var rows [][]terminal.Cell
 	for i, id := range ids[:shown] {
-		run, err := project.History.Read(id)
+		run, err := proj.History.Read(id)
 		var before history.Header
 		if i+1 < len(ids) {
-			before, _ = project.History.Header(ids[i+1]) // if damaged, it has its own warning
+			before, _ = proj.History.Header(ids[i+1]) // if damaged, it has its own warning
 		}
 		switch {
 		case err != nil:

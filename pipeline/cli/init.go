@@ -15,7 +15,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/reference"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/spec"
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
@@ -56,18 +56,18 @@ func (a *app) initialise(dir, example string) error {
 	if err != nil {
 		return err
 	}
-	pipeline := files[engine.DefaultFile]
+	pipeline := files[project.DefaultFile]
 	if bytes.HasPrefix(pipeline, []byte(schemaLine)) {
 		_, pipeline, _ = bytes.Cut(pipeline, []byte("\n"))
 	}
-	files[engine.DefaultFile] = append([]byte(schemaLine+"./"+schemaFile+"\n"), pipeline...)
+	files[project.DefaultFile] = append([]byte(schemaLine+"./"+schemaFile+"\n"), pipeline...)
 	if !disk.Exists(filepath.Join(dir, schemaFile)) {
 		files[schemaFile] = reference.Schema(a.library)
 	}
 	names := slices.Sorted(maps.Keys(files))
 	for _, name := range names {
 		if path := filepath.Join(dir, name); disk.Exists(path) {
-			return engine.Usage(fmt.Errorf("%s already exists, and nothing was written; name a new folder, as in: fovea init demo", path))
+			return project.Usage(fmt.Errorf("%s already exists, and nothing was written; name a new folder, as in: fovea init demo", path))
 		}
 	}
 	for _, name := range names {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/reference"
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -31,7 +31,7 @@ func (a *app) kindsVerb() *cli.Command {
 			case format == "schema":
 				_, err = a.out.Write(reference.Schema(a.library))
 			case len(entries) == 0 && name != "":
-				return engine.Usage(fmt.Errorf("there is no kind %q%s", name, suggest.Hint(name, a.library.Names())))
+				return project.Usage(fmt.Errorf("there is no kind %q%s", name, suggest.Hint(name, a.library.Names())))
 			case format == "markdown":
 				a.out.Printf("%s", reference.Markdown(entries))
 			case len(entries) == 1 && entries[0].Name == name:

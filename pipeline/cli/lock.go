@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/lock"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/upkeep"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
@@ -23,13 +23,13 @@ func (a *app) lockVerb() *cli.Command {
 			if _, err := operands(c, 0, 0); err != nil {
 				return err
 			}
-			project, err := a.project(c)
+			proj, err := a.project(c)
 			if err != nil {
 				return err
 			}
-			l, changed, err := upkeep.WriteLock(c.Context, project, a.library, func() { a.err.Printf("waiting for a run of this pipeline to end\n") })
+			l, changed, err := upkeep.WriteLock(c.Context, proj, a.library, func() { a.err.Printf("waiting for a run of this pipeline to end\n") })
 			if unbuilt, is := errors.AsType[*upkeep.UnbuiltError](err); is {
-				return engine.Usage(fmt.Errorf("%w; build it with: %s", err, a.command("run", setArguments(unbuilt.Set)...)))
+				return project.Usage(fmt.Errorf("%w; build it with: %s", err, a.command("run", setArguments(unbuilt.Set)...)))
 			} else if err != nil {
 				return err
 			}
@@ -40,7 +40,7 @@ func (a *app) lockVerb() *cli.Command {
 			if len(l.Set) > 0 {
 				with = ", with " + terminal.Clean(strings.Join(setArguments(l.Set), " "))
 			}
-			a.out.Printf("%s %s: %s, %s%s\n", a.out.Paint(terminal.Green, verdict), filepath.Base(lock.Path(project.File)),
+			a.out.Printf("%s %s: %s, %s%s\n", a.out.Paint(terminal.Green, verdict), filepath.Base(lock.Path(proj.File)),
 				terminal.Count(len(l.Jobs), "job"), terminal.Count(len(l.Sources), "source"), with)
 			return nil
 		},

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -103,7 +104,7 @@ func (a *app) printLog(ctx context.Context, finder *artifact.Finder, job, select
 		if run.Inherited(record) && record.Error == "" {
 			a.err.Printf("%s was %s in run @%d; this is its log from %s.\n", job, record.State, run.ID, artifact.Origin(record))
 		}
-		if err := finder.Store.Verify(ctx, record.Log); err != nil {
+		if err := cmp.Or(finder.Cache.Ensure(ctx, record.Log), finder.Store.Verify(ctx, record.Log)); err != nil {
 			return fmt.Errorf("%s: the %w", job, err)
 		}
 		file, err := os.Open(finder.Store.Path(record.Log.Digest))

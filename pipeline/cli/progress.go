@@ -12,6 +12,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/remote"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
@@ -159,7 +160,7 @@ func (p *progress) event(event engine.Event) {
 }
 
 func (p *progress) finished(e engine.Finished) {
-	reasons := slices.DeleteFunc(slices.Clone(e.Reasons), func(reason string) bool { return reason == engine.NeverRun })
+	reasons := slices.DeleteFunc(slices.Clone(e.Reasons), func(reason string) bool { return reason == plan.NeverRun })
 	switch t := p.stages[outermost(e.Job)]; {
 	case e.State == history.Failed:
 		p.print(p.failure(e))

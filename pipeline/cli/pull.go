@@ -10,8 +10,9 @@ import (
 
 	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/lock"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/upkeep"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -31,15 +32,15 @@ func (a *app) pullVerb() *cli.Command {
 				err = fmt.Errorf("there is no %s to say what to pull; whoever pushes writes it with fovea lock, and fovea run takes hits without one", filepath.Base(path))
 			}
 			if err != nil {
-				return engine.Usage(err)
+				return project.Usage(err)
 			}
 			jobs, err := pickLocked(l, c.Args().Slice())
 			if err != nil {
-				return engine.Usage(err)
+				return project.Usage(err)
 			}
 			say, stop := a.showTransfer("downloading", &from.Meter)
 			pipeline.Output.Kept = func(text string) { say(a.err.Paint(terminal.Yellow, "warning: ") + text) }
-			pulled, err := pipeline.Pull(c.Context, from, l, engine.PullOptions{
+			pulled, err := upkeep.Pull(c.Context, pipeline, from, l, upkeep.PullOptions{
 				Library: a.library, Select: c.Args().Slice(),
 				Jobs: jobs, Unlisted: c.Bool("all") || c.Args().Present(), Waiting: func() { say("waiting for a run of this pipeline to end") },
 			})

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/lock"
@@ -36,7 +36,7 @@ func (a *app) pushVerb() *cli.Command {
 				return err
 			}
 			_, stop := a.showTransfer("uploading", &to.Meter)
-			pushed, err := to.Push(c.Context, pipeline.Store, jobs, remote.PushOptions{Verify: c.Bool("verify"), Force: c.Bool("force")})
+			pushed, err := to.Push(c.Context, pipeline.Store, jobs, remote.PushOptions{Verify: c.Bool("verify"), Force: c.Bool("force"), Ensure: pipeline.Cache.Ensure})
 			if stop(); err != nil {
 				return err
 			}
@@ -45,8 +45,8 @@ func (a *app) pushVerb() *cli.Command {
 	}
 }
 
-func (a *app) jobsToPush(project *engine.Project, references []string) (jobs []remote.Job, err error) {
-	finder, seen := artifact.NewFinder(project, a.library), map[content.Digest][]remote.Job{}
+func (a *app) jobsToPush(proj *project.Project, references []string) (jobs []remote.Job, err error) {
+	finder, seen := artifact.NewFinder(proj, a.library), map[content.Digest][]remote.Job{}
 	add := func(job remote.Job) {
 		if !job.Key.IsZero() && !slices.ContainsFunc(seen[job.Key], func(other remote.Job) bool { return slices.Equal(other.Outputs, job.Outputs) }) {
 			jobs, seen[job.Key] = append(jobs, job), append(seen[job.Key], job)
@@ -54,27 +54,27 @@ func (a *app) jobsToPush(project *engine.Project, references []string) (jobs []r
 	}
 	var locked *lock.Lock
 	if len(references) == 0 {
-		if locked, err = lock.Read(lock.Path(project.File)); err != nil {
-			return nil, engine.Usage(err)
+		if locked, err = lock.Read(lock.Path(proj.File)); err != nil {
+			return nil, project.Usage(err)
 		}
 		references = []string{"@"}
 	}
 	for _, reference := range references {
 		made, err := jobsAt(finder, reference)
 		if err != nil && (locked == nil || !errors.Is(err, history.ErrEmpty)) {
-			return nil, engine.Usage(err)
+			return nil, project.Usage(err)
 		}
 		for _, job := range made {
 			add(remote.Job{Name: job.Name, Key: job.Key, Outputs: job.Outputs})
 		}
 	}
 	for i := 0; locked != nil && i < len(locked.Jobs); i++ {
-		if job := locked.Jobs[i]; project.Store.HoldsAll(job.Outputs) {
+		if job := locked.Jobs[i]; proj.Store.HoldsAll(job.Outputs) {
 			add(remote.Job{Name: job.Name, Key: job.Key, Outputs: job.Outputs})
 		}
 	}
 	if len(jobs) == 0 {
-		return nil, engine.Usage(fmt.Errorf("there is no result to push; build some with: %s", a.command("run")))
+		return nil, project.Usage(fmt.Errorf("there is no result to push; build some with: %s", a.command("run")))
 	}
 	return jobs, nil
 }

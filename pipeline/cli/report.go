@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/report"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
@@ -32,11 +32,11 @@ func (a *app) report(c *cli.Context) error {
 	}
 	name, isRun := strings.CutPrefix(c.Args().First(), "@")
 	if len(args) > 0 && !isRun {
-		return engine.Usage(fmt.Errorf("%q is not a run, such as @3 or @~1; name the file with -o", name))
+		return project.Usage(fmt.Errorf("%q is not a run, such as @3 or @~1; name the file with -o", name))
 	}
 	file := c.String("o")
 	if ext := strings.ToLower(filepath.Ext(file)); ext != ".html" && ext != ".htm" {
-		return engine.Usage(fmt.Errorf("-o needs a name that ends in .html, not %q", file))
+		return project.Usage(fmt.Errorf("-o needs a name that ends in .html, not %q", file))
 	}
 	finder, err := a.finder(c)
 	if err != nil {
@@ -44,7 +44,7 @@ func (a *app) report(c *cli.Context) error {
 	}
 	run, err := finder.Run(name)
 	if err != nil {
-		return engine.Usage(err)
+		return project.Usage(err)
 	}
 	if err := query.Save(file, func(w io.Writer) error { return report.Write(c.Context, w, finder, run) }); err != nil {
 		return err

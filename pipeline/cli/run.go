@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +16,8 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/slurm"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
@@ -36,10 +39,10 @@ func (a *app) runVerb() *cli.Command {
 		},
 		Action: func(c *cli.Context) error {
 			if c.IsSet("j") && c.Int("j") < 1 {
-				return engine.Usage(errors.New("-j must be at least 1"))
+				return project.Usage(errors.New("-j must be at least 1"))
 			}
 			if err := chooseExecutor(c.String("executor")); err != nil {
-				return engine.Usage(err)
+				return project.Usage(err)
 			}
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a reader that leaves, such as head, does not end the run
 			if c.Bool("watch") {
@@ -67,11 +70,15 @@ func chooseExecutor(name string) error {
 	return fmt.Errorf("--executor must be local or slurm, not %q", name)
 }
 
-func (a *app) run(c *cli.Context, pipeline *engine.Pipeline, force bool) error {
+func (a *app) run(c *cli.Context, pipeline *project.Pipeline, force bool) error {
 	display := a.newProgress(c.Bool("json"))
 	options := engine.RunOptions{
 		Select: c.Args().Slice(), CPUs: c.Int("j"), KeepGoing: c.Bool("keep-going"), Force: force, Tag: c.String("tag"), Events: display.event,
-		Slurm: c.String("executor") == "slurm",
+	}
+	if c.String("executor") == "slurm" {
+		options.Executor = func(ctx context.Context, local *execute.Local, tell func(string, bool)) execute.Executor {
+			return slurm.Open(ctx, pipeline.Project, options.CPUs, local, tell)
+		}
 	}
 	lines := newJSONLines(a.out)
 	if c.Bool("json") {
@@ -80,7 +87,7 @@ func (a *app) run(c *cli.Context, pipeline *engine.Pipeline, force bool) error {
 			lines.event(event)
 		}
 	}
-	summary, err := pipeline.Run(c.Context, options)
+	summary, err := engine.Run(c.Context, pipeline, options)
 	display.close()
 	switch {
 	case summary.Took == 0:
@@ -95,7 +102,7 @@ func (a *app) run(c *cli.Context, pipeline *engine.Pipeline, force bool) error {
 	return err
 }
 
-func (a *app) summarise(c *cli.Context, pipeline *engine.Pipeline, s engine.Summary, err error) {
+func (a *app) summarise(c *cli.Context, pipeline *project.Pipeline, s engine.Summary, err error) {
 	verdict := a.out.Paint(terminal.Green, "Done")
 	switch {
 	case c.Context.Err() != nil:
@@ -166,12 +173,12 @@ func lastOutput(g *graph.Graph, selectors []string) string {
 // watch looks at stamps instead of asking for notifications, which miss
 // network file systems. It spends at most a tenth of the time on that.
 func (a *app) watch(c *cli.Context) error {
-	project, err := a.project(c)
+	proj, err := a.project(c)
 	if err != nil {
 		return err
 	}
 	for force := c.Bool("force"); ; force = false {
-		pipeline, err := project.Load(a.library, c.StringSlice("set"))
+		pipeline, err := proj.Load(a.library, c.StringSlice("set"))
 		if err == nil {
 			err = a.run(c, pipeline, force)
 		}

@@ -16,7 +16,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
@@ -51,7 +51,7 @@ func queryFlags(usualLimit string) []cli.Flag {
 func queryOf(c *cli.Context) (query.Query, error) {
 	q := query.Query{Columns: list(c, "columns"), Sort: list(c, "sort"), Limit: -1}
 	if c.Int("limit") < 0 {
-		return q, engine.Usage(errors.New("--limit must be at least 0"))
+		return q, project.Usage(errors.New("--limit must be at least 0"))
 	} else if c.IsSet("limit") {
 		q.Limit = c.Int("limit")
 	}
@@ -75,7 +75,7 @@ func (a *app) show(c *cli.Context) error {
 	if err = errors.Join(err, formatErr, queryErr); err != nil {
 		return err
 	} else if c.IsSet("png") && (c.Bool("stats") || c.IsSet("format")) {
-		return engine.Usage(errors.New("--png cannot go with --stats or --format"))
+		return project.Usage(errors.New("--png cannot go with --stats or --format"))
 	}
 	found, err := a.artifact(c, args[0])
 	if err != nil {
@@ -111,7 +111,7 @@ func (a *app) show(c *cli.Context) error {
 		return a.showTable(c, found, reader, q)
 	}
 	if q, err = q.Resolve(reader); err != nil {
-		return engine.Usage(err)
+		return project.Usage(err)
 	} else if c.IsSet("png") {
 		return a.saveDrawing(c.String("png"), found, func() (view.Drawing, error) {
 			return view.Draw(reader, q, title, artifact.Axes(files))
@@ -180,7 +180,7 @@ func (a *app) showTable(c *cli.Context, found *artifact.Artifact, reader *schema
 		a.showPivot(c, metrics, q)
 		return nil
 	} else if q, err = q.Resolve(reader); err != nil {
-		return engine.Usage(err)
+		return project.Usage(err)
 	}
 	if q.Limit < 0 && metrics != nil {
 		q.Limit = usualPivoted
@@ -207,7 +207,7 @@ func (a *app) saveDrawing(file string, found *artifact.Artifact, draw func() (vi
 	const dpi = 200
 	ext := strings.ToLower(filepath.Ext(file))
 	if ext != ".png" && ext != ".svg" {
-		return engine.Usage(fmt.Errorf("--png needs a name that ends in .png or .svg, not %q", file))
+		return project.Usage(fmt.Errorf("--png needs a name that ends in .png or .svg, not %q", file))
 	}
 	drawing, err := draw()
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -27,8 +27,8 @@ func (a *app) statusVerb() *cli.Command {
 			if err != nil {
 				return err
 			}
-			pipeline.RemoteFailed = func(err error) { a.warn(err.Error() + "; going on without it") }
-			statuses, err := pipeline.Status(c.Context, c.Args().Slice())
+			warn := func(err error) { a.warn(err.Error() + "; going on without it") }
+			statuses, leftovers, err := plan.Statuses(c.Context, pipeline, c.Args().Slice(), warn)
 			if err != nil {
 				return err
 			}
@@ -37,10 +37,10 @@ func (a *app) statusVerb() *cli.Command {
 			} else {
 				a.statusText(statuses)
 			}
-			if n := len(pipeline.Leftovers); n > 0 {
-				a.err.Printf("A run would remove %s that the pipeline no longer makes, such as %s.\n", terminal.Count(n, "output"), terminal.Clean(pipeline.Leftovers[0]))
+			if n := len(leftovers); n > 0 {
+				a.err.Printf("A run would remove %s that the pipeline no longer makes, such as %s.\n", terminal.Count(n, "output"), terminal.Clean(leftovers[0]))
 			}
-			if c.Bool("exit-code") && (len(pipeline.Leftovers) > 0 || slices.ContainsFunc(statuses, func(s engine.Status) bool { return s.State != engine.Fresh })) {
+			if c.Bool("exit-code") && (len(leftovers) > 0 || slices.ContainsFunc(statuses, func(s plan.Status) bool { return s.State != plan.Fresh })) {
 				return errReported
 			}
 			return err
@@ -48,14 +48,14 @@ func (a *app) statusVerb() *cli.Command {
 	}
 }
 
-func (a *app) statusJSON(statuses []engine.Status) error {
+func (a *app) statusJSON(statuses []plan.Status) error {
 	out := bufio.NewWriter(a.out)
 	lines := newJSONLines(out)
 	for _, s := range statuses {
 		lines.print(struct {
-			Job     string       `json:"job"`
-			State   engine.State `json:"state"`
-			Reasons []string     `json:"reasons"`
+			Job     string     `json:"job"`
+			State   plan.State `json:"state"`
+			Reasons []string   `json:"reasons"`
 		}{s.Job.Name, s.State, append([]string{}, s.Reasons...)})
 	}
 	return out.Flush()
@@ -64,32 +64,32 @@ func (a *app) statusJSON(statuses []engine.Status) error {
 // mostUnfolded is how many jobs are listed one by one, before a stage's share a line.
 const mostUnfolded = 24
 
-func (a *app) statusText(statuses []engine.Status) {
-	counts := map[engine.State]int{}
+func (a *app) statusText(statuses []plan.Status) {
+	counts := map[plan.State]int{}
 	for _, s := range statuses {
 		counts[s.State]++
 	}
-	if counts[engine.Fresh] == len(statuses) {
+	if counts[plan.Fresh] == len(statuses) {
 		a.out.Printf("%s: %s fresh\n", a.out.Paint(terminal.Green, "Up to date"), terminal.Count(len(statuses), "job"))
 		return
 	}
-	var groups [][]engine.Status
+	var groups [][]plan.Status
 	folded := map[[2]string]int{}
 	for _, s := range statuses {
-		if s.State == engine.Fresh {
+		if s.State == plan.Fresh {
 			continue
 		}
 		alike := [2]string{outermost(s.Job), string(s.State)}
-		if slices.ContainsFunc(s.Reasons, isNews) && s.State != engine.Restore {
+		if slices.ContainsFunc(s.Reasons, isNews) && s.State != plan.Restore {
 			alike[0] = s.Job.Stage.Name + "/"
 		}
 		i, known := folded[alike]
-		if !known || len(statuses)-counts[engine.Fresh] <= mostUnfolded {
+		if !known || len(statuses)-counts[plan.Fresh] <= mostUnfolded {
 			i, folded[alike], groups = len(groups), len(groups), append(groups, nil)
 		}
 		groups[i] = append(groups[i], s)
 	}
-	styles := map[engine.State]terminal.Style{engine.MustRun: terminal.Yellow, engine.Restore: terminal.Cyan, engine.Maybe: terminal.Dim}
+	styles := map[plan.State]terminal.Style{plan.MustRun: terminal.Yellow, plan.Restore: terminal.Cyan, plan.Maybe: terminal.Dim}
 	var rows [][]terminal.Cell
 	for _, group := range groups {
 		state, name := group[0].State, group[0].Job.Name
@@ -107,9 +107,9 @@ func (a *app) statusText(statuses []engine.Status) {
 	a.out.List(rows)
 	var totals []string
 	for _, each := range []struct {
-		state engine.State
+		state plan.State
 		words string
-	}{{engine.MustRun, "to run"}, {engine.Maybe, "that may run"}, {engine.Restore, "to restore"}, {engine.Fresh, "fresh"}} {
+	}{{plan.MustRun, "to run"}, {plan.Maybe, "that may run"}, {plan.Restore, "to restore"}, {plan.Fresh, "fresh"}} {
 		if counts[each.state] > 0 {
 			totals = append(totals, fmt.Sprint(counts[each.state], " ", each.words))
 		}
@@ -119,11 +119,11 @@ func (a *app) statusText(statuses []engine.Status) {
 
 // isNews tells a change of the job's own, which keeps its stage from being folded into a study.
 func isNews(reason string) bool {
-	return reason != engine.NeverRun && !strings.HasPrefix(reason, "after ")
+	return reason != plan.NeverRun && !strings.HasPrefix(reason, "after ")
 }
 
 // sharedReasons gives one job's reasons, or the first few of many jobs', and then the other stages that they wait for.
-func sharedReasons(group []engine.Status) (reasons []string) {
+func sharedReasons(group []plan.Status) (reasons []string) {
 	const most = 4
 	if len(group) == 1 {
 		return group[0].Reasons

@@ -13,7 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/remote"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
@@ -28,18 +28,18 @@ func chosenRemote(c *cli.Context) (remote.URL, error) {
 		return "", err
 	}
 	url, err := remote.Parse(c.String("remote"), cwd)
-	return url, engine.Usage(err)
+	return url, project.Usage(err)
 }
 
 // loadWithRemote loads as much as push and pull need, which a pipeline whose sources are absent has too.
-func (a *app) loadWithRemote(c *cli.Context) (*engine.Pipeline, *remote.Remote, error) {
+func (a *app) loadWithRemote(c *cli.Context) (*project.Pipeline, *remote.Remote, error) {
 	pipeline, err := a.load(c)
 	switch {
 	case err != nil && (pipeline == nil || pipeline.Output == nil):
 		return nil, nil, err
 	case pipeline.Remote == "" || pipeline.Remote == remote.Off:
 		none := errors.New("there is no remote; name one with --remote URL, FOVEA_REMOTE, or remote: in the pipeline file")
-		return nil, nil, engine.Usage(errors.Join(none, err))
+		return nil, nil, project.Usage(errors.Join(none, err))
 	}
 	return pipeline, remote.New(pipeline.Remote), nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/upkeep"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
@@ -21,14 +22,14 @@ func (a *app) verifyVerb() *cli.Command {
 		Flags: []cli.Flag{setFlag(), &cli.IntFlag{Name: "j", Base: 10, Usage: "use `N` cores", DefaultText: "all"}},
 		Action: func(c *cli.Context) error {
 			if c.IsSet("j") && c.Int("j") < 1 {
-				return engine.Usage(errors.New("-j must be at least 1"))
+				return project.Usage(errors.New("-j must be at least 1"))
 			}
-			project, err := a.project(c)
+			proj, err := a.project(c)
 			if err != nil {
 				return err
 			}
 			display := a.newProgress(false)
-			verdict, err := upkeep.Verify(c.Context, project, a.library, c.StringSlice("set"), engine.RunOptions{
+			verdict, err := upkeep.Verify(c.Context, proj, a.library, c.StringSlice("set"), engine.RunOptions{
 				Select: c.Args().Slice(), CPUs: c.Int("j"), Events: func(event engine.Event) { display.event(withoutPointers(event)) },
 			})
 			if display.close(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 )
 
@@ -40,12 +41,16 @@ type Notice struct {
 	Warning bool
 }
 
-func (Planned) event()  {}
-func (Started) event()  {}
-func (Progress) event() {}
-func (Settled) event()  {}
-func (Finished) event() {}
-func (Notice) event()   {}
+// Downloading comes once in a run that has a remote. The meter can be read at any time.
+type Downloading struct{ Meter *cache.Meter }
+
+func (Downloading) event() {}
+func (Planned) event()     {}
+func (Started) event()     {}
+func (Progress) event()    {}
+func (Settled) event()     {}
+func (Finished) event()    {}
+func (Notice) event()      {}
 
 // An Outcome is how a job ended.
 type Outcome struct {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk/disktest"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/threshold"
@@ -52,15 +53,15 @@ func (p largeProject) expect(name, want string) {
 
 // run returns the number of jobs that ran, and the warnings and errors.
 func (p largeProject) run(cpus int) (ran int, said string) {
-	project, err := engine.Open(filepath.Join(p.dir, "pipeline.yaml"), "")
+	proj, err := project.Open(filepath.Join(p.dir, "pipeline.yaml"), "")
 	if err != nil {
 		p.Fatal(err)
 	}
-	pipeline, err := project.Load(graph.Library{}, nil)
+	pipeline, err := proj.Load(graph.Library{}, nil)
 	if err != nil {
 		p.Fatal(err)
 	}
-	summary, err := pipeline.Run(p.Context(), engine.RunOptions{CPUs: cpus, Events: func(event engine.Event) {
+	summary, err := engine.Run(p.Context(), pipeline, engine.RunOptions{CPUs: cpus, Events: func(event engine.Event) {
 		if e, is := event.(engine.Notice); is {
 			said += e.Text + "\n"
 		} else if e, is := event.(engine.Finished); is && e.Err != nil {

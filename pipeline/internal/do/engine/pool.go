@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +18,7 @@ import (
 type demand struct {
 	cpus, gpus int
 	memory     uint64
-	places     int // in a cluster's queue
+	places     int // in an executor's queue
 }
 
 // A pool is the machine's free resources.
@@ -31,13 +32,17 @@ type pool struct {
 	memory uint64 // in use
 	gpus   []string
 	places int // in use
-	// wanted is set while a job waits for a core, so that none is lent.
+	// wanted is set while a job waits for a core, so that no kind takes an idle one.
 	wanted bool
 }
 
-func newPool(cpus int) *pool {
+// newPool takes the size of the executor's queue, if it has one. This machine's cores then serve only to restore outputs.
+func newPool(cpus, places int) *pool {
+	if places > 0 {
+		cpus = runtime.GOMAXPROCS(0)
+	}
 	gpus := visibleGPUs()
-	return &pool{total: demand{cpus: cpus, gpus: len(gpus)}, cpus: cpus, gpus: gpus, freed: make(chan struct{}, 1)}
+	return &pool{total: demand{cpus: cpus, gpus: len(gpus), places: places}, cpus: cpus, gpus: gpus, freed: make(chan struct{}, 1)}
 }
 
 // devFolder is a variable for tests.
@@ -61,31 +66,41 @@ func visibleGPUs() (gpus []string) {
 // written for a cluster still runs, one such job at a time.
 func (p *pool) fit(asked graph.Resources) (demand, error) {
 	if p.total.places > 0 {
-		return demand{places: 1}, nil // the rest is for the cluster to find
+		return demand{places: 1}, nil // the rest is for the executor to find
 	}
 	d := demand{cpus: min(asked.CPUs, p.total.cpus), gpus: asked.GPUs}
 	if asked.Memory > 0 {
 		d.memory = min(asked.Memory, machine.Memory())
 	}
 	if d.gpus > p.total.gpus {
-		return d, fmt.Errorf("it asks for %d GPU(s), and this machine has %d; if there are more, list them in CUDA_VISIBLE_DEVICES", d.gpus, p.total.gpus)
+		return d, fmt.Errorf("it asks for %d GPU(s), and this machine has %d; if there are more, list them in CUDA_VISIBLE_DEVICES",
+			d.gpus, p.total.gpus)
 	}
 	return d, nil
 }
 
-// take returns the GPUs given and the way to return it all, which is nil if the demand cannot be met now.
-func (p *pool) take(d demand) (gpus []string, giveBack func(), lacksCPUs bool) {
+// An allocation is what a job has been given. release may be called twice.
+type allocation struct {
+	cpus    int
+	gpus    []string
+	release func()
+}
+
+// take returns nil if the demand cannot be met now.
+func (p *pool) take(d demand) (_ *allocation, lacksCPUs bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if d.gpus > len(p.gpus) || p.places+d.places > p.total.places || d.memory > 0 && p.memory+d.memory > machine.Memory() {
-		return nil, nil, false
+		return nil, false
 	}
-	if p.wanted = d.cpus > p.cpus; p.wanted {
-		return nil, nil, true
+	p.wanted = d.cpus > p.cpus
+	if p.wanted {
+		return nil, true
 	}
-	gpus, p.places = slices.Clone(p.gpus[:d.gpus]), p.places+d.places
+	gpus := slices.Clone(p.gpus[:d.gpus])
 	p.cpus, p.memory, p.gpus = p.cpus-d.cpus, p.memory+d.memory, p.gpus[d.gpus:]
-	return gpus, sync.OnceFunc(func() { p.give(d, gpus) }), false
+	p.places += d.places
+	return &allocation{d.cpus, gpus, sync.OnceFunc(func() { p.give(d, gpus) })}, false
 }
 
 func (p *pool) give(d demand, gpus []string) {
@@ -99,21 +114,12 @@ func (p *pool) give(d demand, gpus []string) {
 	}
 }
 
-// lender lends a kind the cores that it holds beside its first, and then idle ones.
-func (p *pool) lender(held int) func() (giveBack func(), ok bool) {
-	own := make(chan struct{}, max(0, held-1))
-	return func() (func(), bool) {
-		select {
-		case own <- struct{}{}:
-			return func() { <-own }, true
-		default:
-		}
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if p.wanted || p.cpus == 0 {
-			return nil, false
-		}
-		p.cpus--
-		return func() { p.give(demand{cpus: 1}, nil) }, true
+func (p *pool) takeIdleCore() (release func(), ok bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.wanted || p.cpus == 0 {
+		return nil, false
 	}
+	p.cpus--
+	return func() { p.give(demand{cpus: 1}, nil) }, true
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
@@ -15,43 +16,46 @@ import (
 // record adds the run to the history, unless it changed nothing and has no tag. It returns the id, or 0.
 func (r *run) record(counts history.Counts) (int, error) {
 	header := history.Header{
-		Tag: r.Tag, Started: r.started, Seconds: time.Since(r.started).Seconds(), Select: r.RunOptions.Select, Set: r.set,
-		Params: r.ParamTexts(), Counts: counts, Outcome: r.outcome(),
+		Tag: r.options.Tag, Started: r.started, Seconds: time.Since(r.started).Seconds(),
+		Select: r.options.Select, Set: r.pipeline.Set, Params: r.pipeline.ParamTexts(), Counts: counts, Outcome: r.outcome(),
 	}
-	if ids, _ := r.History.IDs(); len(ids) > 0 && counts.Ran+counts.Failed == 0 && r.Tag == "" {
-		last, err := r.History.Header(ids[len(ids)-1])
+	if ids, _ := r.pipeline.History.IDs(); len(ids) > 0 && counts.Ran+counts.Failed == 0 && r.options.Tag == "" {
+		last, err := r.pipeline.History.Header(ids[len(ids)-1])
 		// The latest record is judged with its own --set, which must not outlast the user's. A part does not replace the whole.
-		sameSet := slices.Equal(last.Set, r.set) || len(last.Select) == 0 && len(header.Select) > 0
+		sameSet := slices.Equal(last.Set, r.pipeline.Set) || len(last.Select) == 0 && len(header.Select) > 0
 		if err == nil && last.Outcome == header.Outcome && sameSet {
 			return 0, r.register(nil)
 		}
 	}
-	record := &history.Run{Header: header, Stages: r.Stages, Jobs: make([]*history.Job, len(r.Jobs))}
-	for i := range r.Jobs {
+	record := &history.Run{Header: header, Stages: r.pipeline.Stages, Jobs: make([]*history.Job, len(r.pipeline.Jobs))}
+	for i := range r.pipeline.Jobs {
 		record.Jobs[i] = r.recordJob(i)
 	}
-	if err := r.History.Append(record); err != nil {
+	if err := r.pipeline.History.Append(record); err != nil {
 		return 0, err
 	}
 	return record.ID, r.register(record)
 }
 
+// last is what the latest record says of a job, or nil.
+func (r *run) last(job *graph.Job) *history.Job { return r.planner.Previous().Job(job.Name) }
+
 func (r *run) recordJob(i int) *history.Job {
-	job, o, d := r.Jobs[i], r.outcomes[i], &r.decisions[i]
+	job, o, d := r.pipeline.Jobs[i], r.outcomes[i], &r.planner.Decisions[i]
 	record := &history.Job{Name: job.Name, Stage: job.Stage.Name, Labels: job.Labels, State: o.State, Reasons: o.Reasons}
 	if r.current(i) {
-		record.Made, record.Log, record.Seconds = d.made(), d.result.Log, d.result.Seconds
-	} else if last := r.previous().Job(job.Name); last != nil {
-		record.Inherit(last, r.previous().Header)
+		record.Made, record.Log, record.Seconds = d.Made(), d.Result.Log, d.Result.Seconds
+	} else if r.last(job) != nil {
+		record.Inherit(r.last(job), r.planner.Previous().Header)
 		if o.State == history.Untouched {
-			record.Error = last.Error
+			record.Error = r.last(job).Error
 		}
 	}
 	if o.State.Done() && !r.current(i) { // in a pass that was then given up
 		record.State = history.Skipped
 	}
 	if record.State.Unfinished() {
-		record.Tried = key.Of(job, key.Sight{Code: d.sight.Code, Tools: d.sight.Tools}).Lines
+		record.Tried = key.Of(job, key.Sight{Code: d.Sight.Code, Tools: d.Sight.Tools}).Lines
 	}
 	if !o.Started.IsZero() {
 		record.Start, record.Seconds = o.Started.Sub(r.started).Seconds(), o.Took.Seconds()
@@ -68,15 +72,17 @@ func (r *run) recordJob(i int) *history.Job {
 // outcome hashes each job's name, result and sources' names, and whether it is in error.
 func (r *run) outcome() content.Digest {
 	hash, text := sha256.New(), []byte{}
-	for i, job := range r.Jobs {
+	for i, job := range r.pipeline.Jobs {
 		var made history.Made
 		trouble := r.outcomes[i].State.Unfinished()
 		if r.current(i) {
-			made = r.decisions[i].made()
-		} else if last := r.previous().Job(job.Name); last != nil {
+			made = r.planner.Decisions[i].Made()
+		} else if r.last(job) != nil {
+			last := r.last(job)
 			made, trouble = last.Made, trouble || last.Error != ""
 		}
-		if text = append(append(append(text[:0], 0), job.Name...), made.Key[:]...); trouble {
+		text = append(append(append(text[:0], 0), job.Name...), made.Key[:]...)
+		if trouble {
 			text = append(text, 1)
 		}
 		for _, in := range made.Inputs {
@@ -87,7 +93,7 @@ func (r *run) outcome() content.Digest {
 		}
 		hash.Write(text)
 	}
-	for _, stage := range r.Stages {
+	for _, stage := range r.pipeline.Stages {
 		for _, port := range stage.Ports {
 			text = append(append(text[:0], port...), stage.Aliases[port]...)
 			hash.Write(text)
@@ -99,14 +105,15 @@ func (r *run) outcome() content.Digest {
 // register tells the store what this project needs of it. A nil record means that the latest still holds.
 func (r *run) register(record *history.Run) error {
 	if record == nil {
-		if r.Store.Registered(r.History.Dir) {
+		if r.pipeline.Store.Registered(r.pipeline.History.Dir) {
 			return nil
 		}
-		if record = r.History.Latest(); record == nil {
+		record = r.pipeline.History.Latest()
+		if record == nil {
 			return nil
 		}
 	}
 	roots := record.Roots()
-	r.saveKeys(roots.Keys)
-	return r.Store.Register(r.History.Dir, record.Started, record.Tag, roots)
+	r.pipeline.Cache.ExpectNextTime(roots.Keys)
+	return r.pipeline.Store.Register(r.pipeline.History.Dir, record.Started, record.Tag, roots)
 }

@@ -1,3 +1,4 @@
+// Package engine carries out a plan: it orders the jobs, hands them to an executor, publishes their outputs and records the run.
 package engine
 
 import (
@@ -6,12 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
@@ -22,59 +26,85 @@ import (
 // RunOptions are the choices of one run.
 type RunOptions struct {
 	Select           []string
-	CPUs             int // 0 for all; with Slurm, the most jobs in its queue
-	Slurm            bool
+	CPUs             int // 0 for all
 	KeepGoing, Force bool
 	Tag              string
 	Events           func(Event) // may be nil
+	// Executor, if set, opens one that takes the place of this machine's. It may tell the user what it does.
+	Executor func(ctx context.Context, local *execute.Local, tell func(text string, warning bool)) execute.Executor
 }
 
 type run struct {
-	*planner
-	RunOptions
+	options  RunOptions
+	pipeline *project.Pipeline
+	planner  *plan.Planner
 	session  *store.Session
 	executor execute.Executor
 	pool     *pool
+
 	started  time.Time
 	outcomes []Outcome
+	passes   int
 	// stale counts how often each job found an input to be other than its key said.
 	stale         map[int]int
 	snapshots     []*source.Found
 	warnedOfLinks map[*graph.Stage]bool
-	passes        int
 	stopped       bool
 	sending       sync.Mutex
 }
 
 func (r *run) send(event Event) {
-	if r.Events != nil {
+	if r.options.Events != nil {
 		r.sending.Lock()
 		defer r.sending.Unlock()
-		r.Events(event)
+		r.options.Events(event)
 	}
 }
 
 func (r *run) warn(format string, args ...any) { r.send(Notice{fmt.Sprintf(format, args...), true}) }
 
+func (r *run) decision(job *graph.Job) *plan.Decision { return &r.planner.Decisions[job.Index] }
+
 // Run brings the selected jobs up to date. A job that fails is in the summary, and is no error.
-func (p *Pipeline) Run(ctx context.Context, options RunOptions) (Summary, error) {
-	planner, err := p.newPlanner(options.Select, options.Force)
+func Run(ctx context.Context, pipeline *project.Pipeline, options RunOptions) (Summary, error) {
+	planner, err := plan.New(pipeline, options.Select, options.Force)
 	if err == nil && options.Tag != "" {
-		err = Usage(history.CheckTag(options.Tag))
+		err = project.Usage(history.CheckTag(options.Tag))
 	}
 	if err != nil {
 		return Summary{}, err
 	}
-	r := &run{planner: planner, RunOptions: options, outcomes: make([]Outcome, len(p.Jobs))}
-	r.stale, r.warnedOfLinks = map[int]int{}, map[*graph.Stage]bool{}
-	r.pool = newPool(cmp.Or(options.CPUs, runtime.GOMAXPROCS(0)))
-	p.Output.Kept = func(message string) { r.warn("%s", message) }
-	end, err := r.begin(ctx)
+	r := &run{
+		options: options, pipeline: pipeline, planner: planner, outcomes: make([]Outcome, len(pipeline.Jobs)),
+		stale: map[int]int{}, warnedOfLinks: map[*graph.Stage]bool{},
+	}
+	lock, err := pipeline.Lock(ctx, func() {
+		r.send(Notice{Text: "waiting for another run of this pipeline to end"})
+		pipeline.Sources.Forget()
+		forget := pipeline.Cache.StopReadingAhead()
+		forget()
+	})
 	if err != nil {
 		return Summary{}, err
 	}
-	defer end()
-	defer r.share(ctx)()
+	defer lock.Close()
+	r.started = time.Now()
+	if err := execute.CheckCheckpoints(ctx, pipeline.CheckpointsDir()); err != nil {
+		return Summary{}, err
+	}
+	r.session, err = pipeline.Store.Begin(ctx)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer r.session.End()
+	defer planner.Close()
+	r.openExecutor(ctx)
+	defer r.executor.Close()
+	pipeline.Output.Kept = func(message string) { r.warn("%s", message) }
+	if err := errors.Join(pipeline.Output.Claim(ctx, pipeline.File), disk.RemoveAll(pipeline.LogsDir())); err != nil {
+		return Summary{}, err
+	}
+	defer r.beginDownloads(ctx)()
 	for again := true; again && err == nil; r.passes++ {
 		again, err = r.pass(ctx)
 	}
@@ -82,51 +112,38 @@ func (p *Pipeline) Run(ctx context.Context, options RunOptions) (Summary, error)
 	return r.finish(ctx, err)
 }
 
-// begin takes the project's lock, and readies its folders.
-func (r *run) begin(ctx context.Context) (end func(), err error) {
-	if err := r.format.Mark(); err != nil {
-		return nil, err
+func (r *run) openExecutor(ctx context.Context) {
+	local := &execute.Local{Session: r.session, Digests: r.pipeline.Sources.Digests, Supervisor: r.planner.Supervisor}
+	r.executor = local
+	if r.options.Executor != nil {
+		r.executor = r.options.Executor(ctx, local, func(text string, warning bool) { r.send(Notice{text, warning}) })
 	}
-	lock, err := disk.Lock(ctx, r.lockFile(), false, func() {
-		r.send(Notice{Text: "waiting for another run of this pipeline to end"})
-		r.Sources.Forget()
-		r.ahead.stop()
-		r.ahead = nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	r.started = time.Now()
-	if err := execute.CheckCheckpoints(ctx, r.CheckpointsDir()); err != nil {
-		return nil, errors.Join(err, lock.Close())
-	}
-	if r.session, err = r.Store.Begin(ctx); err != nil {
-		return nil, errors.Join(err, lock.Close())
-	}
-	local := &execute.Local{Session: r.session, Digests: r.Sources.Digests, Supervisor: r.supervisor}
-	leave := func() {}
-	if r.executor = local; r.Slurm {
-		leave = r.useSlurm(ctx, local)
-	}
-	end = func() {
-		leave()
-		r.supervisor.Close()
-		r.session.End()
-		_ = lock.Close()
-	}
-	if err = errors.Join(r.Output.Claim(ctx, r.File), disk.RemoveAll(r.logsDir())); err != nil {
-		end()
-	}
-	return end, err
+	r.pool = newPool(cmp.Or(r.options.CPUs, runtime.GOMAXPROCS(0)), r.executor.QueueSize())
 }
 
-// pass plans and runs. It reports whether a job met damage or a changed source, so that all must be decided again.
-func (r *run) pass(ctx context.Context) (again bool, err error) {
-	err = r.session.Hold(ctx, func() (keys []content.Digest, err error) {
-		err = r.plan(ctx)
-		for i := range r.decisions {
-			if result := r.decisions[i].result; result != nil {
-				keys = append(keys, result.Key)
+func (r *run) beginDownloads(ctx context.Context) (end func()) {
+	from := r.pipeline.Cache.Begin(ctx, r.session, func(err error) { r.warn("%v; going on without it", err) })
+	if from != nil {
+		r.send(Downloading{&from.Meter})
+	}
+	return func() {
+		r.pipeline.Cache.End()
+		if from != nil && from.Meter.Objects.Load() > 0 {
+			r.send(Notice{Text: fmt.Sprintf("downloaded %s from %s", humanize.Bytes(uint64(from.Meter.Bytes.Load())), from.URL)})
+		}
+	}
+}
+
+// pass plans and runs. It reports whether it met damage or a changed source, so that all must be decided again.
+func (r *run) pass(ctx context.Context) (again bool, _ error) {
+	var reads []content.Item
+	err := r.session.Hold(ctx, func() (keys []content.Digest, _ error) {
+		err := r.planner.Plan(ctx)
+		for i := range r.planner.Decisions {
+			d := &r.planner.Decisions[i]
+			reads = append(reads, d.Reads()...)
+			if d.Result != nil {
+				keys = append(keys, d.Result.Key)
 			}
 		}
 		return keys, err
@@ -137,23 +154,31 @@ func (r *run) pass(ctx context.Context) (again bool, err error) {
 	if r.takeSnapshots(ctx) {
 		return true, nil
 	}
-	if again, err = r.download(ctx, Restore, MustRun); again || err != nil {
-		return again, err
+	// Downloads come first, so that what the remote has lost is known before any job starts.
+	err = r.pipeline.Cache.Ensure(ctx, reads...)
+	again = store.IsDamage(err)
+	if again {
+		err = nil
+	}
+	err = cmp.Or(err, r.pipeline.Cache.Save(), ctx.Err())
+	if again || err != nil {
+		return again, cmp.Or(ctx.Err(), err)
 	}
 	again = r.schedule(ctx)
-	lost, err := r.download(ctx, Restore)
-	return (again || lost) && !r.stopped, cmp.Or(ctx.Err(), err)
+	err = r.pipeline.Cache.Save()
+	return again && !r.stopped, cmp.Or(ctx.Err(), err)
 }
 
 // finish reports the jobs that did not run, tidies the output folder, and records the run.
 func (r *run) finish(ctx context.Context, failure error) (summary Summary, _ error) {
-	for i, job := range r.Jobs {
+	for i, job := range r.pipeline.Jobs {
 		o := &r.outcomes[i]
-		if !r.needed[i] {
+		if !r.planner.Needed[i] {
 			o.State = history.Untouched
 			continue
 		}
-		switch o.State = cmp.Or(o.State, history.Skipped); o.State {
+		o.State = cmp.Or(o.State, history.Skipped)
+		switch o.State {
 		case history.Ran:
 			summary.Ran++
 		case history.Failed:
@@ -171,10 +196,9 @@ func (r *run) finish(ctx context.Context, failure error) (summary Summary, _ err
 	}
 	var pruning, recording error
 	if failure == nil {
-		summary.Removed, pruning = r.Output.Prune(ctx, r.staying(r.current))
+		summary.Removed, pruning = r.pipeline.Output.Prune(ctx, r.planner.Staying(r.current))
 	}
-	closing := r.Output.Close()
-	r.Sources.Digests.Save()
+	closing := r.pipeline.Output.Close()
 	if failure == nil || summary.Ran+summary.Failed > 0 {
 		summary.ID, recording = r.record(summary.Counts)
 	}
@@ -182,30 +206,7 @@ func (r *run) finish(ctx context.Context, failure error) (summary Summary, _ err
 	return summary, cmp.Or(failure, pruning, closing, recording)
 }
 
-// staying tells the published paths that stay: the current outputs, and all of
-// any stage that is not wholly done. Stages that are gone go when all others are done.
-func (p *planner) staying(current func(job int) bool) func(name string) bool {
-	outputs, unfinished, stages := make(map[string]bool, len(p.Jobs)), map[string]bool{}, make(map[string]bool, len(p.Stages))
-	for i, job := range p.Jobs {
-		if stages[job.Stage.Name] = true; !current(i) {
-			unfinished[job.Stage.Name] = true
-		} else if !job.Unlisted {
-			for _, output := range p.decisions[i].result.Outputs {
-				outputs[job.Name+"/"+output.Name] = true
-			}
-		}
-	}
-	return func(name string) bool {
-		for ; !outputs[name]; name = name[:max(0, strings.LastIndexByte(name, '/'))] {
-			if stages[name] {
-				return unfinished[name]
-			} else if name == "" {
-				return len(unfinished) > 0
-			}
-		}
-		return true
-	}
-}
-
 // current reports a job whose result is known, and in place.
-func (r *run) current(i int) bool { return r.outcomes[i].State.Done() && r.decisions[i].result != nil }
+func (r *run) current(i int) bool {
+	return r.outcomes[i].State.Done() && r.planner.Decisions[i].Result != nil
+}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/threshold"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
@@ -25,21 +26,21 @@ type change struct {
 
 // open reports a job that may run in this pass.
 func (r *run) open(job *graph.Job) bool {
-	state := r.decisions[job.Index].state
-	return (state == MustRun || state == Maybe) && r.outcomes[job.Index].State != history.Failed
+	state := r.decision(job).State
+	return (state == plan.MustRun || state == plan.Maybe) && r.outcomes[job.Index].State != history.Failed
 }
 
 // takeSnapshots copies the sources that cost least for each job that will read them, as far as the budget goes.
 // It reports whether one had changed already, so that all must be decided again.
 func (r *run) takeSnapshots(ctx context.Context) (again bool) {
 	readers := map[*source.Found]int64{}
-	for _, job := range r.Jobs {
-		if !r.open(job) || r.decisions[job.Index].err != nil {
+	for _, job := range r.pipeline.Jobs {
+		if !r.open(job) || r.decision(job).Err != nil {
 			continue
 		}
 		for s := range job.Sources {
 			if s.Query != nil && (!s.Link || job.Command == nil) {
-				found, _ := r.Sources.Find(*s.Query) // which deciding has hashed
+				found, _ := r.pipeline.Sources.Find(*s.Query) // which deciding has hashed
 				readers[found]++
 			}
 		}
@@ -53,7 +54,7 @@ func (r *run) takeSnapshots(ctx context.Context) (again bool) {
 			continue
 		}
 		budget -= found.Cost()
-		err := r.Sources.TakeSnapshot(ctx, found, r.executor.SharedDir()) // after any other error, jobs read the files themselves
+		err := r.pipeline.Sources.TakeSnapshot(ctx, found, r.executor.SharedDir()) // after any other error, jobs read the files themselves
 		changed, is := errors.AsType[*source.ChangedError](err)
 		if is && r.passes <= mostStale && r.takeUp(ctx, changed.Path) == nil {
 			again = true
@@ -64,10 +65,11 @@ func (r *run) takeSnapshots(ctx context.Context) (again bool) {
 	return again
 }
 
-// takeUp makes the next pass see a changed file, unless a job of this run has read its source, or what was made from that. It returns that job.
+// takeUp makes the next pass see a changed file, unless a job of this run has read its source,
+// or what was made from that. It returns that job.
 func (r *run) takeUp(ctx context.Context, path string) (user *graph.Job) {
-	sources, affected := r.Sources.Affected(ctx, path), make([]bool, len(r.Jobs))
-	for _, job := range r.Jobs {
+	sources, affected := r.pipeline.Sources.Affected(ctx, path), make([]bool, len(r.pipeline.Jobs))
+	for _, job := range r.pipeline.Jobs {
 		for s := range job.Sources {
 			if s.Job != nil && affected[s.Job.Index] || s.Job == nil && sources[*s.Query] {
 				affected[job.Index] = true
@@ -77,7 +79,7 @@ func (r *run) takeUp(ctx context.Context, path string) (user *graph.Job) {
 			return job
 		}
 	}
-	r.Sources.Refresh(sources)
+	r.pipeline.Sources.Refresh(sources)
 	return nil
 }
 
@@ -91,7 +93,8 @@ func (s *scheduler) settleChanges() (again bool) {
 			users[c.Path] = user
 		}
 		if user == nil {
-			if again = true; !known {
+			again = true
+			if !known {
 				s.warn("%s: %v; deciding again what must run", c.report.job.Name, c.report.Err)
 			}
 		} else if !s.stopped {
@@ -106,12 +109,13 @@ func (s *scheduler) settleChanges() (again bool) {
 func (r *run) noteEdits(ctx context.Context) {
 	var edited []string
 	for _, found := range r.snapshots {
-		if r.Sources.Outdated(ctx, found) && ctx.Err() == nil {
+		if r.pipeline.Sources.Outdated(ctx, found) && ctx.Err() == nil {
 			edited = append(edited, source.Below(found.Shown, found.Glob))
 		}
 	}
 	slices.Sort(edited)
-	if edited = slices.Compact(edited); len(edited) > 1 {
+	edited = slices.Compact(edited)
+	if len(edited) > 1 {
 		r.warn("%s and %d more changed during this run, which used them as they were when it began; run again", edited[0], len(edited)-1)
 	} else if len(edited) == 1 {
 		r.warn("%s changed during this run, which used it as it was when it began; run again", edited[0])

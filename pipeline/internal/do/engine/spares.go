@@ -8,6 +8,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 )
 
@@ -19,17 +20,10 @@ type readers struct {
 	spared  map[string]bool
 }
 
-func (p *planner) origin(s graph.Source) string {
-	if s.Job == nil {
-		return p.Sources.Show(s.Query.Root)
-	}
-	return s.Job.Name + ":" + s.Job.Outputs[s.Output].Port
-}
-
-func (p *planner) origins(job *graph.Job) (origins []string) {
+func (r *run) origins(job *graph.Job) (origins []string) {
 	for s := range job.Sources {
 		if !s.Link {
-			origins = append(origins, p.origin(s))
+			origins = append(origins, r.pipeline.Origin(s))
 		}
 	}
 	slices.Sort(origins)
@@ -49,7 +43,7 @@ func (s *scheduler) countReaders(open []*graph.Job) {
 }
 
 func (s *scheduler) sharingFor(job *graph.Job) execute.Sharing {
-	sight := s.decisions[job.Index].sight
+	sight := s.decision(job).Sight
 	if !sight.Large {
 		return execute.Sharing{}
 	}
@@ -85,24 +79,24 @@ func (r *run) firstLinks(stage *graph.Stage) bool {
 
 // giveLinks decides a job again, after it has found no room for copies.
 func (s *scheduler) giveLinks(job *graph.Job) {
-	s.cramped[job.Index] = true
-	delete(s.claims, s.decisions[job.Index].key.Digest)
-	d := s.decideAndHold(job)
-	if d.state == MustRun && d.sight.NoRoom && s.firstLinks(job.Stage) {
+	s.planner.NoRoom(job)
+	d := s.decide(job)
+	if d.State == plan.MustRun && d.Sight.NoRoom && s.firstLinks(job.Stage) {
 		var names []string
 		var bytes int64
-		for _, f := range d.sight.Bulky() {
+		for _, f := range d.Sight.Bulky() {
 			names, bytes = append(names, f.Origin), bytes+f.Size
 		}
 		if len(names) > 3 {
 			names = append(names[:2], "more")
 		}
-		s.warn("%s: there is no room to copy %s (%s), so it gets symbolic links. A program that skips links, as find -type f and tar do, "+
-			"gives a wrong result, and one that writes to an input changes the original. For copies, free some room or use --store",
+		s.warn("%s: there is no room to copy %s (%s), so it gets symbolic links. "+
+			"A program that skips links, as find -type f and tar do, gives a wrong result, "+
+			"and one that writes to an input changes the original. For copies, free some room or use --store",
 			job.Stage.Name, strings.Join(names, ", "), humanize.Bytes(uint64(bytes)))
 	}
 	s.act(job)
-	if d.result != nil {
+	if d.Result != nil {
 		s.send(Settled{job})
 		s.release(job)
 	}

@@ -34,11 +34,12 @@ type Task struct {
 
 	CPUs int
 	GPUs []string
-	// Progress and Borrow serve a kind; see kind.Call.
-	Progress func(done, total int)
-	Borrow   func() (giveBack func(), ok bool)
-	Retrying func(cause error)
-	Warn     func(message string) // may be nil
+	// Progress and ExtraCore serve a kind; see kind.Call.
+	Progress  func(done, total int)
+	ExtraCore func() (release func(), ok bool)
+	Warn      func(message string) // may be nil
+	// Began is called when the task starts, which in a queue may be long after Run.
+	Began func()
 	// Computed is called when only waiting for the disk is left.
 	Computed func()
 
@@ -46,11 +47,12 @@ type Task struct {
 
 	// Parents are the keys of the results that it reads.
 	Parents []content.Digest
-	// Began is called when it leaves the queue.
-	Began func()
 	// queued is set by [Parcel.Open].
 	queued bool
 }
+
+// Retrying warns that a try has failed.
+func (t *Task) Retrying(cause error) { t.Warn(cause.Error() + "; trying again") }
 
 // An Executor runs tasks, any number at once.
 type Executor interface {
@@ -60,6 +62,9 @@ type Executor interface {
 	Stop()
 	// SharedDir is a folder, which may not exist yet, that all tasks can reach for as long as any runs.
 	SharedDir() string
+	// QueueSize is how many tasks it takes at once, whatever they ask for. It is 0 if they use this machine's resources.
+	QueueSize() int
+	Close()
 }
 
 // ErrWithdrawn ends a task that never began.
@@ -79,6 +84,12 @@ func (l *Local) SharedDir() string { return l.Session.SharedDir() }
 
 // Stop has nothing to do, since no task waits here.
 func (*Local) Stop() {}
+
+// QueueSize is 0.
+func (*Local) QueueSize() int { return 0 }
+
+// Close has nothing to do.
+func (*Local) Close() {}
 
 // A Failure is a job's own fault, with what is known of it.
 type Failure struct {
@@ -123,7 +134,8 @@ type attempt struct {
 
 // Run tries a task as often as it allows, and returns the key's result.
 func (l *Local) Run(ctx context.Context, t *Task) (*store.Result, error) {
-	if !t.queued { // or else the log has the earlier tries
+	if !t.queued { // or else it has begun, and the log has the earlier tries
+		t.Began()
 		if err := disk.Remove(t.Log); err != nil {
 			return nil, err
 		}

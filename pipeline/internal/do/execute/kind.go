@@ -21,7 +21,7 @@ import (
 func (a *attempt) runKind(ctx context.Context) error {
 	var warning sync.Mutex // a kind may warn from any goroutine
 	call := &kind.Call{
-		Inputs: map[string][]kind.File{}, OutDir: a.dir, Progress: a.Progress, Borrow: a.Borrow,
+		Inputs: map[string][]kind.File{}, OutDir: a.dir, Progress: a.Progress, Borrow: a.ExtraCore,
 		Log: func(line string) { fmt.Fprintln(a.log, line) },
 		Warn: func(message string) {
 			warning.Lock()
@@ -98,4 +98,20 @@ func (a *attempt) collectKind(ctx context.Context) (outputs []store.Output, err 
 		outputs = append(outputs, store.Output{Port: output.Port, Item: item})
 	}
 	return outputs, nil
+}
+
+// ExtraCores gives a kind the cores that its job holds beside the first, and then those from idle, which may be nil.
+func ExtraCores(held int, idle func() (release func(), ok bool)) func() (release func(), ok bool) {
+	inUse := make(chan struct{}, max(0, held-1))
+	return func() (func(), bool) {
+		select {
+		case inUse <- struct{}{}:
+			return func() { <-inUse }, true
+		default:
+		}
+		if idle == nil {
+			return nil, false
+		}
+		return idle()
+	}
 }

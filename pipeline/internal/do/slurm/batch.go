@@ -47,7 +47,7 @@ type batch struct {
 
 // An order is all that a worker is told.
 type order struct {
-	Project Project
+	Project projectPaths
 	Parcel  *execute.Parcel
 	// KillWait is the time between Slurm's SIGTERM and its SIGKILL.
 	KillWait time.Duration
@@ -74,7 +74,7 @@ func (b *batch) ofCluster() string {
 }
 
 // write makes the batch's folder, with the record last.
-func (b *batch) write(project Project, killWait time.Duration, tickets []*ticket) error {
+func (b *batch) write(project projectPaths, killWait time.Duration, tickets []*ticket) error {
 	names := map[*source.Found]string{}
 	send := func(found *source.Found) (_ string, err error) {
 		if names[found] == "" {

@@ -146,7 +146,7 @@ func TestPollingBacksOffAndHurries(t *testing.T) {
 		t.Errorf("after a long quiet, the wait is %v", wait)
 	}
 	if b.hurry(); time.Until(b.next) > b.least || b.due() {
-		t.Errorf("after news, the wait is %v", time.Until(b.next))
+		t.Errorf("after updates, the wait is %v", time.Until(b.next))
 	}
 }
 

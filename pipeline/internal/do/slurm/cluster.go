@@ -8,6 +8,7 @@
 package slurm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,24 +16,26 @@ import (
 	"sync"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 )
 
-// MostQueued is how many jobs are in the queue at once without -j: half of what a whole cluster holds by default.
-const MostQueued = 5000
+// defaultQueueSize is how many jobs are in the queue at once without -j: half of what a whole cluster holds by default.
+const defaultQueueSize = 5000
 
-// A Project is the paths that a worker needs beside its task.
-type Project struct{ File, Store, Digests string }
+// projectPaths are what a worker needs beside its task.
+type projectPaths struct{ File, Store, Digests string }
 
 // A Cluster is an [execute.Executor]. Its caller holds the project's lock.
 type Cluster struct {
-	project Project
-	local   *execute.Local
-	tell    func(text string, warning bool)
-	name    string // of the standing session, whose folder has the batches, the logs and the program
-	dir     string
+	project   projectPaths
+	queueSize int
+	local     *execute.Local
+	tell      func(text string, warning bool)
+	name      string // of the persistent session, whose folder has the batches, the logs and the program
+	dir       string
 
 	tickets  chan *ticket
 	stop     chan struct{}
@@ -46,8 +49,8 @@ type ticket struct {
 	flags []string
 	log   string
 	first bool
-	// news has nil when the job starts, and then the verdict.
-	news chan *verdict
+	// updates has nil when the job starts, and then the verdict.
+	updates chan *verdict
 
 	watch
 }
@@ -58,10 +61,14 @@ type verdict struct {
 }
 
 // Open calls nothing of Slurm's until there is a task. When ctx ends, the jobs that were submitted or awaited are cancelled.
-func Open(ctx context.Context, project Project, local *execute.Local, tell func(text string, warning bool)) *Cluster {
-	c := &Cluster{project: project, local: local, tell: tell, tickets: make(chan *ticket), stop: make(chan struct{})}
-	c.name = "slurm-" + content.Of([]byte(project.File)).Short()
-	c.dir = local.Session.StandingDir(c.name)
+// A queueSize of 0 is the default.
+func Open(ctx context.Context, p *project.Project, queueSize int, local *execute.Local, tell func(text string, warning bool)) *Cluster {
+	c := &Cluster{
+		project: projectPaths{p.File, p.Store.Dir, p.DigestsFile()}, queueSize: cmp.Or(queueSize, defaultQueueSize),
+		local: local, tell: tell, tickets: make(chan *ticket), stop: make(chan struct{}),
+	}
+	c.name = "slurm-" + content.Of([]byte(p.File)).Short()
+	c.dir = local.Session.PersistentDir(c.name)
 	ctx, cancel := context.WithCancel(ctx)
 	var driving sync.WaitGroup
 	driving.Go(func() { newDriver(c).drive(ctx) })
@@ -74,6 +81,9 @@ func Open(ctx context.Context, project Project, local *execute.Local, tell func(
 
 // Close removes all that no job needs any more.
 func (c *Cluster) Close() { c.close() }
+
+// QueueSize is the most jobs that are in Slurm's queue at once.
+func (c *Cluster) QueueSize() int { return c.queueSize }
 
 // SharedDir outlives a driver that is killed, as the jobs do.
 func (c *Cluster) SharedDir() string { return filepath.Join(c.dir, "shared") }
@@ -96,7 +106,7 @@ func (c *Cluster) Run(ctx context.Context, task *execute.Task) (*store.Result, e
 	began := sync.OnceFunc(task.Began)
 	var last error
 	for try := 0; ; try++ {
-		v := c.await(ctx, &ticket{Task: task, flags: flags, log: log, first: try == 0, news: make(chan *verdict, 2)}, began)
+		v := c.await(ctx, &ticket{Task: task, flags: flags, log: log, first: try == 0, updates: make(chan *verdict, 2)}, began)
 		if last != nil && errors.Is(v.err, execute.ErrWithdrawn) {
 			return nil, last
 		}
@@ -114,7 +124,7 @@ func (c *Cluster) await(ctx context.Context, t *ticket, began func()) verdict {
 		select {
 		case tickets <- t:
 			tickets = nil
-		case v := <-t.news:
+		case v := <-t.updates:
 			if v != nil {
 				return *v
 			}

@@ -117,12 +117,12 @@ func (d *driver) accept(t *ticket) {
 	}
 	delete(d.orphans, t.Key.Digest)
 	d.follow(t, orphan)
-	t.doubted = true
+	t.adopted = true
 }
 
 func (d *driver) enqueue(t *ticket) {
 	if d.stopped {
-		t.news <- &verdict{err: execute.ErrWithdrawn}
+		t.updates <- &verdict{err: execute.ErrWithdrawn}
 		return
 	}
 	if t.watch, d.ready = (watch{began: t.began}), append(d.ready, t); d.silentSince.IsZero() {
@@ -155,7 +155,7 @@ func (d *driver) discard(b *batch) {
 // withdraw lets the running jobs finish, as a local run does after a failure.
 func (d *driver) withdraw(ctx context.Context) {
 	for _, t := range d.ready {
-		t.news <- &verdict{err: execute.ErrWithdrawn}
+		t.updates <- &verdict{err: execute.ErrWithdrawn}
 	}
 	d.ready = nil
 	d.cancel(ctx, d.awaited(), "--state=PENDING")
@@ -189,7 +189,7 @@ func (d *driver) leave(ctx context.Context) {
 		d.tell("an earlier run's jobs, which this one did not need, are still on Slurm; to end them: scancel "+line, false)
 	}
 	if d.session != nil {
-		d.session.Leave()
+		d.session.Detach()
 	}
 	if len(d.batches) == 0 {
 		_ = disk.RemoveAll(d.dir) // what stays costs only space, until the next run

@@ -46,7 +46,7 @@ func (d *driver) submit(ctx context.Context) {
 		}
 		d.ready, d.silentSince = rest, time.Time{}
 		for i := 0; err != nil && ctx.Err() == nil && i < len(alike); i++ {
-			alike[i].news <- &verdict{err: err}
+			alike[i].updates <- &verdict{err: err}
 		}
 	}
 }
@@ -81,7 +81,7 @@ func (d *driver) prepare(ctx context.Context) (err error) {
 	}
 	d.site = parseSite(config)
 	if d.session == nil {
-		if d.session, err = d.local.Session.Stand(ctx, d.name); err != nil {
+		if d.session, err = d.local.Session.BeginPersistent(ctx, d.name); err != nil {
 			return err
 		}
 	}

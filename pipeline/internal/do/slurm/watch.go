@@ -22,8 +22,8 @@ type watch struct {
 	status
 	receipt *execute.Receipt
 	began   bool
-	// doubted is set for an earlier run's job, until it is seen at work or waiting. If it never is, it is submitted again.
-	doubted bool
+	// adopted is set for an earlier run's job, until it is seen at work or waiting. If it never is, it is submitted again.
+	adopted bool
 	missed  bool      // it was missing from the queue, and its order is removed
 	ended   time.Time // when it was first known to be over
 }
@@ -46,8 +46,8 @@ func (d *driver) check(ctx context.Context) {
 		if files[t.batch] == nil {
 			files[t.batch] = list(t.dir)
 		}
-		if t.doubted && !t.missed && !t.over() && t.state != "COMPLETING" && !files[t.batch][strconv.Itoa(t.index)+receiptFile] && !d.outdated(ctx, t) {
-			t.doubted, waited = false, waited+1
+		if t.adopted && !t.missed && !t.over() && t.state != "COMPLETING" && !files[t.batch][strconv.Itoa(t.index)+receiptFile] && !d.outdated(ctx, t) {
+			t.adopted, waited = false, waited+1
 		}
 		d.look(t, files[t.batch])
 		v, again := d.judge(ctx, t)
@@ -63,7 +63,7 @@ func (d *driver) check(ctx context.Context) {
 		if d.release(t); again {
 			d.enqueue(t)
 		} else {
-			t.news <- v
+			t.updates <- v
 		}
 	}
 	if d.out = slices.DeleteFunc(d.out, func(t *ticket) bool { return t.batch == nil }); waited > 0 {
@@ -94,9 +94,9 @@ func (d *driver) outdated(ctx context.Context, t *ticket) bool {
 
 func (d *driver) look(t *ticket, files map[string]bool) {
 	name := strconv.Itoa(t.index)
-	if !t.began && !t.doubted && files[name+outputFile] {
+	if !t.began && !t.adopted && files[name+outputFile] {
 		t.began = true
-		t.news <- nil
+		t.updates <- nil
 	}
 	var receipt execute.Receipt
 	if !files[name+receiptFile] || load(t.file(t.index, receiptFile), &receipt) != nil {
@@ -132,7 +132,7 @@ func (d *driver) poll(ctx context.Context) {
 			t.missed = disk.Remove(t.file(t.index, orderFile)) == nil
 			d.polls.hurry()
 		default:
-			if t.state, t.ended = "", time.Now(); !t.doubted {
+			if t.state, t.ended = "", time.Now(); !t.adopted {
 				forgotten[t.Cluster] = append(forgotten[t.Cluster], t)
 			}
 		}
@@ -165,7 +165,7 @@ func (d *driver) explainWait(t *ticket) {
 // judge returns nothing while a job's fate is open. A failure waits for Slurm's word, which may name its true cause.
 func (d *driver) judge(ctx context.Context, t *ticket) (_ *verdict, again bool) {
 	succeeded := t.receipt != nil && t.receipt.Result != nil
-	if (succeeded || !t.ended.IsZero()) && !t.Force || succeeded && !t.doubted {
+	if (succeeded || !t.ended.IsZero()) && !t.Force || succeeded && !t.adopted {
 		// This also finds the result of a worker that was killed before it could leave a receipt.
 		result, _ := d.local.Session.Hit(t.Key.Digest)
 		if result != nil && (!t.Force || !result.Started.Before(t.receipt.Result.Started)) {
@@ -175,7 +175,7 @@ func (d *driver) judge(ctx context.Context, t *ticket) (_ *verdict, again bool) 
 	switch waited := time.Since(t.ended); {
 	case t.ended.IsZero():
 		return nil, false
-	case t.doubted:
+	case t.adopted:
 		return nil, true
 	case d.stopped && !t.began && t.receipt == nil && (t.state == "CANCELLED" || t.state == ""):
 		return &verdict{err: execute.ErrWithdrawn}, false

@@ -72,14 +72,6 @@ func (o order) fill(
 	given, _ := strconv.Atoi(cmp.Or(os.Getenv("SLURM_CPUS_PER_TASK"), os.Getenv("SLURM_CPUS_ON_NODE"))) // as with --cpus-per-gpu
 	task.CPUs, task.Warn = max(1, given), warn
 	task.GPUs = strings.FieldsFunc(os.Getenv("CUDA_VISIBLE_DEVICES"), func(r rune) bool { return r == ',' })
-	spare := make(chan struct{}, task.CPUs-1)
-	task.Borrow = func() (func(), bool) {
-		select {
-		case spare <- struct{}{}:
-			return func() { <-spare }, true
-		default:
-			return nil, false
-		}
-	}
+	task.ExtraCore = execute.ExtraCores(task.CPUs, nil)
 	return local.Run(ctx, task)
 }

@@ -55,6 +55,15 @@ func (d *Digest) UnmarshalText(text []byte) error {
 	return err
 }
 
+// Join puts digests end to end, as raw bytes.
+func Join(digests []Digest) []byte {
+	text := make([]byte, 0, len(digests)*sha256.Size)
+	for _, digest := range digests {
+		text = append(text, digest[:]...)
+	}
+	return text
+}
+
 // Mode is all that is kept of a file's type and permissions.
 type Mode string
 

@@ -161,7 +161,7 @@ func (f *Fetcher) file(item content.Item) error {
 }
 
 // Keep puts results that came from the remote into the store, so that they are hits without it: as
-// the store's own if it holds their outputs, and otherwise as borrowed.
+// the store's own if it holds their outputs, and otherwise as a record of the remote's.
 func (f *Fetcher) Keep(found []*store.Result) error {
 	notes := map[content.Digest]func() bool{}
 	for _, result := range found {
@@ -178,7 +178,7 @@ func (f *Fetcher) Keep(found []*store.Result) error {
 			kept.Log = content.Item{}
 		}
 		if !whole || f.ctx.Err() != nil { // after an interruption, the next run gets the log and notes
-			return f.session.Borrow(result, string(f.remote.URL))
+			return f.session.RecordRemote(result, string(f.remote.URL))
 		}
 		return f.session.Adopt(f.ctx, &kept)
 	})

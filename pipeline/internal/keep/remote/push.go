@@ -24,6 +24,8 @@ type Job struct {
 
 // PushOptions say how far a push trusts the remote.
 type PushOptions struct {
+	// Ensure, if set, gets outputs that are only in another remote.
+	Ensure func(context.Context, ...content.Item) error
 	// Verify hashes the remote's objects, instead of comparing their sizes.
 	Verify bool
 	// Force replaces a sound result that has other outputs.
@@ -105,8 +107,13 @@ func (p *pusher) pack(each *parcel) error {
 		return err
 	}
 	same := theirs != nil && slices.Equal(theirs.Outputs, each.Outputs)
-	if same && !p.store.HoldsAll(each.Outputs) { // it was borrowed, and never downloaded
+	if same && !p.store.HoldsAll(each.Outputs) { // it is the remote's, and was never downloaded
 		if whole, err := p.whole(theirs); whole || err != nil {
+			return err
+		}
+	}
+	if p.Ensure != nil {
+		if err := p.Ensure(p.ctx, store.Items(each.Outputs)...); err != nil {
 			return err
 		}
 	}

@@ -28,6 +28,15 @@ type Output struct {
 	content.Item
 }
 
+// Items leaves out the ports.
+func Items(outputs []Output) []content.Item {
+	items := make([]content.Item, len(outputs))
+	for i, output := range outputs {
+		items[i] = output.Item
+	}
+	return items
+}
+
 // Encode gives the bytes of a result's file.
 func (r *Result) Encode() []byte {
 	body, _ := json.Marshal(r) // it holds nothing that JSON cannot
@@ -48,12 +57,12 @@ func DecodeResult(key content.Digest, text []byte) (*Result, error) {
 	return r, nil
 }
 
-// Result returns nil and no error for a key that has none, not even a borrowed one.
+// Result returns nil and no error for a key that has none, not even a remote's.
 func (s *Store) Result(key content.Digest) (*Result, error) {
 	if r, err := s.resultIn(results, key); r != nil || err != nil {
 		return r, err
 	}
-	return s.Borrowed(key), nil
+	return s.RemoteResult(key), nil
 }
 
 func (s *Store) resultIn(folder string, key content.Digest) (*Result, error) {

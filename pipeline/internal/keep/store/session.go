@@ -93,11 +93,7 @@ func (s *Session) Hold(ctx context.Context, work func() ([]content.Digest, error
 	if err != nil || len(keys) == 0 {
 		return err
 	}
-	text := make([]byte, 0, len(keys)*len(keys[0]))
-	for _, key := range keys {
-		text = append(text, key[:]...)
-	}
-	_, err = s.keys.Write(text)
+	_, err = s.keys.Write(content.Join(keys))
 	return err
 }
 

@@ -16,7 +16,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
@@ -28,8 +27,6 @@ type Store struct {
 	Dir    string
 	format Format
 	sound  sync.Map // the digests of the objects that this process has hashed
-
-	supplier atomic.Pointer[Supplier]
 }
 
 // The folders of a store.
@@ -55,7 +52,7 @@ func Open(dir string) (*Store, error) {
 	allowed := []string{"format", ".gitignore", "lost+found"}
 	// One that was deleted under a run has whatever that run made next, and no mark. Elsewhere, those names may be a user's.
 	if filepath.Base(filepath.Dir(dir)) == ".fovea" {
-		allowed = append(allowed, objects, results, sessions, failed, projects, borrowed, "lock")
+		allowed = append(allowed, objects, results, sessions, failed, projects, remoteResults, "lock")
 	}
 	if s.has(sessions) && s.has("lock") && s.has(".gitignore") {
 		return s, nil // one that has lost only its mark
@@ -99,16 +96,6 @@ func (e *DamageError) Error() string {
 	return e.What + " is damaged in the store"
 }
 
-// Has is [Store.Holds], after the supplier has had its chance.
-func (s *Store) Has(item content.Item) error {
-	if s.Holds(item) == nil {
-		return nil
-	} else if err := s.supply(context.Background(), item); err != nil {
-		return err
-	}
-	return s.Holds(item)
-}
-
 // Holds checks an object without reading it.
 func (s *Store) Holds(item content.Item) error {
 	info, err := disk.Stat(s.Path(item.Digest))
@@ -136,9 +123,6 @@ func (s *Store) judge(item content.Item, found content.Digest, err error) error 
 
 // Verify hashes a file, or all the files of a folder, unless this process already has.
 func (s *Store) Verify(ctx context.Context, item content.Item) error {
-	if err := s.supply(ctx, item); err != nil {
-		return err
-	}
 	if item.Mode == content.Folder {
 		return s.Each(item, func(file content.Item) error {
 			if file.Mode == content.Folder {
@@ -167,9 +151,6 @@ func (s *Store) Read(item content.Item) ([]byte, error) {
 
 // Listing returns what is in a stored folder.
 func (s *Store) Listing(folder content.Item) (content.Listing, error) {
-	if err := s.supply(context.Background(), folder); err != nil {
-		return nil, err
-	}
 	text, err := s.Read(folder)
 	if err != nil {
 		return nil, err
@@ -201,9 +182,6 @@ func (s *Store) Each(folder content.Item, use func(content.Item) error) error {
 
 // CopyOut makes a plain copy of a file or folder, at a path where nothing is.
 func (s *Store) CopyOut(ctx context.Context, item content.Item, to string) error {
-	if err := s.supply(ctx, item); err != nil {
-		return err
-	}
 	if item.Mode != content.Folder {
 		if item.Size >= threshold.Bulky && disk.Reflink(s.Path(item.Digest), to, disk.Perm(item.Mode)) {
 			return s.Verify(ctx, item)

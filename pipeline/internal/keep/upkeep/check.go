@@ -17,7 +17,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
@@ -49,7 +49,7 @@ type checker struct {
 }
 
 // Check reads every byte of a store, and the records of a project, which may be nil. Only with repair does it change any.
-func Check(ctx context.Context, s *store.Store, project *engine.Project, repair bool, waiting func()) (_ *Checkup, err error) {
+func Check(ctx context.Context, s *store.Store, proj *project.Project, repair bool, waiting func()) (_ *Checkup, err error) {
 	c := &checker{store: s, jobs: map[content.Digest]string{}, damaged: map[content.Digest]string{}}
 	if s.Exists() {
 		if held, err := s.Lock(ctx, true, waiting); err == nil { // one that cannot be written can still be checked
@@ -57,8 +57,8 @@ func Check(ctx context.Context, s *store.Store, project *engine.Project, repair 
 		}
 	}
 	var latest *history.Run
-	if project != nil {
-		if latest, err = c.checkHistory(project.History); err != nil {
+	if proj != nil {
+		if latest, err = c.checkHistory(proj.History); err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +78,7 @@ func Check(ctx context.Context, s *store.Store, project *engine.Project, repair 
 		c.remove(s.Path(digest), c.damaged[digest])
 	}
 	for i := 0; latest != nil && i < len(latest.Jobs); i++ {
-		if job := latest.Jobs[i]; !job.Key.IsZero() && !usable[job.Key] && s.Borrowed(job.Key) == nil {
+		if job := latest.Jobs[i]; !job.Key.IsZero() && !usable[job.Key] && s.RemoteResult(job.Key) == nil {
 			c.Lost = append(c.Lost, job.Name)
 		}
 	}

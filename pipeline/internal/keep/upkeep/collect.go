@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
@@ -22,7 +22,7 @@ import (
 // CollectOptions are the choices of one gc.
 type CollectOptions struct {
 	// Project is nil to tidy a store for its users, without dropping any of their runs.
-	Project *engine.Project
+	Project *project.Project
 	Library graph.Library
 
 	DryRun   bool

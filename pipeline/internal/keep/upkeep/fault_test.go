@@ -17,6 +17,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk/disktest"
 	"github.com/fovea-dag/fovea/stages/table"
@@ -88,14 +89,14 @@ func within(files map[string]string, folder string) map[string]string {
 	return files
 }
 
-func open(dir string) *engine.Project {
-	return must(engine.Open(filepath.Join(dir, "pipeline.yaml"), ""))
+func open(dir string) *project.Project {
+	return must(project.Open(filepath.Join(dir, "pipeline.yaml"), ""))
 }
 
 // build runs a project, and returns its jobs' errors with its own.
 func build(t testing.TB, dir string) (engine.Summary, error) {
 	var failures []error
-	summary, err := must(open(dir).Load(library, nil)).Run(t.Context(), engine.RunOptions{CPUs: 1, Events: func(event engine.Event) {
+	summary, err := engine.Run(t.Context(), must(open(dir).Load(library, nil)), engine.RunOptions{CPUs: 1, Events: func(event engine.Event) {
 		if e, is := event.(engine.Finished); is {
 			failures = append(failures, e.Err)
 		}
@@ -104,10 +105,10 @@ func build(t testing.TB, dir string) (engine.Summary, error) {
 }
 
 func lockAndCollect(t testing.TB, dir string) error {
-	project := open(dir)
-	_, _, err := WriteLock(t.Context(), project, library, nil)
+	proj := open(dir)
+	_, _, err := WriteLock(t.Context(), proj, library, nil)
 	if err == nil {
-		_, err = Collect(t.Context(), project.Store, CollectOptions{Project: project, Library: library, KeepRuns: 1})
+		_, err = Collect(t.Context(), proj.Store, CollectOptions{Project: proj, Library: library, KeepRuns: 1})
 	}
 	return err
 }
@@ -211,8 +212,8 @@ func (s scene) recover(t *testing.T, dir string, before, clean map[string]string
 			return fmt.Errorf("it left %s holding %q", folder, is)
 		}
 	}
-	project := open(dir)
-	if found := must(Check(t.Context(), project.Store, project, false, nil)); len(found.Faults) > 0 {
+	proj := open(dir)
+	if found := must(Check(t.Context(), proj.Store, proj, false, nil)); len(found.Faults) > 0 {
 		return fmt.Errorf("fsck finds %s: %s", found.Faults[0].Path, found.Faults[0].Text)
 	}
 	if summary, err := build(t, dir); err != nil {
@@ -223,7 +224,7 @@ func (s scene) recover(t *testing.T, dir string, before, clean map[string]string
 	if err := lockAndCollect(t, dir); err != nil {
 		return fmt.Errorf("the next gc: %w", err)
 	}
-	if found := must(Check(t.Context(), project.Store, project, false, nil)); len(found.Faults)+len(found.Lost) > 0 || found.Results != 4 {
+	if found := must(Check(t.Context(), proj.Store, proj, false, nil)); len(found.Faults)+len(found.Lost) > 0 || found.Results != 4 {
 		return fmt.Errorf("after the next run and gc, fsck finds %+v", found)
 	}
 	if names := entries(dir); len(names) != len([]string{".fovea", "data", "fovea.lock", "pipeline.yaml", "rows.csv"}) {

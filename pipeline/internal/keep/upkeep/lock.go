@@ -12,7 +12,8 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/lock"
@@ -28,34 +29,34 @@ func (e *UnbuiltError) Error() string {
 	return fmt.Sprintf("%s is not up to date (%s)", e.Job.Name, strings.Join(e.Job.Reasons, "; "))
 }
 
-func latestSet(project *engine.Project) []string {
-	if latest := project.History.Latest(); latest != nil {
+func latestSet(proj *project.Project) []string {
+	if latest := proj.History.Latest(); latest != nil {
 		return latest.Set
 	}
 	return nil
 }
 
-func survey(ctx context.Context, project *engine.Project, library graph.Library, set []string) (*engine.Pipeline, *history.Run, error) {
-	pipeline, err := project.Load(library, set)
+func survey(ctx context.Context, proj *project.Project, library graph.Library, set []string) (*project.Pipeline, *history.Run, error) {
+	pipeline, err := proj.Load(library, set)
 	if err != nil {
 		return nil, nil, err
 	}
-	run, err := pipeline.Survey(ctx)
+	run, err := plan.Survey(ctx, pipeline)
 	return pipeline, run, err
 }
 
 // WriteLock locks the pipeline as it is now, with the --set of its latest run. All of it must be built.
-func WriteLock(ctx context.Context, project *engine.Project, library graph.Library, waiting func()) (_ *lock.Lock, changed bool, _ error) {
-	path := lock.Path(project.File)
+func WriteLock(ctx context.Context, proj *project.Project, library graph.Library, waiting func()) (_ *lock.Lock, changed bool, _ error) {
+	path := lock.Path(proj.File)
 	if _, err := lock.Read(path); errors.Is(err, lock.ErrNewer) {
-		return nil, false, engine.Usage(err)
+		return nil, false, project.Usage(err)
 	}
-	held, err := project.Exclude(ctx, waiting)
+	held, err := proj.Lock(ctx, waiting)
 	if err != nil {
 		return nil, false, err
 	}
 	defer held.Close()
-	pipeline, run, err := survey(ctx, project, library, latestSet(project))
+	pipeline, run, err := survey(ctx, proj, library, latestSet(proj))
 	if err != nil {
 		return nil, false, err
 	}
@@ -66,16 +67,16 @@ func WriteLock(ctx context.Context, project *engine.Project, library graph.Libra
 	for _, job := range pipeline.Jobs {
 		unlisted[job.Name] = job.Unlisted
 	}
-	l := lock.Of(run, project.Store)
+	l := lock.Of(run, proj.Store)
 	for i, job := range l.Jobs {
 		l.Jobs[i].Unlisted = unlisted[job.Name]
 	}
-	if err := project.Store.Pin(project.History.Dir, "lock", l.Roots()); err != nil {
+	if err := proj.Store.Pin(proj.History.Dir, "lock", l.Roots()); err != nil {
 		return nil, false, err
 	}
 	text := l.Encode()
 	if old, _ := os.ReadFile(path); bytes.Equal(old, text) {
 		return l, false, nil
 	}
-	return l, true, disk.ReplaceVia(filepath.Join(project.Dir, ".draft."+filepath.Base(path)), path, text)
+	return l, true, disk.ReplaceVia(filepath.Join(proj.Dir, ".draft."+filepath.Base(path)), path, text)
 }

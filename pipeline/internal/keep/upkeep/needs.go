@@ -6,17 +6,17 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/lock"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 )
 
 // eachRun reads a project's records, newest first. One that another gc drops meanwhile is passed over.
-func eachRun(project *engine.Project, use func(*history.Run)) error {
-	ids, err := project.History.IDs()
+func eachRun(proj *project.Project, use func(*history.Run)) error {
+	ids, err := proj.History.IDs()
 	for _, id := range slices.Backward(ids) {
-		if run, readErr := project.History.Read(id); readErr == nil {
+		if run, readErr := proj.History.Read(id); readErr == nil {
 			use(run)
 		} else if !errors.Is(readErr, fs.ErrNotExist) {
 			err = readErr
@@ -26,17 +26,17 @@ func eachRun(project *engine.Project, use func(*history.Run)) error {
 }
 
 // keepProject keeps a project's lock, its published files, its failed tries and the runs that wanted accepts.
-func (c *collector) keepProject(project *engine.Project, wanted func(*history.Run) bool) error {
-	l, lockErr := lock.Read(lock.Path(project.File))
+func (c *collector) keepProject(proj *project.Project, wanted func(*history.Run) bool) error {
+	l, lockErr := lock.Read(lock.Path(proj.File))
 	if l != nil {
 		c.follow(l.Roots()).keep()
 	}
-	c.follow(store.Roots{Items: project.Published()}).keep()
+	c.follow(store.Roots{Items: proj.Published()}).keep()
 	latest := true
-	return errors.Join(lockErr, eachRun(project, func(run *history.Run) {
+	return errors.Join(lockErr, eachRun(proj, func(run *history.Run) {
 		for _, job := range run.Jobs {
 			if c.stages[job.Key] = job.Stage; latest && job.Error != "" {
-				c.tries[project.FailedDir(job.Name)] = true
+				c.tries[proj.FailedDir(job.Name)] = true
 			}
 		}
 		if latest, c.starts[run.Started.UnixNano()] = false, true; wanted(run) {
@@ -96,13 +96,13 @@ func (c *collector) keepNeighbours() error {
 		} else if c.Project != nil && entry.History == c.Project.History.Dir {
 			continue
 		}
-		file, runs := engine.FileOf(entry.History), 0
-		project, err := engine.Open(file, c.store.Dir)
+		file, runs := project.FileOf(entry.History), 0
+		proj, err := project.Open(file, c.store.Dir)
 		if err == nil {
-			err = c.keepProject(project, func(*history.Run) bool { runs++; return true })
+			err = c.keepProject(proj, func(*history.Run) bool { runs++; return true })
 		}
 		switch {
-		case project == nil || runs == 0 && err == nil:
+		case proj == nil || runs == 0 && err == nil:
 			unreached = append(unreached, entry)
 			continue
 		case err != nil:
@@ -117,7 +117,7 @@ func (c *collector) keepNeighbours() error {
 			continue
 		}
 		c.keepPins(entry)
-		c.Notes = append(c.Notes, fmt.Sprintf("%s cannot be reached, so its latest run, tags and lock are kept; if it is gone for good, delete %s", engine.FileOf(entry.History), entry.Path))
+		c.Notes = append(c.Notes, fmt.Sprintf("%s cannot be reached, so its latest run, tags and lock are kept; if it is gone for good, delete %s", project.FileOf(entry.History), entry.Path))
 	}
 	return nil
 }

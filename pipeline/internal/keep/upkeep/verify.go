@@ -9,9 +9,9 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/lock"
-	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 )
 
 // A Verdict is how a rebuild compares with the lock, or with a run.
@@ -34,43 +34,61 @@ type Difference struct {
 }
 
 // Verify rebuilds the selected jobs, with the --set that they had and then with set.
-func Verify(ctx context.Context, project *engine.Project, library graph.Library, set []string, options engine.RunOptions) (*Verdict, error) {
+func Verify(ctx context.Context, proj *project.Project, library graph.Library, set []string, options engine.RunOptions) (*Verdict, error) {
 	v := &Verdict{}
-	before, err := v.baseline(project)
+	before, err := v.baseline(proj)
 	if err != nil {
-		return nil, engine.Usage(err)
+		return nil, project.Usage(err)
 	}
-	pipeline, err := project.Load(library, slices.Concat(before.Set, set))
+	pipeline, err := proj.Load(library, slices.Concat(before.Set, set))
 	if err != nil {
 		return nil, err
 	}
 	options.KeepGoing = true
-	return v, pipeline.Rebuild(ctx, options, func(run *history.Run, scratch *store.Store) error {
-		c := comparison{before: index(before, project.Store), after: index(lock.Of(run, scratch), scratch)}
-		v.compare(ctx, c, pipeline.Jobs, run)
-		for _, job := range before.Jobs {
-			if len(options.Select) == 0 && run.Job(job.Name) == nil {
-				v.Differences = append(v.Differences, Difference{Job: job.Name, Causes: []Cause{{ByPipeline, "it no longer has this job"}}})
-			}
+	if _, _, err := pipeline.Select(options.Select); err != nil {
+		return nil, project.Usage(err)
+	}
+	// In a session, the rebuild has the store's room, and is cleared after a crash.
+	session, err := pipeline.BeginSession(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer session.End()
+	scratch, err := pipeline.InScratch(session)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := engine.Run(ctx, scratch, options); err != nil {
+		return nil, err
+	}
+	run, err := scratch.History.Find("")
+	if err != nil {
+		return nil, fmt.Errorf("the rebuild: %w", err)
+	}
+	c := comparison{before: index(before, pipeline.Store), after: index(lock.Of(run, scratch.Store), scratch.Store)}
+	v.compare(ctx, c, pipeline.Jobs, run)
+	for _, job := range before.Jobs {
+		if len(options.Select) == 0 && run.Job(job.Name) == nil {
+			v.Differences = append(v.Differences, Difference{Job: job.Name, Causes: []Cause{{ByPipeline, "it no longer has this job"}}})
 		}
-		return ctx.Err()
-	})
+	}
+	return v, ctx.Err()
 }
 
-func (v *Verdict) baseline(project *engine.Project) (*lock.Lock, error) {
-	path := lock.Path(project.File)
+func (v *Verdict) baseline(proj *project.Project) (*lock.Lock, error) {
+	path := lock.Path(proj.File)
 	l, err := lock.Read(path)
 	if v.Against, v.Locked = filepath.Base(path), true; l != nil || err != nil {
 		return l, err
 	}
-	run, err := project.History.Find("")
+	run, err := proj.History.Find("")
 	if errors.Is(err, history.ErrEmpty) {
 		return nil, fmt.Errorf("there is no %s to compare with, and %w", v.Against, err)
 	} else if err != nil {
 		return nil, err
 	}
 	v.Against, v.Locked = fmt.Sprint("run @", run.ID), false
-	return lock.Of(run, project.Store), nil
+	return lock.Of(run, proj.Store), nil
 }
 
 func (v *Verdict) compare(ctx context.Context, c comparison, jobs []*graph.Job, run *history.Run) {

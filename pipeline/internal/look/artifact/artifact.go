@@ -9,12 +9,12 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 )
 
 // An Artifact is what a reference names: a file, or one output of the jobs of a stage.
@@ -26,7 +26,7 @@ type Artifact struct {
 	// Freshness is nil until it is asked for, which takes time and runs the pipeline's tools.
 	Freshness *Freshness
 
-	store *store.Store
+	cache *cache.Cache
 }
 
 // A Part is one job's file or folder.
@@ -42,23 +42,24 @@ type Part struct {
 func FromPath(name string) (*Artifact, error) {
 	info, err := disk.Stat(name)
 	if disk.Absent(err) {
-		return nil, engine.Usage(fmt.Errorf("%s does not exist", name))
+		return nil, project.Usage(fmt.Errorf("%s does not exist", name))
 	} else if err == nil && info.Mode == "" {
-		return nil, engine.Usage(fmt.Errorf("%s is neither a file nor a folder", name))
+		return nil, project.Usage(fmt.Errorf("%s is neither a file nor a folder", name))
 	}
 	return &Artifact{Name: name, Parts: []Part{{Item: content.Item{Name: filepath.Base(name), Mode: info.Mode, Size: info.Size}, path: name}}}, err
 }
 
 // A Finder resolves references against a project's history. They resolve whatever the faults of the pipeline file.
 type Finder struct {
-	*engine.Project
+	*project.Project
 	Library graph.Library
+	Cache   *cache.Cache
 	runs    map[string]*history.Run
 }
 
 // NewFinder makes a finder, for which the latest run stays the one that it first read.
-func NewFinder(project *engine.Project, library graph.Library) Finder {
-	return Finder{project, library, map[string]*history.Run{}}
+func NewFinder(proj *project.Project, library graph.Library) Finder {
+	return Finder{proj, library, proj.NewCache(), map[string]*history.Run{}}
 }
 
 // Run reads a record by what follows its @, or the latest for "".
@@ -82,7 +83,7 @@ func (f Finder) Find(text string) (*Artifact, error) {
 	if err != nil {
 		return nil, f.notFound(typed, run, err)
 	}
-	a := &Artifact{Name: target.Selector() + ":" + target.Port, Run: run, store: f.Store}
+	a := &Artifact{Name: target.Selector() + ":" + target.Port, Run: run, cache: f.Cache}
 	if typed.Run != "" {
 		a.Name += fmt.Sprint("@", run.ID)
 	}
@@ -113,13 +114,13 @@ func (f Finder) Jobs(text string) ([]*history.Job, *history.Run, error) {
 func (f Finder) locate(text string) (ref.Ref, *history.Run, error) {
 	typed, err := ref.Parse(text)
 	if err != nil {
-		return typed, nil, engine.Usage(withPathHint(text, err))
+		return typed, nil, project.Usage(withPathHint(text, err))
 	}
 	run, err := f.Run(typed.Run)
 	if errors.Is(err, history.ErrEmpty) {
 		return typed, nil, f.notFound(typed, nil, err)
 	}
-	return typed, run, engine.Usage(err)
+	return typed, run, project.Usage(err)
 }
 
 func withPathHint(text string, err error) error {
@@ -133,7 +134,7 @@ func withPathHint(text string, err error) error {
 func (f Finder) notFound(typed ref.Ref, run *history.Run, cause error) error {
 	if run != nil {
 		if _, err := run.Pick(typed); err == nil || typed.Run != "" {
-			return engine.Usage(cause)
+			return project.Usage(cause)
 		}
 	}
 	if pipeline, err := f.Load(f.Library, nil); err == nil {
@@ -143,17 +144,17 @@ func (f Finder) notFound(typed ref.Ref, run *history.Run, cause error) error {
 			cause = err
 		}
 	}
-	return engine.Usage(withPathHint(typed.Selector(), cause))
+	return project.Usage(withPathHint(typed.Selector(), cause))
 }
 
 func notBuilt(job string, typed ref.Ref, failed bool) error {
 	switch {
 	case typed.Run != "":
-		return engine.Usage(fmt.Errorf("%s had no output in run @%s", job, typed.Run))
+		return project.Usage(fmt.Errorf("%s had no output in run @%s", job, typed.Run))
 	case failed:
-		return engine.Usage(fmt.Errorf("%s failed, and has no output; see why with: fovea logs %[1]s, and build it with: fovea run %s", job, typed.Selector()))
+		return project.Usage(fmt.Errorf("%s failed, and has no output; see why with: fovea logs %[1]s, and build it with: fovea run %s", job, typed.Selector()))
 	}
-	return engine.Usage(fmt.Errorf("%s is not built yet; build it with: fovea run %s", job, typed.Selector()))
+	return project.Usage(fmt.Errorf("%s is not built yet; build it with: fovea run %s", job, typed.Selector()))
 }
 
 // Jobs lists the jobs that made the parts of a stored artifact.

@@ -12,6 +12,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 	"github.com/fovea-dag/fovea/schemas"
@@ -40,26 +41,30 @@ func (a *Artifact) Files(ctx context.Context, verifyUpTo int64) (files []File, e
 			return []File{{Item: part.Item, Path: part.path}}, nil
 		}
 		add := func(item content.Item, below string) error {
-			file := File{Item: item, Path: a.store.Path(item.Digest), Labels: part.Labels, below: below}
+			file := File{Item: item, Path: a.cache.Store.Path(item.Digest), Labels: part.Labels, below: below}
 			file.Name = path.Join(part.Name, below)
 			files = append(files, file)
-			if item.Size > verifyUpTo {
-				return a.store.Has(item)
+			if err := a.cache.Ensure(ctx, item); err != nil {
+				return err
 			}
-			return a.store.Verify(ctx, item)
+			if item.Size > verifyUpTo {
+				return a.cache.Store.Holds(item)
+			}
+			return a.cache.Store.Verify(ctx, item)
 		}
-		if part.Mode == content.Folder {
-			err = a.store.Each(part.Item, func(item content.Item) error {
+		err = a.cache.Ensure(ctx, part.Item)
+		if err == nil && part.Mode == content.Folder {
+			err = a.cache.Store.Each(part.Item, func(item content.Item) error {
 				if item.Mode == content.Folder {
 					return nil
 				}
 				return add(item, item.Name)
 			})
-		} else {
+		} else if err == nil {
 			err = add(part.Item, "")
 		}
 		if store.IsDamage(err) {
-			return nil, fmt.Errorf("%s: %w (%s); make it again with: fovea run %[1]s", part.Job.Name, err, a.store.Dir)
+			return nil, fmt.Errorf("%s: %w (%s); make it again with: fovea run %[1]s", part.Job.Name, err, a.cache.Store.Dir)
 		} else if err != nil {
 			return nil, err
 		}
@@ -115,11 +120,11 @@ func point(labels []ref.Label) (text string) {
 }
 
 // Output describes a port of some jobs of one stage. Those that have made nothing are left out.
-func Output(from *store.Store, jobs []*history.Job, port string) *Artifact {
-	a := &Artifact{store: from}
+func Output(from *cache.Cache, jobs []*history.Job, port string) *Artifact {
+	a := &Artifact{cache: from}
 	for _, job := range jobs {
 		if output, built := job.Output(port); built {
-			a.Name, a.Parts = job.Stage+":"+port, append(a.Parts, Part{output.Item, job, job.Labels, from.Path(output.Digest)})
+			a.Name, a.Parts = job.Stage+":"+port, append(a.Parts, Part{output.Item, job, job.Labels, from.Store.Path(output.Digest)})
 		}
 	}
 	return a

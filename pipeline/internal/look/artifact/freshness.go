@@ -9,7 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 )
 
@@ -22,7 +23,7 @@ type Freshness struct {
 	Run  *history.Run
 	jobs []*history.Job
 	// verdicts has the jobs that the planner could judge, by name.
-	verdicts map[string]engine.Verdict
+	verdicts map[string]plan.Verdict
 	// sameParams is set if the planner was given the run's parameters.
 	sameParams bool
 }
@@ -32,7 +33,7 @@ const patience = 3 * time.Second
 
 // Freshness asks the planner only about the latest run, since the pipeline file may have been another for the rest.
 func (f Finder) Freshness(ctx context.Context, run *history.Run, jobs []*history.Job) *Freshness {
-	fresh := &Freshness{Run: run, verdicts: map[string]engine.Verdict{}}
+	fresh := &Freshness{Run: run, verdicts: map[string]plan.Verdict{}}
 	fresh.jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *history.Job) bool { return job.Key.IsZero() })
 	asked := slices.DeleteFunc(slices.Clone(fresh.jobs), func(job *history.Job) bool { return job.State.Unfinished() })
 	ids, _ := f.History.IDs() // the run has just been read from there
@@ -58,7 +59,7 @@ func (f *Freshness) judge(ctx context.Context, finder Finder, jobs []*history.Jo
 	if err != nil {
 		return err
 	}
-	verdicts, err := pipeline.Judge(ctx, jobs)
+	verdicts, err := plan.Judge(ctx, pipeline, jobs)
 	if err != nil {
 		return err
 	}
@@ -74,8 +75,8 @@ func (f *Freshness) judge(ctx context.Context, finder Finder, jobs []*history.Jo
 }
 
 // loadWithin leaves the loading behind when ctx ends, since the listing of a large source cannot be stopped.
-func (f Finder) loadWithin(ctx context.Context, set []string) (*engine.Pipeline, error) {
-	var pipeline *engine.Pipeline
+func (f Finder) loadWithin(ctx context.Context, set []string) (*project.Pipeline, error) {
+	var pipeline *project.Pipeline
 	loaded := make(chan error, 1)
 	go func() {
 		var err error

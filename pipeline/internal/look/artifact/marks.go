@@ -47,7 +47,7 @@ func (a *Artifact) marks(ctx context.Context, count func([]File) (int, error)) (
 	var marks Marks
 	end := 0
 	for _, part := range a.Parts {
-		alone := Artifact{Parts: []Part{part}, store: a.store}
+		alone := Artifact{Parts: []Part{part}, cache: a.cache}
 		files, err := alone.Files(ctx, 0)
 		if err != nil {
 			return nil, err

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -22,7 +22,7 @@ func (p Port) Name(run *history.Run) string {
 }
 
 // Port gathers a port from the run, with its freshness.
-func (f *Freshness) Port(from *store.Store, port Port) *Artifact {
+func (f *Freshness) Port(from *cache.Cache, port Port) *Artifact {
 	jobs := slices.DeleteFunc(slices.Clone(f.Run.Jobs), func(job *history.Job) bool { return job.Stage != port.Stage })
 	a := Output(from, jobs, port.Port)
 	own := *f

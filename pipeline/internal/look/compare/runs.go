@@ -13,6 +13,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
@@ -65,10 +66,10 @@ func (d *RunDiff) Tally() (text string) {
 }
 
 // Runs compares the records of two runs. What the store no longer has is left unexplained.
-func Runs(ctx context.Context, from *store.Store, old, now *artifact.Freshness, tolerance float64) *RunDiff {
+func Runs(ctx context.Context, from *cache.Cache, old, now *artifact.Freshness, tolerance float64) *RunDiff {
 	before, after := old.Run, now.Run
-	d := &RunDiff{Before: before, After: after, Params: ChangedParams(before.Params, after.Params), Sources: changedSources(from, before, after)}
-	d.compareJobs(from, now)
+	d := &RunDiff{Before: before, After: after, Params: ChangedParams(before.Params, after.Params), Sources: changedSources(from.Store, before, after)}
+	d.compareJobs(from.Store, now)
 	differs := func(port artifact.Port) bool {
 		was, is := old.Port(from, port), now.Port(from, port)
 		return !slices.EqualFunc(was.Parts, is.Parts, func(a, b artifact.Part) bool { return a.Digest == b.Digest && a.Job.Name == b.Job.Name })

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/schemas"
@@ -132,7 +132,7 @@ func (d *TableDiff) keys(ctx context.Context, before, after *schemas.Reader, ask
 	for i, reader := range []*schemas.Reader{before, after} {
 		texts[i] = make([]string, reader.Len())
 		if err := (query.Query{Columns: candidates}).Check(reader.Shape()); err != nil {
-			return nil, nil, engine.Usage(fmt.Errorf("--key: %w", err))
+			return nil, nil, project.Usage(fmt.Errorf("--key: %w", err))
 		} else if len(candidates) > 0 && ctx.Err() == nil {
 			if tables[i], err = query.Collect(reader, query.Query{Columns: candidates, Limit: -1}); err != nil {
 				return nil, nil, err
@@ -151,7 +151,7 @@ func (d *TableDiff) keys(ctx context.Context, before, after *schemas.Reader, ask
 		}
 	}
 	if len(asked) > 0 && ctx.Err() == nil {
-		return nil, nil, engine.Usage(fmt.Errorf("several rows have the same %s; add a column to --key", strings.Join(asked, ", ")))
+		return nil, nil, project.Usage(fmt.Errorf("several rows have the same %s; add a column to --key", strings.Join(asked, ", ")))
 	}
 	d.Key = nil
 	for _, side := range texts {

@@ -15,7 +15,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
@@ -38,13 +38,13 @@ func Export(ctx context.Context, reader *schemas.Reader, q Query, to string) (wh
 	case (isFolder(to) || ext == "") && HasImages(reader.Shape()):
 		return exportImages(ctx, reader, q, to)
 	case isFolder(to):
-		return "", engine.Usage(fmt.Errorf("only a table of images becomes a folder; name a file, such as %s", filepath.Join(to, "table.csv")))
+		return "", project.Usage(fmt.Errorf("only a table of images becomes a folder; name a file, such as %s", filepath.Join(to, "table.csv")))
 	case ext == ".npy":
 		return exportArray(ctx, reader, q, to)
 	case writers[ext] != nil:
 		return terminal.Count(q.Len(reader), "row"), Save(to, func(w io.Writer) error { return writers[ext](w, Until(ctx, Rows(reader, q))) })
 	}
-	return "", engine.Usage(fmt.Errorf("%s must end in .parquet, .arrow, .csv, .jsonl or .npy, or in / for a folder of PNGs; for one picture, use show --png", to))
+	return "", project.Usage(fmt.Errorf("%s must end in .parquet, .arrow, .csv, .jsonl or .npy, or in / for a folder of PNGs; for one picture, use show --png", to))
 }
 
 func writeParquet(w io.Writer, rows batches) error {
@@ -64,7 +64,7 @@ func writeParquet(w io.Writer, rows batches) error {
 func Copy(ctx context.Context, files []artifact.File, to string) (what string, err error) {
 	if len(files) == 1 && !isFolder(to) {
 		if ext := strings.ToLower(filepath.Ext(to)); ext != files[0].Ext() {
-			return "", engine.Usage(fmt.Errorf("%s is no table, so it can only be copied; keep its extension, or name a folder that ends in /", files[0].Name))
+			return "", project.Usage(fmt.Errorf("%s is no table, so it can only be copied; keep its extension, or name a folder that ends in /", files[0].Name))
 		}
 		return "a copy of " + files[0].Name, Save(to, func(w io.Writer) error {
 			from, err := os.Open(files[0].Path)
@@ -76,7 +76,7 @@ func Copy(ctx context.Context, files []artifact.File, to string) (what string, e
 			return err
 		})
 	} else if !isFolder(to) && filepath.Ext(to) != "" {
-		return "", engine.Usage(fmt.Errorf("there are %d files, and they are not one table; name a folder that ends in /", len(files)))
+		return "", project.Usage(fmt.Errorf("there are %d files, and they are not one table; name a folder that ends in /", len(files)))
 	}
 	return terminal.Count(len(files), "file"), saveFolder(to, func(draft string) error {
 		for _, file := range files {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/schemas"
@@ -107,7 +107,7 @@ func MetricsOf(ctx context.Context, a *artifact.Artifact) *Metrics {
 
 // FinalMetrics lists those tables of metrics, among the ports that count, which do not go into another such table.
 // Those inside studies are left out if the pipeline file has any of its own.
-func FinalMetrics(ctx context.Context, from *store.Store, run *history.Run, counts func(artifact.Port) bool) (final []artifact.Port) {
+func FinalMetrics(ctx context.Context, from *cache.Cache, run *history.Run, counts func(artifact.Port) bool) (final []artifact.Port) {
 	absorbed, seen := map[artifact.Port]bool{}, map[artifact.Port]bool{}
 	absorbs := map[string]bool{} // by stage
 	for _, job := range slices.Backward(run.Jobs) {

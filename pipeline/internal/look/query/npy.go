@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -26,7 +26,7 @@ type entry struct {
 func exportArray(ctx context.Context, reader *schemas.Reader, q Query, to string) (string, error) {
 	names, err := arrayColumns(reader.Shape(), q.Columns)
 	if err != nil {
-		return "", engine.Usage(err)
+		return "", project.Usage(err)
 	}
 	q.Columns = nil
 	model, row := entry{dtype: "float64"}, 0

@@ -210,7 +210,7 @@ func narrow(reader *schemas.Reader) []string {
 }
 
 func (b *builder) preview(ctx context.Context, j *job, o *output, room int) (size int) {
-	found := artifact.Output(b.finder.Store, []*history.Job{j.Job}, o.Port)
+	found := artifact.Output(b.finder.Cache, []*history.Job{j.Job}, o.Port)
 	if o.reader = found.Glance(ctx); o.reader != nil {
 		o.Summary = terminal.Count(o.reader.Len(), "row") + ", " + terminal.Count(len(o.reader.Shape().Names()), "column")
 		table, err := query.Preview(o.reader, query.Query{Columns: narrow(o.reader), Limit: 8})

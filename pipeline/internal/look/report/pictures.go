@@ -134,7 +134,7 @@ func (b *builder) addFiles(ctx context.Context, g *gallery, j *job, o *output) {
 	if o.reader != nil {
 		return
 	}
-	files, _ := artifact.Output(b.finder.Store, []*history.Job{j.Job}, o.Port).Files(ctx, 0) // the panel says if they are lost
+	files, _ := artifact.Output(b.finder.Cache, []*history.Job{j.Job}, o.Port).Files(ctx, 0) // the panel says if they are lost
 	files = slices.DeleteFunc(files, func(f artifact.File) bool { return mediaTypes[f.Ext()] == "" })
 	if len(files) > mostOfFolder {
 		if p := g.add(o.Digest, j.Name, func() (string, []byte) { return render(view.DrawFiles(files, sheetSize, "")) }); p != nil {

@@ -150,7 +150,7 @@ func (b *builder) link(name string) string {
 // addResults takes the final metrics, and the stage results. Failing both, it takes the tables that no job reads.
 func (b *builder) addResults(ctx context.Context) {
 	const mostTables = 6
-	ports := query.FinalMetrics(ctx, b.finder.Store, b.run, func(artifact.Port) bool { return true })
+	ports := query.FinalMetrics(ctx, b.finder.Cache, b.run, func(artifact.Port) bool { return true })
 	read := map[string]bool{}
 	for _, job := range b.run.Jobs {
 		for _, from := range artifact.Recorded(job).From {
@@ -169,7 +169,7 @@ func (b *builder) addResults(ctx context.Context) {
 	}
 	left := resultBudget
 	for _, port := range ports {
-		found := b.Fresh.Port(b.finder.Store, port)
+		found := b.Fresh.Port(b.finder.Cache, port)
 		reader := found.Glance(ctx)
 		if reader == nil || len(b.Results) == mostTables || left <= 0 {
 			continue
@@ -215,7 +215,7 @@ func (b *builder) addChanges(ctx context.Context) {
 	ids, _ := b.finder.History.IDs()
 	if i := slices.Index(ids, b.run.ID); i > 0 {
 		if before, err := b.finder.Run(strconv.Itoa(ids[i-1])); err == nil {
-			b.Changes = compare.Runs(ctx, b.finder.Store, b.finder.Freshness(ctx, before, before.Jobs), b.Fresh, 0)
+			b.Changes = compare.Runs(ctx, b.finder.Cache, b.finder.Freshness(ctx, before, before.Jobs), b.Fresh, 0)
 		}
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
@@ -27,7 +28,7 @@ import (
 
 const marked = `<b id="injected">bold</b><script>document.title='injected'</script>`
 
-var project = map[string]string{
+var proj = map[string]string{
 	"pipeline.yaml": `
 version: 1
 params: {gain: 1, label: plain}
@@ -65,12 +66,12 @@ func must[T any](value T, err error) T {
 
 func open(t *testing.T) artifact.Finder {
 	dir := t.TempDir()
-	for name, text := range project {
+	for name, text := range proj {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
-	return artifact.NewFinder(must(engine.Open(filepath.Join(dir, "pipeline.yaml"), "")), graph.Library{})
+	return artifact.NewFinder(must(project.Open(filepath.Join(dir, "pipeline.yaml"), "")), graph.Library{})
 }
 
 func write(t *testing.T, finder artifact.Finder, run *history.Run) string {
@@ -126,7 +127,7 @@ func (b tab) click(selector string) {
 func TestEarlierResultsAreMarked(t *testing.T) {
 	page, finder := tab{t, browser(t)}, open(t)
 	for _, set := range [][]string{{"gain=3"}, {"gain=1"}} {
-		must(must(finder.Load(finder.Library, set)).Run(t.Context(), engine.RunOptions{KeepGoing: true}))
+		must(engine.Run(t.Context(), must(finder.Load(finder.Library, set)), engine.RunOptions{KeepGoing: true}))
 		if err := os.WriteFile(finder.File, []byte(crashing), 0o666); err != nil {
 			t.Fatal(err)
 		}
@@ -150,12 +151,12 @@ func TestEarlierResultsAreMarked(t *testing.T) {
 var crashing = strings.NewReplacer(
 	"      printf", "      test $seed != 3\n      printf",
 	"{uses: ./inner.yaml}", "{uses: ./inner.yaml, with: {tool: \"false\"}}",
-).Replace(project["pipeline.yaml"])
+).Replace(proj["pipeline.yaml"])
 
 func TestInBrowser(t *testing.T) {
 	ctx, finder := browser(t), open(t)
 	for _, set := range [][]string{nil, {"gain=2", "label=" + marked}} {
-		summary, _ := must(finder.Load(finder.Library, set)).Run(t.Context(), engine.RunOptions{KeepGoing: true, Events: func(engine.Event) {}})
+		summary, _ := engine.Run(t.Context(), must(finder.Load(finder.Library, set)), engine.RunOptions{KeepGoing: true, Events: func(engine.Event) {}})
 		if summary.Failed != 1 {
 			t.Fatalf("the run ended with %+v", summary)
 		}

@@ -11,53 +11,37 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 )
 
-// A borrowed result is a remote's whose outputs were not needed, and so may not be here.
-// Such records have a folder of their own, so that rule 2 holds for all in results.
-const borrowed = "borrowed"
-
-// A Supplier is asked to bring an absent file or folder into the store. It returns nil if it knows of no source.
-type Supplier func(ctx context.Context, item content.Item) error
-
-// Supply sets the supplier, until undo is called.
-func (s *Store) Supply(supplier Supplier) (undo func()) {
-	before := s.supplier.Swap(&supplier)
-	return func() { s.supplier.Store(before) }
-}
-
-func (s *Store) supply(ctx context.Context, item content.Item) error {
-	if supplier := s.supplier.Load(); supplier != nil && !disk.Exists(s.Path(item.Digest)) {
-		return (*supplier)(ctx, item)
-	}
-	return nil
-}
+// remoteResults holds the records of a remote's results whose outputs were not needed, and so may not be here.
+// They have a folder of their own, so that rule 2 holds for all in results.
+const remoteResults = "borrowed"
 
 // HoldsAll is [Store.Holds] for a result's outputs.
 func (s *Store) HoldsAll(outputs []Output) bool {
 	return !slices.ContainsFunc(outputs, func(o Output) bool { return s.Holds(o.Item) != nil })
 }
 
-// Borrowed returns a key's borrowed result, or nil.
-func (s *Store) Borrowed(key content.Digest) *Result {
-	r, _ := s.resultIn(borrowed, key) // a damaged one can be asked for again
+// RemoteResult returns a key's record of a remote's result, or nil.
+func (s *Store) RemoteResult(key content.Digest) *Result {
+	r, _ := s.resultIn(remoteResults, key) // a damaged one can be asked for again
 	return r
 }
 
-func (s *Store) lenderPath() string { return filepath.Join(s.Dir, borrowed, "from") }
+func (s *Store) lastRemotePath() string { return filepath.Join(s.Dir, remoteResults, "from") }
 
-// Lender is the URL of the remote from which a result was last borrowed, or "".
-func (s *Store) Lender() string {
-	text, _ := os.ReadFile(s.lenderPath())
+// LastRemote is the URL of the remote from which a result was last recorded, or "".
+func (s *Store) LastRemote() string {
+	text, _ := os.ReadFile(s.lastRemotePath())
 	return string(text)
 }
 
-// Borrow records a result without its outputs.
-func (s *Session) Borrow(r *Result, lender string) error {
-	if s.Lender() != lender {
-		if err := disk.Replace(s.lenderPath(), []byte(lender)); err != nil {
+// RecordRemote records a remote's result without its outputs.
+func (s *Session) RecordRemote(r *Result, url string) error {
+	if s.LastRemote() != url {
+		if err := disk.Replace(s.lastRemotePath(), []byte(url)); err != nil {
 			return err
 		}
 	}
-	return disk.Replace(s.path(borrowed, r.Key), r.Encode())
+	return disk.Replace(s.path(remoteResults, r.Key), r.Encode())
 }
 
 // Receive stores a stream as an object if it has the digest, and reports whether it had.
@@ -97,5 +81,5 @@ func (s *Session) Adopt(ctx context.Context, r *Result) error {
 	if _, err := batch.Commit(ctx, r, false); err != nil {
 		return err
 	}
-	return disk.Remove(s.path(borrowed, r.Key))
+	return disk.Remove(s.path(remoteResults, r.Key))
 }

@@ -1,4 +1,4 @@
-package engine
+package upkeep
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/lock"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/remote"
@@ -39,8 +40,8 @@ type Pulled struct {
 }
 
 // Pull makes the output folder what a lock says, and records that as a run. Sources and tools may be absent.
-func (p *Pipeline) Pull(ctx context.Context, from *remote.Remote, l *lock.Lock, options PullOptions) (pulled Pulled, _ error) {
-	held, err := p.Exclude(ctx, options.Waiting)
+func Pull(ctx context.Context, p *project.Pipeline, from *remote.Remote, l *lock.Lock, options PullOptions) (pulled Pulled, _ error) {
+	held, err := p.Lock(ctx, options.Waiting)
 	if err != nil {
 		return pulled, err
 	}
@@ -55,48 +56,45 @@ func (p *Pipeline) Pull(ctx context.Context, from *remote.Remote, l *lock.Lock, 
 		return pulled, err
 	}
 	defer p.Sources.Digests.Save()
-	fetcher := from.Fetcher(ctx, session)
-	defer p.Store.Supply(func(_ context.Context, item content.Item) error { return fetcher.Fetch(item) })()
+	p.Cache.DownloadFrom(ctx, from, session)
+	defer p.Cache.End()
 	jobs := slices.DeleteFunc(slices.Clone(options.Jobs), func(job lock.Job) bool { return job.Unlisted && !options.Unlisted })
 	var items []content.Item
 	for _, job := range jobs {
-		for _, output := range job.Outputs {
-			items = append(items, output.Item)
-		}
+		items = append(items, store.Items(job.Outputs)...)
 	}
-	if _, err := fetcher.All(items); err != nil || from.Err() != nil {
+	err = p.Cache.Ensure(ctx, items...)
+	if store.IsDamage(err) { // which each job meets again below
+		err = nil
+	}
+	if err != nil || from.Err() != nil {
 		return pulled, errors.Join(err, from.Err())
 	}
-	err = errors.Join(p.restore(ctx, jobs, fetcher, &pulled), fetcher.Keep(p.records(ctx, from, l.Jobs)))
+	err = errors.Join(pulled.restore(ctx, p, jobs), p.Cache.SaveLocked(ctx, from, l.Jobs))
 	if err == nil && len(pulled.Lost) == 0 && len(options.Jobs) == len(l.Jobs) {
 		pulled.Removed, err = p.Output.Prune(ctx, locked(l))
 	}
 	if err == nil && ctx.Err() == nil && len(pulled.Lost) < len(options.Jobs) {
-		err = p.recordPull(l, options, pulled.Lost, started)
+		err = recordPull(p.Project, l, options, pulled.Lost, started)
 	}
 	return pulled, errors.Join(err, p.Output.Close())
 }
 
-func (p *Pipeline) restore(ctx context.Context, jobs []lock.Job, fetcher *remote.Fetcher, pulled *Pulled) error {
+func (pulled *Pulled) restore(ctx context.Context, p *project.Pipeline, jobs []lock.Job) error {
 	var group errgroup.Group
 	var mu sync.Mutex
 	pulled.Lost = map[string]error{}
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, job := range jobs {
-		group.Go(func() (err error) {
-			for i := 0; err == nil && i < len(job.Outputs); i++ {
-				err = fetcher.Fetch(job.Outputs[i].Item)
-			}
-			differs := err == nil && !job.Unlisted && p.Output.Differs(ctx, job.Name, job.Outputs) != ""
-			// Each try clears the store of one damaged output, which the next downloads.
-			for try := 0; differs && (try == 0 || store.IsDamage(err) && try <= len(job.Outputs)); try++ {
-				err = p.Output.Publish(ctx, job.Name, job.Outputs)
-			}
+		group.Go(func() error {
+			restored, err := restoreJob(ctx, p, job)
 			mu.Lock()
 			defer mu.Unlock()
 			if store.IsDamage(err) {
-				pulled.Lost[job.Name], err = err, nil
-			} else if differs && err == nil {
+				pulled.Lost[job.Name] = err
+				return nil
+			}
+			if restored {
 				pulled.Restored++
 			}
 			return err
@@ -105,23 +103,19 @@ func (p *Pipeline) restore(ctx context.Context, jobs []lock.Job, fetcher *remote
 	return group.Wait()
 }
 
-// records finds the remote's results for the locked jobs that the store lacks. With them, a later run has nothing to do.
-func (p *Pipeline) records(ctx context.Context, from *remote.Remote, jobs []lock.Job) (found []*store.Result) {
-	lookups, answers := from.Lookups(ctx), make([]func() (*store.Result, error), len(jobs))
-	for i, job := range jobs {
-		if own, _ := p.Store.Hit(job.Key); own == nil {
-			answers[i] = lookups.Ask(job.Key)
+func restoreJob(ctx context.Context, p *project.Pipeline, job lock.Job) (restored bool, err error) {
+	// Each try clears the store of one damaged output, which the next downloads.
+	for range len(job.Outputs) + 1 {
+		err = p.Cache.Ensure(ctx, store.Items(job.Outputs)...)
+		if err != nil || job.Unlisted || p.Output.Differs(ctx, job.Name, job.Outputs) == "" {
+			return false, err
+		}
+		err = p.Output.Publish(ctx, job.Name, job.Outputs)
+		if !store.IsDamage(err) {
+			break
 		}
 	}
-	for i, answer := range answers {
-		if answer == nil {
-			continue
-		}
-		if result, _ := answer(); result != nil && slices.Equal(result.Outputs, jobs[i].Outputs) {
-			found = append(found, result)
-		}
-	}
-	return found
+	return err == nil, err
 }
 
 // locked tells the published paths that a lock names.

@@ -1,4 +1,4 @@
-package engine
+package upkeep
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
@@ -18,18 +19,10 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/lock"
 )
 
-// Origin spells a source as a record does.
-func (p *Pipeline) Origin(s graph.Source) string {
-	if s.Job != nil {
-		return s.Job.Name + ":" + s.Job.Outputs[s.Output].Port
-	}
-	return source.Below(p.Sources.Show(s.Query.Root), s.Query.Glob)
-}
-
 // recordPull adds a pull to the history, unless the latest record says the same.
 // A job that was not pulled keeps what it had, and if it had nothing, it is the lock's.
-func (p *Pipeline) recordPull(l *lock.Lock, options PullOptions, lost map[string]error, started time.Time) error {
-	run, last := p.lockedRun(l, options.Library), p.History.Latest()
+func recordPull(p *project.Project, l *lock.Lock, options PullOptions, lost map[string]error, started time.Time) error {
+	run, last := lockedRun(p, l, options.Library), p.History.Latest()
 	run.Started, run.Seconds, run.Select = started, time.Since(started).Seconds(), options.Select
 	for _, job := range options.Jobs {
 		if run.Job(job.Name).State = history.Skipped; lost[job.Name] == nil {
@@ -37,18 +30,18 @@ func (p *Pipeline) recordPull(l *lock.Lock, options PullOptions, lost map[string
 		}
 	}
 	run.Skipped, run.Cached = len(lost), len(options.Jobs)-len(lost)
-	news := last == nil || len(options.Select) == 0 && len(last.Jobs) != len(run.Jobs)
+	changed := last == nil || len(options.Select) == 0 && len(last.Jobs) != len(run.Jobs)
 	for _, job := range run.Jobs {
 		before := last.Job(job.Name)
 		if job.State.Done() {
-			news = news || before == nil || !before.State.Done() || before.Key != job.Key || !slices.Equal(before.Outputs, job.Outputs)
+			changed = changed || before == nil || !before.State.Done() || before.Key != job.Key || !slices.Equal(before.Outputs, job.Outputs)
 		} else if before != nil && !before.Key.IsZero() {
 			job.Inherit(before, last.Header)
 		} else if job.State == history.Skipped {
 			job.Made, job.Log, job.Seconds = history.Made{}, content.Item{}, 0
 		}
 	}
-	if !news {
+	if !changed {
 		return nil
 	}
 	for i := 0; last != nil && len(options.Select) > 0 && i < len(last.Jobs); i++ {
@@ -68,15 +61,15 @@ func (p *Pipeline) recordPull(l *lock.Lock, options PullOptions, lost map[string
 
 // lockedRun describes a lock's jobs, all untouched and each after those that it reads. A lock has no wiring, docs
 // or types of axes, so they are the pipeline file's as far as that expands, and are otherwise told from names and keys.
-func (p *Pipeline) lockedRun(l *lock.Lock, library graph.Library) *history.Run {
+func lockedRun(p *project.Project, l *lock.Lock, library graph.Library) *history.Run {
 	run := &history.Run{Header: history.Header{Set: l.Set, Pulled: true, Outcome: content.Of(l.Encode())}}
-	project := *p.Project
-	project.assume = func(f *source.Found) []source.Entry { return lockedEntries(l, f) }
-	expanded, _ := project.Load(library, l.Set)
-	plan := cmp.Or(expanded.Graph, &graph.Graph{})
-	run.Params, run.Stages = plan.ParamTexts(), slices.Clone(plan.Stages)
+	withLock := *p
+	withLock.Assume = func(f *source.Found) []source.Entry { return lockedEntries(l, f) }
+	expanded, _ := withLock.Load(library, l.Set)
+	pipelineGraph := cmp.Or(expanded.Graph, &graph.Graph{})
+	run.Params, run.Stages = pipelineGraph.ParamTexts(), slices.Clone(pipelineGraph.Stages)
 	w, order, jobs := newWiring(l, expanded), []string{}, map[string]*history.Job{}
-	for _, job := range plan.Jobs {
+	for _, job := range pipelineGraph.Jobs {
 		w.planned[job.Name], order = job, append(order, job.Name)
 	}
 	for _, locked := range l.Jobs {
@@ -136,13 +129,13 @@ func lockedEntries(l *lock.Lock, f *source.Found) (entries []source.Entry) {
 
 // A wiring names the inputs of a key, which has only their digests.
 type wiring struct {
-	*Pipeline
-	planned map[string]*graph.Job
+	pipeline *project.Pipeline
+	planned  map[string]*graph.Job
 	// origins has the sources and outputs that have each digest.
 	origins map[content.Digest][]string
 }
 
-func newWiring(l *lock.Lock, p *Pipeline) wiring {
+func newWiring(l *lock.Lock, p *project.Pipeline) wiring {
 	w := wiring{p, map[string]*graph.Job{}, map[content.Digest][]string{}}
 	for _, s := range l.Sources {
 		w.origins[s.Digest] = append(w.origins[s.Digest], s.Name)
@@ -161,7 +154,11 @@ func (w wiring) inputs(job, lines string) (inputs []history.Input) {
 	if planned := w.planned[job]; planned != nil {
 		for _, in := range planned.Inputs {
 			for _, s := range in.Sources {
-				wired = append(wired, w.Origin(s))
+				origin := w.pipeline.Origin(s)
+				if s.Query != nil {
+					origin = source.Below(origin, s.Query.Glob)
+				}
+				wired = append(wired, origin)
 			}
 		}
 	}

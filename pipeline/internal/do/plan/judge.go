@@ -1,10 +1,11 @@
-package engine
+package plan
 
 import (
 	"context"
 	"slices"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 )
 
@@ -16,27 +17,26 @@ type Verdict struct {
 	Unknown bool
 }
 
-// Judge plans some jobs of the latest record, as [Pipeline.Status] does, and compares each with what is recorded of it.
+// Judge plans some jobs of the latest record, as [Statuses] does, and compares each with what is recorded of it.
 // It runs tools but no job, and asks no remote. The pipeline is of no use afterwards.
-func (p *Pipeline) Judge(ctx context.Context, records []*history.Job) ([]Verdict, error) {
-	planner, err := p.newPlanner(nil, false)
+func Judge(ctx context.Context, pipeline *project.Pipeline, records []*history.Job) ([]Verdict, error) {
+	planner, err := New(pipeline, nil, false)
 	if err != nil {
 		return nil, err
 	}
-	defer planner.supervisor.Close()
-	defer p.Sources.Digests.Save()
-	jobs, asked := make(map[string]*graph.Job, len(p.Jobs)), make([]bool, len(p.Jobs))
-	for _, job := range p.Jobs {
+	defer planner.Close()
+	pipeline.PublishNothing() // published copies do not matter here, and can take long to compare
+	jobs, asked := make(map[string]*graph.Job, len(pipeline.Jobs)), make([]bool, len(pipeline.Jobs))
+	for _, job := range pipeline.Jobs {
 		jobs[job.Name] = job
-		job.Unlisted = true // published copies do not matter here, and can take long to compare
 	}
 	for _, record := range records {
 		if job := jobs[record.Name]; job != nil {
 			asked[job.Index] = true
 		}
 	}
-	planner.needed = p.WithAncestors(asked)
-	if err := planner.plan(ctx); err != nil {
+	planner.Needed = pipeline.WithAncestors(asked)
+	if err := planner.Plan(ctx); err != nil {
 		return nil, err
 	}
 	verdicts := make([]Verdict, len(records))
@@ -54,36 +54,36 @@ func (p *Pipeline) Judge(ctx context.Context, records []*history.Job) ([]Verdict
 }
 
 // agrees reports whether a run would leave a job with the outputs that it has.
-func (p *planner) agrees(job *graph.Job, made history.Made) bool {
-	d := &p.decisions[job.Index]
-	if d.result != nil {
-		return slices.Equal(d.result.Outputs, made.Outputs)
+func (p *Planner) agrees(job *graph.Job, made history.Made) bool {
+	d := &p.Decisions[job.Index]
+	if d.Result != nil {
+		return slices.Equal(d.Result.Outputs, made.Outputs)
 	}
-	return d.key.Digest == made.Key
+	return d.Key.Digest == made.Key
 }
 
 // cause is a job's own change, or else that of the first job that it waits for. known holds the answers so far.
-func (p *planner) cause(job *graph.Job, known map[*graph.Job]Verdict) Verdict {
+func (p *Planner) cause(job *graph.Job, known map[*graph.Job]Verdict) Verdict {
 	if verdict, found := known[job]; found {
 		return verdict
 	}
-	d := &p.decisions[job.Index]
+	d := &p.Decisions[job.Index]
 	var changes []string
-	if last := p.previous().Job(job.Name); last != nil && d.err == nil {
+	if last := p.Previous().Job(job.Name); last != nil && d.Err == nil {
 		changes = p.changes(job, last.Key)
 	}
 	verdict := Verdict{Job: job.Name}
 	switch {
-	case d.err != nil:
-		verdict.Reason, verdict.Unknown = p.reasons(job)[0], true
+	case d.Err != nil:
+		verdict.Reason, verdict.Unknown = p.Reasons(job)[0], true
 	case len(changes) > 0:
 		verdict.Reason = changes[0]
-	case d.state == Maybe:
-		verdict = p.cause(d.after[0], known)
-	case d.result != nil:
+	case d.State == Maybe:
+		verdict = p.cause(d.After[0], known)
+	case d.Result != nil:
 		verdict.Reason = "the store has another result for it"
 	default:
-		verdict.Reason = p.reasons(job)[0]
+		verdict.Reason = p.Reasons(job)[0]
 	}
 	known[job] = verdict
 	return verdict

@@ -1,0 +1,39 @@
+package project
+
+import (
+	"path/filepath"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/publish"
+)
+
+// DigestsFile is the index of the digests of the user's files.
+func (p *Project) DigestsFile() string { return filepath.Join(p.state, "digests") }
+
+// LogsDir holds the logs of the latest run.
+func (p *Project) LogsDir() string { return filepath.Join(p.state, "logs") }
+
+// LogFile is where a job's log is, from its start until that of the next run. It is locked while the job runs.
+func (p *Project) LogFile(job string) string {
+	return filepath.Join(p.LogsDir(), content.Of([]byte(job)).String()[:32])
+}
+
+// CheckpointsDir holds a folder for each key whose command has not yet succeeded.
+func (p *Project) CheckpointsDir() string { return filepath.Join(p.state, "checkpoints") }
+
+// Checkpoint is the folder that outlives a failed try of a key.
+func (p *Project) Checkpoint(key content.Digest) string {
+	return filepath.Join(p.CheckpointsDir(), key.String()[:32])
+}
+
+// FailedDir is where the folder of a job's last failed try is kept.
+func (p *Project) FailedDir(job string) string { return p.Store.FailedDir(p.File + "\x00" + job) }
+
+// Published lists the files that Fovea has put in the project's output folders.
+func (p *Project) Published() content.Listing { return publish.Files(p.state) }
+
+// FileOf is the pipeline file whose records are in a folder.
+func FileOf(historyDir string) string {
+	state := filepath.Dir(historyDir)
+	return filepath.Join(state, "../../..", filepath.Base(state))
+}
