@@ -108,7 +108,8 @@ func edit(t *rapid.T, p *project, dir string) {
 	anyOf := func(pattern string) string {
 		files, _ := filepath.Glob(filepath.Join(dir, pattern))
 		n := rapid.IntRange(0, 99).Draw(t, "file")
-		if files = slices.DeleteFunc(files, func(f string) bool { return strings.Contains(f, "out/.") }); len(files) == 0 {
+		files = slices.DeleteFunc(files, func(f string) bool { return strings.Contains(f, "out/.") })
+		if len(files) == 0 {
 			return filepath.Join(dir, "unrelated")
 		}
 		return files[n%len(files)]

@@ -256,7 +256,8 @@ func addLog(ctx context.Context, log string, batch *store.Batch) (item content.I
 
 func (a *attempt) commit(ctx context.Context, result *store.Result) (_ *store.Result, err error) {
 	ctx = context.WithoutCancel(ctx) // the work is done, so keep it
-	if result.Log, err = addLog(ctx, a.Log, a.batch); err != nil {
+	result.Log, err = addLog(ctx, a.Log, a.batch)
+	if err != nil {
 		return nil, err
 	}
 	notes := a.Sight.Notes()
@@ -267,7 +268,8 @@ func (a *attempt) commit(ctx context.Context, result *store.Result) (_ *store.Re
 		}
 	}
 	a.Computed()
-	if result, err = a.batch.Commit(ctx, result, a.Force); err == nil && a.Job.Command != nil {
+	result, err = a.batch.Commit(ctx, result, a.Force)
+	if err == nil && a.Job.Command != nil {
 		_ = disk.RemoveAll(a.Checkpoint) // what stays costs only space, until gc
 		_ = disk.RemoveAll(a.Failed)
 	}

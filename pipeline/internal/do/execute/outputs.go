@@ -34,8 +34,10 @@ func (a *attempt) collect(ctx context.Context, name string) (content.Item, conte
 	}
 	listing := make(content.Listing, len(entries))
 	for i, entry := range entries {
-		if listing[i].Mode = entry.Mode; entry.Mode != content.Folder {
-			if listing[i], err = a.collectFile(ctx, name+"/"+entry.Name, entry.Info); err != nil {
+		listing[i].Mode = entry.Mode
+		if entry.Mode != content.Folder {
+			listing[i], err = a.collectFile(ctx, name+"/"+entry.Name, entry.Info)
+			if err != nil {
 				return content.Item{}, nil, err
 			}
 		}

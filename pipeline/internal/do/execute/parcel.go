@@ -72,7 +72,8 @@ func Pack(t *Task, send func(*source.Found) (name string, err error)) (_ *Parcel
 			if f.Found == nil {
 				continue
 			}
-			if files[j].Found, err = send(f.Found); err != nil {
+			files[j].Found, err = send(f.Found)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -106,7 +107,8 @@ func (p *Parcel) Open(ctx context.Context, l *Local, library graph.Library, proj
 	for _, packed := range p.Inputs {
 		in, files := graph.Input{Port: packed.Port, Many: packed.Many, Table: packed.Table}, make([]key.Placed, len(packed.Files))
 		for i, f := range packed.Files {
-			if in.Sources, files[i] = append(in.Sources, f.Source), (key.Placed{Item: f.Item, Origin: f.Origin}); f.Found == "" {
+			in.Sources, files[i] = append(in.Sources, f.Source), (key.Placed{Item: f.Item, Origin: f.Origin})
+			if f.Found == "" {
 				continue
 			}
 			found, err := receive(f.Found)
@@ -117,13 +119,15 @@ func (p *Parcel) Open(ctx context.Context, l *Local, library graph.Library, proj
 				}
 				err = l.restamp(ctx, found.Steady())
 			}
-			if files[i].Found = found; err != nil {
+			files[i].Found = found
+			if err != nil {
 				return nil, err
 			}
 		}
 		t.Sight.Ports = append(t.Sight.Ports, key.See(t.Job, in, files))
 	}
-	if t.Key = key.Of(t.Job, t.Sight); t.Key != p.Key {
+	t.Key = key.Of(t.Job, t.Sight)
+	if t.Key != p.Key {
 		notes := key.Sight{Tools: slices.Concat(p.Tools, t.Sight.Tools)}.Notes()
 		change := key.Change{Before: p.Key.Lines, After: t.Key.Lines, Origins: t.Sight.Origins(), Note: func(digest content.Digest) []byte {
 			if text := notes[digest]; text != nil {
@@ -144,11 +148,13 @@ func (p *Parcel) openCode(ctx context.Context, l *Local, library graph.Library, 
 		}
 		return err
 	}
-	if t.Job.Kind = library.Kind(p.Kind); t.Job.Kind == nil {
+	t.Job.Kind = library.Kind(p.Kind)
+	if t.Job.Kind == nil {
 		return fmt.Errorf("this program has no kind %s", p.Kind)
 	}
 	problems := &node.Problems{}
-	if t.Job.Params = t.Job.Kind.Decode(p.With, node.Pos{Origin: &node.Origin{Name: p.Kind}}, problems); problems.Count() > 0 {
+	t.Job.Params = t.Job.Kind.Decode(p.With, node.Pos{Origin: &node.Origin{Name: p.Kind}}, problems)
+	if problems.Count() > 0 {
 		return problems.Err()
 	}
 	t.Sight.Code, err = t.Job.Kind.Identity()

@@ -59,12 +59,14 @@ const announce = `echo "+$$" >&3; exec 3>&-; `
 const grace = 3 * time.Second
 
 func (s *Supervisor) start() {
-	if s.bash, s.err = exec.LookPath("bash"); s.err != nil {
+	s.bash, s.err = exec.LookPath("bash")
+	if s.err != nil {
 		s.err = errors.New("commands are run by bash, which is not on PATH")
 		return
 	}
 	var from *os.File
-	if from, s.pipe, s.err = os.Pipe(); s.err != nil {
+	from, s.pipe, s.err = os.Pipe()
+	if s.err != nil {
 		return
 	}
 	defer from.Close()
@@ -96,7 +98,8 @@ var strict = []string{"bash", "-euo", "pipefail", "-c"}
 
 // run returns when the script's shell has ended, and all that it started.
 func (s *Supervisor) run(ctx context.Context, sc script, output io.Writer) error {
-	if s.once.Do(s.start); s.err != nil {
+	s.once.Do(s.start)
+	if s.err != nil {
 		return s.err
 	}
 	if ctx.Err() != nil {
@@ -164,7 +167,8 @@ func (s *Supervisor) run(ctx context.Context, sc script, output io.Writer) error
 	if exit, is := errors.AsType[*exec.ExitError](err); is {
 		return describeExit(exit.Sys().(syscall.WaitStatus))
 	}
-	if err = errors.Join(err, logErr, unfinished); err == nil && len(killed) > 0 && sc.killed != nil {
+	err = errors.Join(err, logErr, unfinished)
+	if err == nil && len(killed) > 0 && sc.killed != nil {
 		sc.killed(killed)
 	}
 	return err

@@ -135,7 +135,8 @@ func load[T any](path string, into *T) error {
 func copyProgram(ctx context.Context, draft, dir string) (path string, err error) {
 	self := "/proc/self/exe" // which is right even if that has happened already
 	if !disk.Exists(self) {
-		if self, err = os.Executable(); err != nil {
+		self, err = os.Executable()
+		if err != nil {
 			return "", err
 		}
 	}
@@ -143,7 +144,8 @@ func copyProgram(ctx context.Context, draft, dir string) (path string, err error
 	if err != nil {
 		return "", err
 	}
-	if path = filepath.Join(dir, "program-"+digest.Short(), filepath.Base(os.Args[0])); disk.Exists(path) {
+	path = filepath.Join(dir, "program-"+digest.Short(), filepath.Base(os.Args[0]))
+	if disk.Exists(path) {
 		return path, disk.Remove(draft) // over NFS, replacing it would crash the jobs that run it
 	}
 	return path, disk.Rename(draft, path)

@@ -145,7 +145,8 @@ func TestPollingBacksOffAndHurries(t *testing.T) {
 	if wait := time.Until(b.next); wait < 9*time.Hour || wait > b.most {
 		t.Errorf("after a long quiet, the wait is %v", wait)
 	}
-	if b.hurry(); time.Until(b.next) > b.least || b.due() {
+	b.hurry()
+	if time.Until(b.next) > b.least || b.due() {
 		t.Errorf("after updates, the wait is %v", time.Until(b.next))
 	}
 }

@@ -125,7 +125,8 @@ func (d *driver) enqueue(t *ticket) {
 		t.updates <- &verdict{err: execute.ErrWithdrawn}
 		return
 	}
-	if t.watch, d.ready = (watch{began: t.began}), append(d.ready, t); d.silentSince.IsZero() {
+	t.watch, d.ready = (watch{began: t.began}), append(d.ready, t)
+	if d.silentSince.IsZero() {
 		d.submitAt = time.Now().Add(gathering)
 	}
 }

@@ -81,7 +81,8 @@ func (d *driver) prepare(ctx context.Context) (err error) {
 	}
 	d.site = parseSite(config)
 	if d.session == nil {
-		if d.session, err = d.local.Session.BeginPersistent(ctx, d.name); err != nil {
+		d.session, err = d.local.Session.BeginPersistent(ctx, d.name)
+		if err != nil {
 			return err
 		}
 	}
@@ -100,7 +101,8 @@ func (d *driver) submitBatch(ctx context.Context, tickets []*ticket) error {
 	}
 	err := d.session.Hold(ctx, func() (keys []content.Digest, err error) {
 		for _, t := range tickets {
-			if keys = append(append(keys, t.Key.Digest), t.Parents...); t.first {
+			keys = append(append(keys, t.Key.Digest), t.Parents...)
+			if t.first {
 				err = errors.Join(err, disk.Remove(t.log))
 			}
 		}

@@ -60,13 +60,15 @@ func (d *driver) check(ctx context.Context) {
 				t.Warn(warning)
 			}
 		}
-		if d.release(t); again {
+		d.release(t)
+		if again {
 			d.enqueue(t)
 		} else {
 			t.updates <- v
 		}
 	}
-	if d.out = slices.DeleteFunc(d.out, func(t *ticket) bool { return t.batch == nil }); waited > 0 {
+	d.out = slices.DeleteFunc(d.out, func(t *ticket) bool { return t.batch == nil })
+	if waited > 0 {
 		d.tell(fmt.Sprintf("waiting for %s that an earlier run submitted", terminal.Count(waited, "job")), false)
 	}
 }
@@ -111,10 +113,12 @@ func (d *driver) look(t *ticket, files map[string]bool) {
 
 func (d *driver) poll(ctx context.Context) {
 	statuses, err := queue(ctx, d.batches)
-	if d.polls.asked(); err != nil && !d.deaf && ctx.Err() == nil {
+	d.polls.asked()
+	if err != nil && !d.deaf && ctx.Err() == nil {
 		d.tell(fmt.Sprintf("%v; still waiting for the jobs", err), true)
 	}
-	if d.deaf = err != nil; d.deaf {
+	d.deaf = err != nil
+	if d.deaf {
 		return
 	}
 	forgotten := map[string][]*ticket{} // by cluster
@@ -132,7 +136,8 @@ func (d *driver) poll(ctx context.Context) {
 			t.missed = disk.Remove(t.file(t.index, orderFile)) == nil
 			d.polls.hurry()
 		default:
-			if t.state, t.ended = "", time.Now(); !t.adopted {
+			t.state, t.ended = "", time.Now()
+			if !t.adopted {
 				forgotten[t.Cluster] = append(forgotten[t.Cluster], t)
 			}
 		}
@@ -204,7 +209,8 @@ func (d *driver) blame(ctx context.Context, t *ticket) error {
 	case unread != nil:
 		cause = "it wrote nothing to " + d.project.Store + "; the store must be on a file system that the nodes share"
 	default:
-		if cause = "it ended without a word, as happens when it is killed or its node is lost"; output != "" {
+		cause = "it ended without a word, as happens when it is killed or its node is lost"
+		if output != "" {
 			cause = "Fovea crashed or did not start on its node"
 			execute.Annotate(t.log, output)
 		}

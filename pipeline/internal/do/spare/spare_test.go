@@ -40,7 +40,8 @@ func mustAttach(t *testing.T, s Spare) job {
 // write keeps the file's size and time.
 func (j job) write(text string) {
 	info, err := disk.Stat(j.link)
-	if err = errors.Join(err, os.WriteFile(j.link, []byte(text), 0), disk.SetTime(j.link, info.Modified)); err != nil {
+	err = errors.Join(err, os.WriteFile(j.link, []byte(text), 0), disk.SetTime(j.link, info.Modified))
+	if err != nil {
 		j.Fatal(err)
 	}
 }

@@ -37,10 +37,12 @@ func findAccount() (a account, err error) {
 		return a, errors.New("set AWS_REGION for a bucket at Amazon, or AWS_ENDPOINT_URL for one on another server")
 	}
 	a.region = cmp.Or(region, "us-east-1")
-	if a.endpoint, err = a.server(p, "s3"); err != nil {
+	a.endpoint, err = a.server(p, "s3")
+	if err != nil {
 		return a, err
 	}
-	if a.transport, err = newTransport(p.either("ca_bundle")); err != nil {
+	a.transport, err = newTransport(p.either("ca_bundle"))
+	if err != nil {
 		return a, err
 	}
 	err = a.findKeys(p)

@@ -52,7 +52,8 @@ func TestKeys(t *testing.T) {
 	endpoint, _ := testenv.S3(t)
 	var asked atomic.Int64
 	instance := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if asked.Add(1); strings.HasSuffix(r.URL.Path, "/role") {
+		asked.Add(1)
+		if strings.HasSuffix(r.URL.Path, "/role") {
 			fmt.Fprintf(w, `{"Code": "Success", "AccessKeyId": %q, "SecretAccessKey": %q, "Expiration": "2999-01-01T00:00:00Z"}`, testenv.S3Key, testenv.S3Secret)
 		} else {
 			fmt.Fprint(w, "role")

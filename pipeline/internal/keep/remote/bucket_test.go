@@ -96,7 +96,8 @@ func TestAServerThatStops(t *testing.T) {
 	t.Run("for good, in a download", func(t *testing.T) {
 		var server *httptest.Server
 		server = relay(t, endpoint, func(w http.ResponseWriter, r *http.Request, rclone http.Handler) {
-			if w.Header().Set("Connection", "close"); !isData(r) {
+			w.Header().Set("Connection", "close")
+			if !isData(r) {
 				rclone.ServeHTTP(w, r)
 				return
 			}
@@ -173,7 +174,8 @@ func TestManyMissesAreAnsweredByAListing(t *testing.T) {
 	if must(l.Ask(early.Key)()) == nil || must(l.Ask(late.Key)()) != nil {
 		t.Error("the listing is not what answered")
 	}
-	if l.listedAt = l.listedAt.Add(-listingLasts); must(l.Ask(late.Key)()) == nil {
+	l.listedAt = l.listedAt.Add(-listingLasts)
+	if must(l.Ask(late.Key)()) == nil {
 		t.Error("an old listing answered")
 	}
 }

@@ -199,7 +199,8 @@ func (s site) damage() {
 	for _, name := range []string{nameOf(objects, content.Of([]byte("second"))), nameOf(objects, job.Outputs[0].Digest), nameOf(results, job.Key)} {
 		sound := must(readAll(ctx, b, name, 1<<20))
 		for how, bad := range map[string][]byte{"altered": bytes.ToUpper(sound), "cut": sound[:3], "longer": append(bytes.Clone(sound), 0), "emptied": {}, "expired": nil} {
-			if check(s.T, b.remove(ctx, name)); bad != nil {
+			check(s.T, b.remove(ctx, name))
+			if bad != nil {
 				check(s.T, b.put(ctx, name, section(bad)))
 			}
 			if err := s.fetch(New(s.url), job); !store.IsDamage(err) && !errors.Is(err, errAbsent) {

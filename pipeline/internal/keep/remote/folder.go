@@ -104,7 +104,8 @@ func (f *folder) list(ctx context.Context, below string, visit func(string, int6
 	return fs.WalkDir(os.DirFS(f.dir), below, func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && !strings.HasPrefix(entry.Name(), ".") {
 			var info fs.FileInfo
-			if info, err = entry.Info(); err == nil && !visit(name, info.Size()) {
+			info, err = entry.Info()
+			if err == nil && !visit(name, info.Size()) {
 				return fs.SkipAll
 			}
 		}

@@ -153,7 +153,8 @@ func (l *Lookups) Ask(key content.Digest) func() (*store.Result, error) {
 func (l *Lookups) missed() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.misses++; l.misses < threshold.MissesBeforeListing || l.listing {
+	l.misses++
+	if l.misses < threshold.MissesBeforeListing || l.listing {
 		return
 	}
 	l.listing = true

@@ -117,7 +117,8 @@ func (p *pusher) pack(each *parcel) error {
 			return err
 		}
 	}
-	if each.outputs, err = objectsOf(each.Outputs, p.store.Listing); err != nil {
+	each.outputs, err = objectsOf(each.Outputs, p.store.Listing)
+	if err != nil {
 		return err
 	}
 	// A lock may name outputs that the store's record, if it has one, no longer does.
@@ -192,7 +193,8 @@ func (p *pusher) survey(items []content.Item) (absent, unsound []content.Item, e
 				return len(sizes) < namesPerRequest*len(items)
 			})
 		})
-		if complete = len(sizes) < namesPerRequest*len(items); err != nil {
+		complete = len(sizes) < namesPerRequest*len(items)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
@@ -261,7 +263,8 @@ func (p *pusher) send(parcels []*parcel) error {
 		if err != nil || each.record == nil {
 			return p.spare(each, err)
 		}
-		if err = p.put(nameOf(results, each.Key), section(each.record.Encode())); err == nil {
+		err = p.put(nameOf(results, each.Key), section(each.record.Encode()))
+		if err == nil {
 			p.mu.Lock()
 			defer p.mu.Unlock()
 			p.Results++
@@ -278,11 +281,13 @@ func (p *pusher) put(name string, from *io.SectionReader) error {
 func (p *pusher) upload(item content.Item, repair bool) error {
 	var own error
 	err := p.call(p.ctx, p.transfers, func(b backend) error {
-		if own = p.store.Verify(p.ctx, item); own != nil {
+		own = p.store.Verify(p.ctx, item)
+		if own != nil {
 			return nil
 		}
 		file, err := disk.Open(p.store.Path(item.Digest))
-		if own = err; own != nil {
+		own = err
+		if own != nil {
 			return nil
 		}
 		defer file.Close()
@@ -294,7 +299,8 @@ func (p *pusher) upload(item content.Item, repair bool) error {
 		}
 		return err
 	})
-	if err = errors.Join(err, own); err != nil {
+	err = errors.Join(err, own)
+	if err != nil {
 		return err
 	}
 	p.Meter.Objects.Add(1)

@@ -118,7 +118,8 @@ func (r *Remote) connect(ctx context.Context, create bool) error {
 		return r.judge(ctx, err)
 	}
 	text, err := readAll(ctx, b, formatFile, int64(len(format)))
-	if r.marked = len(text) > 0; errors.Is(err, errAbsent) {
+	r.marked = len(text) > 0
+	if errors.Is(err, errAbsent) {
 		err = nil
 	} else if err == nil && r.marked && string(text) != format {
 		err = fmt.Errorf("its file %s does not say %q, so it is from a newer Fovea or is no remote", formatFile, format[:len(format)-1])
@@ -186,21 +187,25 @@ const (
 func (s *stream) Read(p []byte) (int, error) {
 	for s.err == nil {
 		if s.body == nil {
-			if s.body, s.err = s.backend.get(s.ctx, s.name, s.offset); s.err != nil {
+			s.body, s.err = s.backend.get(s.ctx, s.name, s.offset)
+			if s.err != nil {
 				break
 			}
 		}
 		n, err := s.body.Read(p)
-		if s.offset += int64(n); s.counted != nil {
+		s.offset += int64(n)
+		if s.counted != nil {
 			s.counted.Add(int64(n))
 		}
 		if err == nil || errors.Is(err, io.EOF) {
 			return n, err
 		}
-		if s.close(); s.offset > s.brokeAt {
+		s.close()
+		if s.offset > s.brokeAt {
 			s.breaks, s.brokeAt = 0, s.offset
 		}
-		if s.breaks++; s.breaks == mostBreaks {
+		s.breaks++
+		if s.breaks == mostBreaks {
 			s.err = fmt.Errorf("a download broke off %d times: %w", mostBreaks, err)
 			break
 		}

@@ -21,7 +21,8 @@ const Off URL = "off"
 
 // Parse reads s3://BUCKET/PREFIX, file:///FOLDER, off, or a path, which may be relative to dir.
 func Parse(text, dir string) (URL, error) {
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case URL(text) == Off:
 		return Off, nil
 	case filepath.IsAbs(text):
@@ -32,7 +33,8 @@ func Parse(text, dir string) (URL, error) {
 	// No message repeats the text, which may hold a key.
 	scheme, rest, _ := strings.Cut(text, "://")
 	host, below, _ := strings.Cut(rest, "/")
-	switch scheme = strings.ToLower(scheme); {
+	scheme = strings.ToLower(scheme)
+	switch {
 	case scheme == "s3" && (strings.Contains(host, ":") || strings.ContainsAny(rest, "@?")):
 		return "", errors.New("a remote's URL takes no keys, port or options; set AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL")
 	case strings.Contains(text, "$") || strings.HasPrefix(rest, "~") || strings.HasPrefix(text, "~"):

@@ -68,7 +68,8 @@ func (s *Session) Adopt(ctx context.Context, r *Result) error {
 		}
 	}
 	for _, output := range r.Outputs {
-		if add(output.Digest); output.Mode == content.Folder {
+		add(output.Digest)
+		if output.Mode == content.Folder {
 			files, _ := content.ParseListing(s.Note(output.Digest)) // a damaged one is a miss when it is used
 			for _, file := range files {
 				add(file.Digest)

@@ -37,7 +37,8 @@ type Inventory struct {
 // Inventory lists results before objects, so that a result that a run adds meanwhile never seems to lack one.
 func (s *Store) Inventory() (inv Inventory, err error) {
 	inv.Objects, inv.Results = map[content.Digest]disk.Stamp{}, map[content.Digest]disk.Stamp{}
-	if err = inv.list(filepath.Join(s.Dir, results), "", inv.Results); err == nil {
+	err = inv.list(filepath.Join(s.Dir, results), "", inv.Results)
+	if err == nil {
 		err = inv.list(filepath.Join(s.Dir, objects), "", inv.Objects)
 	}
 	return inv, err
@@ -62,7 +63,8 @@ func (inv *Inventory) list(dir, prefix string, into map[content.Digest]disk.Stam
 			inv.Strays = append(inv.Strays, path)
 		default:
 			var info disk.Info
-			if info, err = disk.Lstat(path); err == nil {
+			info, err = disk.Lstat(path)
+			if err == nil {
 				into[digest] = info.Stamp
 			} else if disk.Absent(err) {
 				err = nil

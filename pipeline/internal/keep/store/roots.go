@@ -48,7 +48,8 @@ func (s *Store) Registered(history string) bool { return disk.Exists(s.projectPa
 // Register records a project's latest run, and its tag if it has one. The caller holds the project's lock.
 func (s *Store) Register(history string, started time.Time, tag string, latest Roots) error {
 	return s.update(history, func(p *Project) {
-		if p.Started, p.Pins["latest"] = started, latest.Keys; tag != "" {
+		p.Started, p.Pins["latest"] = started, latest.Keys
+		if tag != "" {
 			p.Pins["@"+tag] = latest.Keys
 		}
 	})
@@ -64,7 +65,8 @@ func (s *Store) update(history string, change func(*Project)) error {
 		return err
 	}
 	p := s.readProject(s.projectPath(history))
-	if p.History = s.spell(history); p.Damaged {
+	p.History = s.spell(history)
+	if p.Damaged {
 		p.Pins = map[string][]content.Digest{}
 	}
 	change(&p)

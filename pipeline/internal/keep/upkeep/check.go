@@ -58,11 +58,13 @@ func Check(ctx context.Context, s *store.Store, proj *project.Project, repair bo
 	}
 	var latest *history.Run
 	if proj != nil {
-		if latest, err = c.checkHistory(proj.History); err != nil {
+		latest, err = c.checkHistory(proj.History)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if c.Inventory, err = s.Inventory(); err != nil {
+	c.Inventory, err = s.Inventory()
+	if err != nil {
 		return nil, err
 	}
 	if err := errors.Join(c.checkLayout(), c.hashObjects(ctx)); err != nil {
@@ -70,7 +72,8 @@ func Check(ctx context.Context, s *store.Store, proj *project.Project, repair bo
 	}
 	usable := map[content.Digest]bool{}
 	for _, key := range sorted(c.Inventory.Results) {
-		if usable[key], err = c.checkResult(key); err != nil {
+		usable[key], err = c.checkResult(key)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -82,7 +82,8 @@ func Collect(ctx context.Context, s *store.Store, options CollectOptions) (*Coll
 	if err == nil {
 		err = c.mark(store.Roots{Keys: slices.Concat(current, activity.Keys)})
 	}
-	if err = cmp.Or(ctx.Err(), err, c.err); err != nil {
+	err = cmp.Or(ctx.Err(), err, c.err)
+	if err != nil {
 		return nil, fmt.Errorf("%w\nnothing was removed", err)
 	}
 	c.Kept = c.kept.bytes
@@ -92,7 +93,8 @@ func Collect(ctx context.Context, s *store.Store, options CollectOptions) (*Coll
 		c.Heaps, c.Freed = append(c.Heaps, *heap), c.Freed+heap.Bytes
 	}
 	slices.SortFunc(c.Heaps, func(a, b Heap) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), strings.Compare(a.Name, b.Name)) })
-	if slices.Sort(c.Dropped); c.DryRun {
+	slices.Sort(c.Dropped)
+	if c.DryRun {
 		return &c.Collection, nil
 	}
 	return &c.Collection, c.sweep(ctx)
@@ -116,13 +118,15 @@ func (c *collector) current(ctx context.Context) (keys []content.Digest) {
 }
 
 func (c *collector) mark(live store.Roots) (err error) {
-	if c.Inventory, err = c.store.Inventory(); err != nil {
+	c.Inventory, err = c.store.Inventory()
+	if err != nil {
 		return err
 	}
 	c.follow(live).keep()
 	var recent []int
 	if c.Project != nil {
-		if recent, err = c.keepOwn(); err != nil {
+		recent, err = c.keepOwn()
+		if err != nil {
 			return err
 		}
 	}
@@ -154,7 +158,8 @@ func (c *collector) condemnStored(activity store.Activity) {
 		if needed[digest] || !named && activity.Live > 0 {
 			continue
 		}
-		if c.doomed = append(c.doomed, c.store.Path(digest)); !named {
+		c.doomed = append(c.doomed, c.store.Path(digest))
+		if !named {
 			c.heap("(of no result)").Bytes += stamp.Size
 		}
 	}

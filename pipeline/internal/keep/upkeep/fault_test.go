@@ -184,7 +184,8 @@ func strikeSome(t *testing.T, first, step int, setting string, strike strike) {
 				t.Errorf("%s, operation %d (%s): %v", s.name, n, strings.ReplaceAll(operation, dir, ""), err)
 			}
 			if operation == "" {
-				if t.Logf("%s has fewer than %d operations", s.name, n); n < 10 {
+				t.Logf("%s has fewer than %d operations", s.name, n)
+				if n < 10 {
 					t.Error("too few for the hook to have seen them all")
 				}
 				break
@@ -248,7 +249,8 @@ func at(n int, lasting bool, fault func(operation string) error) (stop func() st
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			struck = op + " " + path
 		} else if n > 0 || !lasting {
 			return nil

@@ -78,7 +78,8 @@ func (s step) result(key content.Digest) {
 }
 
 func (s step) item(item content.Item) {
-	if s.object(item.Digest); item.Mode != content.Folder || s.opened[item.Digest] || s.opens[item.Digest] {
+	s.object(item.Digest)
+	if item.Mode != content.Folder || s.opened[item.Digest] || s.opens[item.Digest] {
 		return
 	}
 	s.opens[item.Digest] = true

@@ -35,11 +35,13 @@ func (c *collector) keepProject(proj *project.Project, wanted func(*history.Run)
 	latest := true
 	return errors.Join(lockErr, eachRun(proj, func(run *history.Run) {
 		for _, job := range run.Jobs {
-			if c.stages[job.Key] = job.Stage; latest && job.Error != "" {
+			c.stages[job.Key] = job.Stage
+			if latest && job.Error != "" {
 				c.tries[proj.FailedDir(job.Name)] = true
 			}
 		}
-		if latest, c.starts[run.Started.UnixNano()] = false, true; wanted(run) {
+		latest, c.starts[run.Started.UnixNano()] = false, true
+		if wanted(run) {
 			c.follow(run.Roots()).keep()
 		}
 	}))
@@ -49,7 +51,8 @@ func (c *collector) keepProject(proj *project.Project, wanted func(*history.Run)
 func (c *collector) keepOwn() (recent []int, _ error) {
 	tags, age := map[string]bool{"": true}, 0
 	err := c.keepProject(c.Project, func(run *history.Run) bool {
-		if age++; age <= max(1, c.KeepRuns) {
+		age++
+		if age <= max(1, c.KeepRuns) {
 			c.since = run.Started
 		}
 		switch {

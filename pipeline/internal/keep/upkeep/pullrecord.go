@@ -25,7 +25,8 @@ func recordPull(p *project.Project, l *lock.Lock, options PullOptions, lost map[
 	run, last := lockedRun(p, l, options.Library), p.History.Latest()
 	run.Started, run.Seconds, run.Select = started, time.Since(started).Seconds(), options.Select
 	for _, job := range options.Jobs {
-		if run.Job(job.Name).State = history.Skipped; lost[job.Name] == nil {
+		run.Job(job.Name).State = history.Skipped
+		if lost[job.Name] == nil {
 			run.Job(job.Name).State = history.Cached
 		}
 	}
@@ -48,7 +49,8 @@ func recordPull(p *project.Project, l *lock.Lock, options PullOptions, lost map[
 		if own := *last.Jobs[i]; run.Job(own.Name) == nil {
 			own.Inherit(last.Jobs[i], last.Header)
 			own.State, own.Reasons, own.Start, own.Tried = history.Untouched, nil, 0, ""
-			if run.Jobs = append(run.Jobs, &own); run.Stage(own.Stage) == nil && last.Stage(own.Stage) != nil {
+			run.Jobs = append(run.Jobs, &own)
+			if run.Stage(own.Stage) == nil && last.Stage(own.Stage) != nil {
 				run.Stages = append(run.Stages, last.Stage(own.Stage))
 			}
 		}
@@ -114,7 +116,8 @@ func lockedEntries(l *lock.Lock, f *source.Found) (entries []source.Entry) {
 	for _, s := range l.Sources {
 		info := disk.Info{Mode: s.Mode}
 		if name, below := strings.CutPrefix(s.Name, f.Shown+"/"); s.Name == source.Below(f.Shown, f.Glob) {
-			if whole = true; s.Mode != content.Folder {
+			whole = true
+			if s.Mode != content.Folder {
 				return []source.Entry{{Info: info}}
 			}
 		} else if below && doublestar.MatchUnvalidated(cmp.Or(f.Glob, "**"), name) {

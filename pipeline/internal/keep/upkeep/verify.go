@@ -78,7 +78,8 @@ func Verify(ctx context.Context, proj *project.Project, library graph.Library, s
 func (v *Verdict) baseline(proj *project.Project) (*lock.Lock, error) {
 	path := lock.Path(proj.File)
 	l, err := lock.Read(path)
-	if v.Against, v.Locked = filepath.Base(path), true; l != nil || err != nil {
+	v.Against, v.Locked = filepath.Base(path), true
+	if l != nil || err != nil {
 		return l, err
 	}
 	run, err := proj.History.Find("")
@@ -100,7 +101,8 @@ func (v *Verdict) compare(ctx context.Context, c comparison, jobs []*graph.Job, 
 			continue
 		}
 		if was != nil && is != nil && slices.Equal(was.Outputs, is.Outputs) {
-			if v.Same++; was.Key != is.Key {
+			v.Same++
+			if was.Key != is.Key {
 				v.Rekeyed++
 			}
 			continue
@@ -116,7 +118,8 @@ func (v *Verdict) compare(ctx context.Context, c comparison, jobs []*graph.Job, 
 		case was == nil:
 			d.Causes = []Cause{{ByPipeline, v.Against + " has no result for this job"}}
 		default:
-			if d.Causes = c.causes(was, is, rebuilt.Inputs); len(v.Differences) < MostExplained {
+			d.Causes = c.causes(was, is, rebuilt.Inputs)
+			if len(v.Differences) < MostExplained {
 				d.Outputs = c.outputs(ctx, was.Outputs, is.Outputs)
 			}
 		}
