@@ -35,8 +35,10 @@ func FuzzPipelineFile(f *testing.F) {
 	}
 	dir := f.TempDir()
 	must(f, os.CopyFS(dir, fstest.MapFS{
-		"samples.csv": {Data: []byte("id,dose,file\n007,1,./photos/a.txt\n")}, "photos/a.txt": {}, "text.txt": {}, "scores.yaml": {Data: []byte("columns: {a: string}")},
-		"lib/prep.yaml": {Data: []byte("params: {word: null}\ninputs: {text: {}}\noutputs: {joined: a}\nstages: {a: {run: x, in: {i: 'inputs:text'}, out: {o: o}}}")},
+		"samples.csv": {Data: []byte("id,dose,file\n007,1,./photos/a.txt\n")}, "photos/a.txt": {}, "text.txt": {},
+		"scores.yaml": {Data: []byte("columns: {a: string}")},
+		"lib/prep.yaml": {Data: []byte("params: {word: null}\ninputs: {text: {}}\noutputs: {joined: a}\nstages: {a: {run: x, in: " +
+			"{i: 'inputs:text'}, out: {o: o}}}")},
 	}))
 	file, options := filepath.Join(dir, "pipeline.yaml"), pipeline.Options{Kinds: stages.Kinds(), Studies: stages.Studies()}
 	located := regexp.MustCompile(`^(\S+:\d+:\d+|--set )`)

@@ -114,7 +114,8 @@ func edit(t *rapid.T, p *project, dir string) {
 		}
 		return files[n%len(files)]
 	}
-	switch rapid.SampledFrom([]string{"source", "source", "delete", "param", "seeds", "stage", "rename", "swap", "scribble", "unpublish", "lose"}).Draw(t, "edit") {
+	edits := strings.Fields("source source delete param seeds stage rename swap scribble unpublish lose")
+	switch rapid.SampledFrom(edits).Draw(t, "edit") {
 	case "source":
 		p.Files[rapid.SampledFrom(fileNames).Draw(t, "name")] = texts.Draw(t, "text")
 	case "delete":
@@ -151,7 +152,8 @@ func runAsPredicted(t *rapid.T, dir string, selectors ...string) (ran []string) 
 	}
 	for _, job := range done {
 		before := predicted[slices.IndexFunc(predicted, func(j pipeline.Job) bool { return j.Name == job.Name })]
-		if before.State != pipeline.Maybe && (before.State == pipeline.MustRun) != (job.State == pipeline.Ran) || (before.State == pipeline.Fresh) != (len(before.Reasons) == 0) {
+		if before.State != pipeline.Maybe && (before.State == pipeline.MustRun) != (job.State == pipeline.Ran) ||
+			(before.State == pipeline.Fresh) != (len(before.Reasons) == 0) {
 			t.Fatalf("status said %v, and run %v", before, job)
 		}
 		if job.State == pipeline.Ran {

@@ -47,8 +47,8 @@ var scripts = []struct {
 	{`{ list ! -type d | tar -cf - -T - | tar -tvf - | cut -c1; see; } >"$o"`, "o.txt", false},
 	{`{ see; list -type f | while read -r f; do echo "${seed-}" >>"$f"; done; see; } >"$o"`, "o.txt", true},
 	// Only the first point of a sweep writes, and it keeps each file's size and time.
-	{`[[ ${seed-1} != 1 ]] || list -type f | while read -r f; do touch -r "$f" "$TMPDIR/t"; printf 9 1<>"$f"; touch -r "$TMPDIR/t" "$f"; done; ` +
-		`see >"$o"`, "o.txt", true},
+	{`[[ ${seed-1} != 1 ]] || list -type f | while read -r f; do ` +
+		`touch -r "$f" "$TMPDIR/t"; printf 9 1<>"$f"; touch -r "$TMPDIR/t" "$f"; done; see >"$o"`, "o.txt", true},
 }
 
 const see = `list() { find . -path ./.fovea -prune -o -path "./$o" -prune -o "$@" -print | sort; }; ` +
@@ -63,7 +63,8 @@ var (
 
 func drawStage(t *rapid.T, index int, name string) modelStage {
 	s := modelStage{
-		Name: name, Script: rapid.IntRange(0, len(scripts)-1).Draw(t, "script"), Word: rapid.SampledFrom([]string{"a", "b", "$param"}).Draw(t, "word"),
+		Name: name, Script: rapid.IntRange(0, len(scripts)-1).Draw(t, "script"),
+		Word:  rapid.SampledFrom([]string{"a", "b", "$param"}).Draw(t, "word"),
 		Swept: rapid.IntRange(0, 2).Draw(t, "swept") == 0, Hidden: rapid.IntRange(0, 7).Draw(t, "hidden") == 0,
 	}
 	for range rapid.IntRange(0, 2).Draw(t, "inputs") {
@@ -90,7 +91,8 @@ func drawProject(t *rapid.T) project {
 func (p project) yaml() string {
 	text := fmt.Sprintf("params: {param: %d}\nstages:\n", p.Param)
 	for _, s := range p.Stages {
-		text += fmt.Sprintf("  %s:\n    run: %q\n    out: {o: %s}\n    with: {word: %s}\n    publish: %t\n    in:\n", s.Name, see+scripts[s.Script].run, scripts[s.Script].out, s.Word, !s.Hidden)
+		text += fmt.Sprintf("  %s:\n    run: %q\n    out: {o: %s}\n    with: {word: %s}\n    publish: %t\n    in:\n",
+			s.Name, see+scripts[s.Script].run, scripts[s.Script].out, s.Word, !s.Hidden)
 		for i, source := range s.Sources {
 			if source.Path == "" {
 				source.Path = p.Stages[source.Stage].Name

@@ -32,7 +32,8 @@ func newLargeProject(t *testing.T, script string, jobs int) largeProject {
 	p := largeProject{t, t.TempDir()}
 	p.write("photos/a", strings.Repeat("a", photoBytes))
 	p.write("photos/b", strings.Repeat("a", photoBytes))
-	p.write("pipeline.yaml", fmt.Sprintf("stages:\n  s: {run: %q, matrix: {n: {from: 1, to: %d}}, in: {photos: ./photos}, out: {o: o}}\n", script, jobs))
+	p.write("pipeline.yaml", fmt.Sprintf("stages:\n  s: {run: %q, matrix: {n: {from: 1, to: %d}}, in: {photos: ./photos}, out: "+
+		"{o: o}}\n", script, jobs))
 	return p
 }
 
@@ -62,10 +63,13 @@ func (p largeProject) run(cpus int) (ran int, said string) {
 		p.Fatal(err)
 	}
 	summary, err := engine.Run(p.Context(), pipeline, engine.RunOptions{CPUs: cpus, Events: func(event engine.Event) {
-		if e, is := event.(engine.Notice); is {
+		switch e := event.(type) {
+		case engine.Notice:
 			said += e.Text + "\n"
-		} else if e, is := event.(engine.Finished); is && e.Err != nil {
-			said += e.Err.Error() + "\n"
+		case engine.Finished:
+			if e.Err != nil {
+				said += e.Err.Error() + "\n"
+			}
 		}
 	}})
 	if err != nil {

@@ -29,7 +29,8 @@ func (a *attempt) runCommand(ctx context.Context) error {
 	defer stop()
 	log := scrub(a.log, a.Job.Command.PassEnv)
 	err = a.Supervisor.run(ctx, script{". " + scriptFile, a.dir, env, a.Job.Command.Shell, a.Job.Outputs, func(programs []string) {
-		a.warn("its script left " + strings.Join(programs, ", ") + " running, which was killed; to let that finish, end the script with wait")
+		a.warn(fmt.Sprintf("its script left %s running, which was killed; to let that finish, end the script with wait",
+			strings.Join(programs, ", ")))
 	}}, log)
 	if err == nil && a.queued {
 		select {
@@ -50,8 +51,8 @@ func (a *attempt) environment() ([]string, error) {
 	return env, err
 }
 
-// furnish makes the command's folder.
-func (a *attempt) furnish(ctx context.Context) error {
+// prepareFolder makes the command's folder.
+func (a *attempt) prepareFolder(ctx context.Context) error {
 	_, params := a.variables(a.dir, "")
 	a.placed = map[string]bool{".": true}
 	if err := checkCheckpoint(ctx, a.Checkpoint, map[string]bool{}); err != nil {
@@ -72,7 +73,7 @@ func (a *attempt) furnish(ctx context.Context) error {
 	if err := a.placeInputs(ctx, placements(a.Sight)); err != nil {
 		return err
 	}
-	a.furnished = time.Now()
+	a.prepared = time.Now()
 	for _, output := range a.Job.Outputs {
 		if a.placed[output.Path] {
 			return fmt.Errorf("the output %s would take the place of an input, %s; give it another name", output.Port, output.Path)

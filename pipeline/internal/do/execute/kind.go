@@ -83,7 +83,8 @@ func (a *attempt) collectKind(ctx context.Context) (outputs []store.Output, err 
 			return nil, err
 		}
 		if len(written) != 1 {
-			return nil, fmt.Errorf("%s must write one file or folder to its output %s, and wrote %d", a.Job.Kind.Name, output.Port, len(written))
+			return nil, fmt.Errorf("%s must write one file or folder to its output %s, and wrote %d",
+				a.Job.Kind.Name, output.Port, len(written))
 		}
 		item, _, err := a.collect(ctx, output.Port+"/"+written[0].Name())
 		if err != nil {

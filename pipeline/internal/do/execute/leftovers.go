@@ -35,7 +35,8 @@ func signalSession(leader int, signal syscall.Signal) {
 type unfinishedError struct{ program, output string }
 
 func (e *unfinishedError) Error() string {
-	return fmt.Sprintf("the script ended while %s was still writing %s; end it with wait, or with wait $! after >(...)", e.program, e.output)
+	return fmt.Sprintf("the script ended while %s was still writing %s; end it with wait, or with wait $! after >(...)",
+		e.program, e.output)
 }
 
 // instant is too short for process ids to wrap around.

@@ -88,7 +88,8 @@ func (a *attempt) checkWritten(output graph.Output) error {
 	case err != nil && disk.Exists(filepath.Join(a.dir, output.Path)):
 		return fmt.Errorf("output %s: %s is a link that leads nowhere", output.Port, output.Path)
 	case err != nil:
-		return fmt.Errorf(`the command ended without writing its output %s; write it to "$%[1]s", which is %s%s`, output.Port, output.Path, a.strays())
+		return fmt.Errorf(`the command ended without writing its output %s; write it to "$%[1]s", which is %s%s`,
+			output.Port, output.Path, a.strays())
 	case info.Mode == "":
 		return fmt.Errorf("output %s: %s is a pipe, a socket or a device, not a file", output.Port, output.Path)
 	case info.Mode == content.Folder && !output.Folder:

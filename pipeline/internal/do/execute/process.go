@@ -182,7 +182,8 @@ func describeExit(status syscall.WaitStatus) error {
 		return fmt.Errorf("the command was ended by a signal: %v", status.Signal())
 	}
 	if status.ExitStatus() == 128+int(syscall.SIGPIPE) {
-		return errors.New("the command exited with status 141: a program wrote to a pipe whose reader, such as head, had finished, and pipefail is set")
+		return errors.New("the command exited with status 141: a program wrote to a pipe whose reader, such as head, " +
+			"had finished, and pipefail is set")
 	}
 	return fmt.Errorf("the command exited with status %d", status.ExitStatus())
 }

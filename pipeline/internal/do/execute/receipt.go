@@ -8,7 +8,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 )
 
-// A Receipt is what came of a [Parcel], as plain data.
+// A Receipt is what came of a [TaskSpec], as plain data.
 type Receipt struct {
 	Result *store.Result
 	Error  string
@@ -34,7 +34,8 @@ func NewReceipt(result *store.Result, err error) Receipt {
 	r := Receipt{Error: err.Error(), Stale: IsStale(err), NoRoom: errors.Is(err, ErrNoRoom)}
 	if changed, is := errors.AsType[*source.ChangedError](err); is {
 		r.Path, r.Shown = changed.Path, changed.Shown
-	} else if f, is := errors.AsType[*Failure](err); is {
+	}
+	if f, is := errors.AsType[*Failure](err); is {
 		r.Failed, r.Tail, r.Hints, r.Log = true, f.Tail, f.Hints, f.Log
 	}
 	return r
@@ -49,8 +50,8 @@ type remoteError struct {
 func (e *remoteError) Error() string { return e.text }
 func (e *remoteError) Unwrap() error { return e.cause }
 
-// Redeem returns what [Local.Run] would have, had the task run here.
-func (l *Local) Redeem(r Receipt) (*store.Result, error) {
+// Unpack returns what [Local.Run] would have, had the task run here.
+func (l *Local) Unpack(r Receipt) (*store.Result, error) {
 	err := &remoteError{text: r.Error}
 	switch {
 	case r.Result != nil:

@@ -31,12 +31,12 @@ func (l *Local) Shell(ctx context.Context, t *Task, use func(shell *exec.Cmd, fa
 	failedBefore := string(lines) == key.Of(t.Job, t.Sight).Lines
 
 	a := &attempt{Local: l, Task: t, dir: l.Session.Scratch()}
-	furnish := a.furnish
+	prepareFolder := a.prepareFolder
 	if failedBefore {
-		a.dir, furnish = t.Failed, a.restoreLargeCopies
+		a.dir, prepareFolder = t.Failed, a.restoreLargeCopies
 		defer a.removeLargeCopies()
 	}
-	if err := furnish(ctx); err != nil {
+	if err := prepareFolder(ctx); err != nil {
 		return err
 	}
 	env, err := a.environment()
@@ -75,7 +75,7 @@ func (a *attempt) eachLargeCopy(visit func(in input, path string) error) error {
 func (a *attempt) removeLargeCopies() {
 	_ = a.eachLargeCopy(func(in input, path string) error {
 		info, _ := disk.Lstat(path)
-		if info.Mode == in.Mode && info.Size == in.Size && info.Modified <= a.furnished.UnixNano() {
+		if info.Mode == in.Mode && info.Size == in.Size && info.Modified <= a.prepared.UnixNano() {
 			return disk.Remove(path)
 		}
 		return nil
@@ -83,7 +83,7 @@ func (a *attempt) removeLargeCopies() {
 }
 
 func (a *attempt) restoreLargeCopies(ctx context.Context) error {
-	defer func() { a.furnished = time.Now() }()
+	defer func() { a.prepared = time.Now() }()
 	a.placedBytes = func(int64) {}
 	return errors.Join(disk.MkdirAll(a.Checkpoint), a.eachLargeCopy(func(in input, path string) error {
 		if disk.Exists(path) {

@@ -19,7 +19,9 @@ type Status struct {
 
 // Statuses decides the selected jobs and those they read from, and lists the published files that a run would
 // remove. It changes no result and no output. If it has to do without the remote, it tells warn, which may be nil.
-func Statuses(ctx context.Context, pipeline *project.Pipeline, selectors []string, warn func(error)) (_ []Status, leftovers []string, _ error) {
+func Statuses(
+	ctx context.Context, pipeline *project.Pipeline, selectors []string, warn func(error),
+) (_ []Status, leftovers []string, _ error) {
 	p, err := New(pipeline, selectors, false)
 	if err != nil {
 		return nil, nil, err

@@ -47,8 +47,8 @@ type batch struct {
 
 // An order is all that a worker is told.
 type order struct {
-	Project projectPaths
-	Parcel  *execute.Parcel
+	Project  projectPaths
+	TaskSpec *execute.TaskSpec
 	// KillWait is the time between Slurm's SIGTERM and its SIGKILL.
 	KillWait time.Duration
 }
@@ -84,13 +84,13 @@ func (b *batch) write(project projectPaths, killWait time.Duration, tickets []*t
 		return names[found], err
 	}
 	for i, t := range tickets {
-		parcel, err := execute.Pack(t.Task, send)
+		spec, err := execute.Pack(t.Task, send)
 		if err != nil {
 			return err
 		}
-		parcel.Log, b.Keys = t.log, append(b.Keys, t.Key.Digest)
-		parcel.Resources.Time = ownLimit(parcel.Resources, killWait)
-		if err := save(b.file(i, orderFile), order{project, parcel, killWait}); err != nil {
+		spec.Log, b.Keys = t.log, append(b.Keys, t.Key.Digest)
+		spec.Resources.Time = ownLimit(spec.Resources, killWait)
+		if err := save(b.file(i, orderFile), order{project, spec, killWait}); err != nil {
 			return err
 		}
 	}

@@ -218,8 +218,13 @@ func parseAccounts(text string) map[string]status {
 // lastWords reads the state from what Slurm prints in a job's output as it ends the job.
 func lastWords(output string) string {
 	for _, sign := range [][2]string{
-		{"DUE TO TIME LIMIT", "TIMEOUT"}, {"DUE TO NODE FAILURE", "NODE_FAIL"}, {"DUE TO PREEMPTION", "PREEMPTED"},
-		{"oom-kill", "OUT_OF_MEMORY"}, {"oom_kill", "OUT_OF_MEMORY"}, {"xceeded job memory limit", "OUT_OF_MEMORY"}, {" CANCELLED AT ", "CANCELLED"},
+		{"DUE TO TIME LIMIT", "TIMEOUT"},
+		{"DUE TO NODE FAILURE", "NODE_FAIL"},
+		{"DUE TO PREEMPTION", "PREEMPTED"},
+		{"oom-kill", "OUT_OF_MEMORY"},
+		{"oom_kill", "OUT_OF_MEMORY"},
+		{"xceeded job memory limit", "OUT_OF_MEMORY"},
+		{" CANCELLED AT ", "CANCELLED"},
 	} {
 		if strings.Contains(output, sign[0]) {
 			return sign[1]

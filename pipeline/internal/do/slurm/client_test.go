@@ -11,7 +11,10 @@ import (
 )
 
 func TestFlagsRoundUp(t *testing.T) {
-	flags, err := flagsFor(graph.Resources{CPUs: 4, Memory: 1<<30 + 1, Time: 24 * time.Hour, Slurm: []string{"-p gpu", "--comment=a b", "--qos", "long"}})
+	flags, err := flagsFor(graph.Resources{
+		CPUs: 4, Memory: 1<<30 + 1, Time: 24 * time.Hour,
+		Slurm: []string{"-p gpu", "--comment=a b", "--qos", "long"},
+	})
 	want := []string{"--cpus-per-task=4", "--mem=1025M", "--time=1440", "-p", "gpu", "--comment=a b", "--qos", "long"}
 	if err != nil || !slices.Equal(flags[3:], want) {
 		t.Errorf("got %q, %v; want %q at the end", flags, err, want)
@@ -43,8 +46,11 @@ func TestALimitNearSlurmsIsLeftToSlurm(t *testing.T) {
 		limit, want time.Duration
 		own         []string
 	}{
-		{0, 0, nil}, {time.Hour, 0, nil}, {110 * time.Second, 0, nil},
-		{time.Second, time.Second, nil}, {time.Hour, time.Hour, []string{"-t90"}},
+		{0, 0, nil},
+		{time.Hour, 0, nil},
+		{110 * time.Second, 0, nil},
+		{time.Second, time.Second, nil},
+		{time.Hour, time.Hour, []string{"-t90"}},
 	} {
 		if got := ownLimit(graph.Resources{Time: c.limit, Slurm: c.own}, 30*time.Second); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
@@ -130,7 +136,10 @@ func TestAccountsHoldOnlyEndings(t *testing.T) {
 
 func TestLastWordsPreferTheCause(t *testing.T) {
 	const cancelled = "slurmstepd-n1: error: *** JOB 3 ON n1 CANCELLED AT 2026-01-02T03:04:05 "
-	for output, want := range map[string]string{cancelled + "***": "CANCELLED", cancelled + "DUE TO TIME LIMIT ***": "TIMEOUT", "panic: x": ""} {
+	for output, want := range map[string]string{
+		cancelled + "***": "CANCELLED", cancelled + "DUE TO TIME LIMIT ***": "TIMEOUT",
+		"panic: x": "",
+	} {
 		if got := lastWords(output); got != want {
 			t.Errorf("%q: got %q, want %q", output, got, want)
 		}
@@ -145,7 +154,7 @@ func TestPollingBacksOffAndHurries(t *testing.T) {
 	if wait := time.Until(b.next); wait < 9*time.Hour || wait > b.most {
 		t.Errorf("after a long quiet, the wait is %v", wait)
 	}
-	b.hurry()
+	b.reset()
 	if time.Until(b.next) > b.least || b.due() {
 		t.Errorf("after updates, the wait is %v", time.Until(b.next))
 	}

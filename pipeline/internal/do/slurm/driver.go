@@ -29,7 +29,7 @@ type driver struct {
 
 	submitAt     time.Time
 	silentSince  time.Time // since when sbatch has had no answer
-	deaf         bool      // the last squeue failed
+	squeueFailed bool      // the last squeue failed
 	looks, polls backoff
 }
 
@@ -52,7 +52,7 @@ func (b *backoff) asked() {
 	b.next = time.Now().Add(b.pause)
 }
 
-func (b *backoff) hurry() {
+func (b *backoff) reset() {
 	if soon := time.Now().Add(b.least); b.next.After(soon) || b.pause == 0 {
 		b.next = soon
 	}
@@ -134,8 +134,8 @@ func (d *driver) enqueue(t *ticket) {
 func (d *driver) follow(t *ticket, m member) {
 	t.member, d.out = m, append(d.out, t)
 	m.open++
-	d.looks.hurry()
-	d.polls.hurry()
+	d.looks.reset()
+	d.polls.reset()
 }
 
 // release ends the watch on a job that has no more to do.
@@ -160,7 +160,7 @@ func (d *driver) withdraw(ctx context.Context) {
 	}
 	d.ready = nil
 	d.cancel(ctx, d.awaited(), "--state=PENDING")
-	d.polls.hurry()
+	d.polls.reset()
 }
 
 // leave cancels what an interrupted run waited for, and removes the batches that have ended.

@@ -69,7 +69,8 @@ func (d *driver) prepare(ctx context.Context) (err error) {
 		return nil
 	}
 	if strings.Contains(d.dir, `\`) {
-		return fmt.Errorf("sbatch cannot write to a path with a backslash, as %s has; put the store elsewhere, with FOVEA_STORE", d.project.Store)
+		return fmt.Errorf("sbatch cannot write to a path with a backslash, as %s has; put the store elsewhere, with FOVEA_STORE",
+			d.project.Store)
 	}
 	cluster := askedClusters()
 	if cluster == "all" || strings.Contains(cluster, ",") { // scontrol asks only one

@@ -46,15 +46,16 @@ func (d *driver) check(ctx context.Context) {
 		if files[t.batch] == nil {
 			files[t.batch] = list(t.dir)
 		}
-		if t.adopted && !t.missed && !t.over() && t.state != "COMPLETING" && !files[t.batch][strconv.Itoa(t.index)+receiptFile] && !d.outdated(ctx, t) {
+		ended := t.missed || t.over() || t.state == "COMPLETING" || files[t.batch][strconv.Itoa(t.index)+receiptFile]
+		if t.adopted && !ended && !d.outdated(ctx, t) {
 			t.adopted, waited = false, waited+1
 		}
 		d.look(t, files[t.batch])
-		v, again := d.judge(ctx, t)
+		v, again := d.outcome(ctx, t)
 		if v == nil && !again {
 			continue
 		}
-		d.looks.hurry()
+		d.looks.reset()
 		if t.receipt != nil && t.Warn != nil {
 			for _, warning := range t.receipt.Warnings {
 				t.Warn(warning)
@@ -90,7 +91,7 @@ func (d *driver) outdated(ctx context.Context, t *ticket) bool {
 	// The next poll shows whether this worked.
 	_, _ = call(ctx, t.Cluster, "scancel", "--quiet", "--state=PENDING", t.jobID(t.index))
 	t.status = status{}
-	d.polls.hurry()
+	d.polls.reset()
 	return true
 }
 
@@ -106,7 +107,7 @@ func (d *driver) look(t *ticket, files map[string]bool) {
 		return
 	}
 	if t.receipt == nil && receipt.Result == nil {
-		d.polls.hurry()
+		d.polls.reset()
 	}
 	t.receipt = &receipt
 }
@@ -114,11 +115,11 @@ func (d *driver) look(t *ticket, files map[string]bool) {
 func (d *driver) poll(ctx context.Context) {
 	statuses, err := queue(ctx, d.batches)
 	d.polls.asked()
-	if err != nil && !d.deaf && ctx.Err() == nil {
+	if err != nil && !d.squeueFailed && ctx.Err() == nil {
 		d.tell(fmt.Sprintf("%v; still waiting for the jobs", err), true)
 	}
-	d.deaf = err != nil
-	if d.deaf {
+	d.squeueFailed = err != nil
+	if d.squeueFailed {
 		return
 	}
 	forgotten := map[string][]*ticket{} // by cluster
@@ -134,7 +135,7 @@ func (d *driver) poll(ctx context.Context) {
 			d.explainWait(t)
 		case !t.missed:
 			t.missed = disk.Remove(t.file(t.index, orderFile)) == nil
-			d.polls.hurry()
+			d.polls.reset()
 		default:
 			t.state, t.ended = "", time.Now()
 			if !t.adopted {
@@ -143,11 +144,11 @@ func (d *driver) poll(ctx context.Context) {
 		}
 	}
 	for cluster, tickets := range forgotten {
-		recall(ctx, cluster, tickets)
+		askAccounting(ctx, cluster, tickets)
 	}
 }
 
-func recall(ctx context.Context, cluster string, tickets []*ticket) {
+func askAccounting(ctx context.Context, cluster string, tickets []*ticket) {
 	ids := make([]string, len(tickets))
 	for i, t := range tickets {
 		ids[i] = t.jobID(t.index)
@@ -167,8 +168,8 @@ func (d *driver) explainWait(t *ticket) {
 	}
 }
 
-// judge returns nothing while a job's fate is open. A failure waits for Slurm's word, which may name its true cause.
-func (d *driver) judge(ctx context.Context, t *ticket) (_ *verdict, again bool) {
+// outcome returns nothing while a job's fate is open. A failure waits for Slurm's word, which may name its true cause.
+func (d *driver) outcome(ctx context.Context, t *ticket) (_ *verdict, again bool) {
 	succeeded := t.receipt != nil && t.receipt.Result != nil
 	if (succeeded || !t.ended.IsZero()) && !t.Force || succeeded && !t.adopted {
 		// This also finds the result of a worker that was killed before it could leave a receipt.
@@ -184,14 +185,15 @@ func (d *driver) judge(ctx context.Context, t *ticket) (_ *verdict, again bool) 
 		return nil, true
 	case d.stopped && !t.began && t.receipt == nil && (t.state == "CANCELLED" || t.state == ""):
 		return &verdict{err: execute.ErrWithdrawn}, false
-	case (succeeded || t.state == "COMPLETED") && waited < lagOfSuccess, t.receipt == nil && endings[t.state] == "" && waited < lagOfFailure:
+	case (succeeded || t.state == "COMPLETED") && waited < lagOfSuccess,
+		t.receipt == nil && endings[t.state] == "" && waited < lagOfFailure:
 		return nil, false
 	}
-	return &verdict{err: d.blame(ctx, t)}, false
+	return &verdict{err: d.failure(ctx, t)}, false
 }
 
-// blame says why a job that has ended left no result.
-func (d *driver) blame(ctx context.Context, t *ticket) error {
+// failure says why a job that has ended left no result.
+func (d *driver) failure(ctx context.Context, t *ticket) error {
 	text, unread := os.ReadFile(t.file(t.index, outputFile))
 	output := strings.TrimSpace(string(text))
 	cause := cmp.Or(endings[t.state], endings[lastWords(output)])
@@ -202,7 +204,7 @@ func (d *driver) blame(ctx context.Context, t *ticket) error {
 	case t.receipt != nil && t.receipt.Error == execute.ErrTerminated.Error():
 		cause = t.receipt.Error
 	case t.receipt != nil:
-		_, err := d.local.Redeem(*t.receipt)
+		_, err := d.local.Unpack(*t.receipt)
 		return err
 	case unread != nil && t.state == "":
 		cause = "it left the queue without starting, as happens when it is cancelled from outside"

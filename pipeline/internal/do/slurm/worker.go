@@ -62,7 +62,7 @@ func (o order) fill(
 	defer session.End()
 	project := filepath.Dir(o.Project.File)
 	local := &execute.Local{Session: session, Digests: source.NewDigests(o.Project.Digests, project), Supervisor: supervisor}
-	task, err := o.Parcel.Open(ctx, local, library, project, func(name string) (*source.Found, error) {
+	task, err := o.TaskSpec.Open(ctx, local, library, project, func(name string) (*source.Found, error) {
 		found := &source.Found{}
 		return found, load(filepath.Join(batchDir, name), found)
 	})

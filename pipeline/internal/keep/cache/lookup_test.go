@@ -9,7 +9,10 @@ import (
 )
 
 func TestARemoteResultMustFitItsJob(t *testing.T) {
-	command := &graph.Job{Command: &graph.Command{}, Outputs: []graph.Output{{Port: "a", Path: "x/a.txt"}, {Port: "b", Path: "b", Folder: true}}}
+	command := &graph.Job{Command: &graph.Command{}, Outputs: []graph.Output{
+		{Port: "a", Path: "x/a.txt"},
+		{Port: "b", Path: "b", Folder: true},
+	}}
 	kind := &graph.Job{Outputs: []graph.Output{{Port: "a"}, {Port: "b"}}}
 	made := func(port, name string, mode content.Mode) store.Output {
 		return store.Output{Port: port, Item: content.Item{Name: name, Mode: mode}}

@@ -54,7 +54,8 @@ func TestKeys(t *testing.T) {
 	instance := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		asked.Add(1)
 		if strings.HasSuffix(r.URL.Path, "/role") {
-			fmt.Fprintf(w, `{"Code": "Success", "AccessKeyId": %q, "SecretAccessKey": %q, "Expiration": "2999-01-01T00:00:00Z"}`, testenv.S3Key, testenv.S3Secret)
+			fmt.Fprintf(w, `{"Code": "Success", "AccessKeyId": %q, "SecretAccessKey": %q, "Expiration": "2999-01-01T00:00:00Z"}`,
+				testenv.S3Key, testenv.S3Secret)
 		} else {
 			fmt.Fprint(w, "role")
 		}
@@ -64,7 +65,10 @@ func TestKeys(t *testing.T) {
 		{env: "AWS_ACCESS_KEY_ID=" + testenv.S3Key + " AWS_SECRET_ACCESS_KEY=" + testenv.S3Secret},
 		{credentials: "[default]\n" + keys},
 		{credentials: "\ufeff[default]\r\n" + strings.ReplaceAll(keys, "\n", "\r\n")},
-		{env: "AWS_PROFILE=lab AWS_ENDPOINT_URL=", config: "[profile lab]\nendpoint_url = " + endpoint + "/\ns3 =\n  x = y\n", credentials: "[lab]\n" + keys},
+		{
+			env: "AWS_PROFILE=lab AWS_ENDPOINT_URL=", config: "[profile lab]\nendpoint_url = " + endpoint + "/\ns3 =\n  x = y\n",
+			credentials: "[lab]\n" + keys,
+		},
 		{env: "AWS_DEFAULT_PROFILE=lab", credentials: "[lab]\n" + keys},
 		{env: "AWS_PROFILE=lab AWS_DEFAULT_PROFILE=other", config: `[profile  "lab"]` + "\n" + keys},
 		{env: "AWS_DEFAULT_PROFILE=lab", want: "AWS_DEFAULT_PROFILE is lab"},
@@ -75,7 +79,10 @@ func TestKeys(t *testing.T) {
 		{env: "AWS_PROFILE=lab", want: "has that profile"},
 		{credentials: "[default]\n" + testenv.S3Secret + "\n", want: "has a line"},
 		{config: "[default]\ncredential_process = true x\n", want: "credential_process in the AWS profile default is not supported"},
-		{env: "AWS_ENDPOINT_URL=" + strings.Replace(endpoint, "//", "//u:"+testenv.S3Secret+"@", 1), want: "a server's address and no more"},
+		{
+			env:  "AWS_ENDPOINT_URL=" + strings.Replace(endpoint, "//", "//u:"+testenv.S3Secret+"@", 1),
+			want: "a server's address and no more",
+		},
 	} {
 		asked.Store(0)
 		c.env += " AWS_EC2_METADATA_SERVICE_ENDPOINT=" + instance.URL

@@ -122,7 +122,8 @@ func TestAServerThatStops(t *testing.T) {
 			})
 			job := build(t, from, t.Name(), noise(multipart+int(breaks)))
 			_, pushErr := New(bucketURL).Push(t.Context(), from.Store, []Job{job}, PushOptions{})
-			if err := (site{T: t}).fetch(New(bucketURL), job); broken.Load() == 0 || (pushErr == nil) != succeeds || (err == nil) != succeeds || store.IsDamage(err) {
+			if err := (site{T: t}).fetch(New(bucketURL), job); broken.Load() == 0 || (pushErr == nil) != succeeds ||
+				(err == nil) != succeeds || store.IsDamage(err) {
 				t.Error(pushErr, err)
 			}
 		})

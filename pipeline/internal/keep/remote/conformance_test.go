@@ -82,12 +82,18 @@ func build(t *testing.T, s *store.Session, name string, files ...[]byte) Job {
 	batch := s.NewBatch()
 	var listing content.Listing
 	for i, data := range files {
-		listing = append(listing, content.Item{Name: fmt.Sprint("f", i), Mode: content.File, Size: int64(len(data)), Digest: content.Of(data)})
+		listing = append(listing, content.Item{
+			Name: fmt.Sprint("f", i), Mode: content.File, Size: int64(len(data)),
+			Digest: content.Of(data),
+		})
 		check(t, batch.Write(content.Of(data), func() []byte { return data }))
 	}
 	folder := listing.Item("all")
 	check(t, batch.Write(folder.Digest, listing.Encode))
-	result := &store.Result{Key: content.Of([]byte(name)), Lines: name, Outputs: []store.Output{{Port: "all", Item: folder}, {Port: "first", Item: listing[0]}}}
+	result := &store.Result{
+		Key: content.Of([]byte(name)), Lines: name,
+		Outputs: []store.Output{{Port: "all", Item: folder}, {Port: "first", Item: listing[0]}},
+	}
 	must(batch.Commit(t.Context(), result, false))
 	return Job{name, result.Key, result.Outputs}
 }
@@ -187,7 +193,8 @@ func (s site) transfer() {
 	}
 	r := New(s.url)
 	check(s.T, s.fetch(r, job))
-	if m := &r.Meter; m.Objects.Load() != 102 || m.AllObjects.Load() != 102 || m.Bytes.Load() != job.Outputs[0].Size || m.AllBytes.Load() != m.Bytes.Load() {
+	if m := &r.Meter; m.Objects.Load() != 102 || m.AllObjects.Load() != 102 || m.Bytes.Load() != job.Outputs[0].Size ||
+		m.AllBytes.Load() != m.Bytes.Load() {
 		s.Errorf("the meter has %d objects and %d bytes", m.Objects.Load(), m.Bytes.Load())
 	}
 }
@@ -196,9 +203,15 @@ func (s site) damage() {
 	from, b, ctx := newSession(s.T), s.open().backend, s.Context()
 	job := build(s.T, from, "job", []byte("first"), []byte("second"))
 	s.push(from, job)
-	for _, name := range []string{nameOf(objects, content.Of([]byte("second"))), nameOf(objects, job.Outputs[0].Digest), nameOf(results, job.Key)} {
+	for _, name := range []string{
+		nameOf(objects, content.Of([]byte("second"))), nameOf(objects, job.Outputs[0].Digest),
+		nameOf(results, job.Key),
+	} {
 		sound := must(readAll(ctx, b, name, 1<<20))
-		for how, bad := range map[string][]byte{"altered": bytes.ToUpper(sound), "cut": sound[:3], "longer": append(bytes.Clone(sound), 0), "emptied": {}, "expired": nil} {
+		for how, bad := range map[string][]byte{
+			"altered": bytes.ToUpper(sound), "cut": sound[:3],
+			"longer": append(bytes.Clone(sound), 0), "emptied": {}, "expired": nil,
+		} {
 			check(s.T, b.remove(ctx, name))
 			if bad != nil {
 				check(s.T, b.put(ctx, name, section(bad)))
@@ -272,7 +285,8 @@ func (s site) brokenDownload() {
 	check(s.T, s.fetch(s.faulty(100_000, 99), job))
 	r, failures := s.faulty(100_000, 2), 0
 	r.Failed = func(error) { failures++ }
-	if err := s.fetch(r, job); !store.IsDamage(err) || !strings.Contains(err.Error(), Unreachable) || s.fetch(r, job) == nil || failures != 1 {
+	if err := s.fetch(r, job); !store.IsDamage(err) || !strings.Contains(err.Error(), Unreachable) || s.fetch(r, job) == nil ||
+		failures != 1 {
 		s.Errorf("after %d failures: %v", failures, err)
 	}
 	if _, sent := s.push(from, job); sent != 0 {
@@ -309,7 +323,8 @@ func (s site) forgery() {
 	understated.Size = 1
 	for i, item := range []content.Item{
 		folder(content.Item{Name: "a", Mode: content.Folder}, file("a/b", 4)), // the only sound one
-		file("../o", 4), file("/o", 4), file("o\x00", 4), file("o", -1), file("o", 3), file("o", 5), {Name: "o", Mode: "link"},
+		file("../o", 4), file("/o", 4), file("o\x00", 4), file("o", -1), file("o", 3), file("o", 5),
+		{Name: "o", Mode: "link"},
 		folder(file("../a", 4)), folder(file("a", 4), file("a", 4)), folder(file("a", 4), file("a/b", 4)), understated,
 	} {
 		result := &store.Result{Key: content.Of([]byte("job")), Lines: "job", Outputs: []store.Output{{Port: "o", Item: item}}}
@@ -322,7 +337,8 @@ func (s site) forgery() {
 
 func (s site) format() {
 	check(s.T, s.open().backend.put(s.Context(), formatFile, section([]byte("fovea remote 2\n"))))
-	if _, err := New(s.url).Push(s.Context(), newSession(s.T).Store, nil, PushOptions{}); err == nil || !strings.Contains(err.Error(), "newer Fovea") {
+	if _, err := New(s.url).Push(s.Context(), newSession(s.T).Store, nil, PushOptions{}); err == nil ||
+		!strings.Contains(err.Error(), "newer Fovea") {
 		s.Error(err)
 	}
 }
@@ -333,7 +349,8 @@ func TestAFolderKeepsItsPermissions(t *testing.T) {
 	job := build(t, from, "job", nil)
 	site{T: t, url: folderURL(dir)}.push(from, job)
 	record := filepath.Join(dir, nameOf(results, job.Key))
-	if file, folder := must(os.Stat(record)).Mode().Perm(), must(os.Stat(filepath.Dir(record))).Mode().Perm(); file != 0o440 || folder != 0o770 {
+	if file, folder := must(os.Stat(record)).Mode().Perm(), must(os.Stat(filepath.Dir(record))).Mode().Perm(); file != 0o440 ||
+		folder != 0o770 {
 		t.Error(file, folder)
 	}
 }

@@ -149,7 +149,7 @@ func (f *Fetcher) file(item content.Item) error {
 	case own != nil:
 		err = own
 	case !sound || got != item.Size:
-		f.remote.complain(f.ctx, item.Digest)
+		f.remote.reportDamage(f.ctx, item.Digest)
 		err = &LostError{item.Name, isDamaged}
 	default:
 		meter.Objects.Add(1)

@@ -65,7 +65,7 @@ func (r *Remote) listing(ctx context.Context, folder content.Item) (content.List
 	}
 	listing, sound := parseListing(text, folder)
 	if !sound {
-		r.complain(ctx, folder.Digest)
+		r.reportDamage(ctx, folder.Digest)
 		return nil, &LostError{folder.Name, isDamaged}
 	}
 	return listing, nil
@@ -92,12 +92,12 @@ func (r *Remote) absent(ctx context.Context, item content.Item, err error) *Lost
 	if !errors.Is(err, errArchived) {
 		return &LostError{item.Name, isMissing}
 	}
-	r.complain(ctx, item.Digest)
+	r.reportDamage(ctx, item.Digest)
 	return &LostError{item.Name, isArchived}
 }
 
-// complain asks the next push to send an object again. Removing it instead could lose the only copy to a faulty network.
-func (r *Remote) complain(ctx context.Context, digest content.Digest) {
+// reportDamage asks the next push to send an object again. Removing it instead could lose the only copy to a faulty network.
+func (r *Remote) reportDamage(ctx context.Context, digest content.Digest) {
 	_ = r.backend.put(ctx, nameOf(damaged, digest), section(nil)) // a reader may have no right to write
 }
 

@@ -46,15 +46,15 @@ type pusher struct {
 	PushOptions
 	ctx   context.Context
 	store *store.Store
-	// complaints are the names in the folder damaged.
-	complaints map[string]bool
+	// reported are the names in the folder damaged.
+	reported map[string]bool
 
 	mu sync.Mutex
 	Pushed
 }
 
-// A parcel is a job's share of a push.
-type parcel struct {
+// A pushJob is a job's share of a push.
+type pushJob struct {
 	Job
 	// record is nil if the remote's is to stay.
 	record          *store.Result
@@ -63,45 +63,48 @@ type parcel struct {
 
 // Push sends what the remote lacks of some jobs, or has damaged. A job that the store lacks does not stop the others.
 func (r *Remote) Push(ctx context.Context, s *store.Store, jobs []Job, options PushOptions) (Pushed, error) {
-	p := &pusher{Remote: r, PushOptions: options, ctx: ctx, store: s, complaints: map[string]bool{}, Pushed: Pushed{Lacking: map[string]error{}}}
+	p := &pusher{
+		Remote: r, PushOptions: options, ctx: ctx, store: s, reported: map[string]bool{},
+		Pushed: Pushed{Lacking: map[string]error{}},
+	}
 	if err := r.connect(ctx, true); err != nil {
 		return Pushed{}, err
 	}
 	err := r.call(ctx, r.questions, func(b backend) error {
 		return b.list(ctx, damaged, func(name string, _ int64) bool {
-			p.complaints[name] = true
-			return len(p.complaints) < threshold.MostListed
+			p.reported[name] = true
+			return len(p.reported) < threshold.MostListed
 		})
 	})
 	if err == nil && !r.marked {
 		err = p.put(formatFile, section([]byte(format)))
 	}
-	parcels := make([]*parcel, len(jobs))
+	pushJobs := make([]*pushJob, len(jobs))
 	for i, job := range jobs {
-		parcels[i] = &parcel{Job: job}
+		pushJobs[i] = &pushJob{Job: job}
 	}
 	if err == nil {
-		err = inParallel(parcels, func(each *parcel) error { return p.spare(each, p.pack(each)) })
+		err = inParallel(pushJobs, func(each *pushJob) error { return p.blameJob(each, p.pack(each)) })
 	}
 	if err == nil {
-		err = p.send(parcels)
+		err = p.send(pushJobs)
 	}
 	slices.Sort(p.Differ)
 	return p.Pushed, err
 }
 
-// spare turns damage in the store into a fault of one job.
-func (p *pusher) spare(each *parcel, err error) error {
+// blameJob turns damage in the store into a fault of one job.
+func (p *pusher) blameJob(each *pushJob, err error) error {
 	if !store.IsDamage(err) {
 		return err
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.Lacking[each.Name], *each = err, parcel{}
+	p.Lacking[each.Name], *each = err, pushJob{}
 	return nil
 }
 
-func (p *pusher) pack(each *parcel) error {
+func (p *pusher) pack(each *pushJob) error {
 	theirs, err := p.Result(p.ctx, each.Key)
 	if err != nil && !store.IsDamage(err) {
 		return err
@@ -210,7 +213,7 @@ func (p *pusher) survey(items []content.Item) (absent, unsound []content.Item, e
 				return err
 			})
 		}
-		sound := err == nil && size == item.Size && !p.complaints[nameOf(damaged, item.Digest)]
+		sound := err == nil && size == item.Size && !p.reported[nameOf(damaged, item.Digest)]
 		if sound && p.Verify {
 			err = p.call(p.ctx, p.transfers, func(b backend) error {
 				from := &stream{ctx: p.ctx, backend: b, name: name}
@@ -233,9 +236,9 @@ func (p *pusher) survey(items []content.Item) (absent, unsound []content.Item, e
 }
 
 // send writes each record as soon as its own objects are up, so that an interrupted push leaves usable results.
-func (p *pusher) send(parcels []*parcel) error {
+func (p *pusher) send(pushJobs []*pushJob) error {
 	all := map[content.Digest]content.Item{}
-	for _, each := range parcels {
+	for _, each := range pushJobs {
 		for _, item := range slices.Concat(each.outputs, each.extras) {
 			all[item.Digest] = item
 		}
@@ -249,7 +252,7 @@ func (p *pusher) send(parcels []*parcel) error {
 		p.Meter.expect(1, item.Size)
 		uploads[item.Digest] = sync.OnceValue(func() error { return p.upload(item, i < len(unsound)) })
 	}
-	return inParallel(parcels, func(each *parcel) error {
+	return inParallel(pushJobs, func(each *pushJob) error {
 		err := inParallel(slices.Concat(each.outputs, each.extras), func(item content.Item) error {
 			if uploads[item.Digest] == nil {
 				return nil
@@ -261,7 +264,7 @@ func (p *pusher) send(parcels []*parcel) error {
 			return err
 		})
 		if err != nil || each.record == nil {
-			return p.spare(each, err)
+			return p.blameJob(each, err)
 		}
 		err = p.put(nameOf(results, each.Key), section(each.record.Encode()))
 		if err == nil {
@@ -294,8 +297,8 @@ func (p *pusher) upload(item content.Item, repair bool) error {
 		from := &counting{ReaderAt: file, total: &p.Meter.Bytes}
 		err = b.put(p.ctx, nameOf(objects, item.Digest), io.NewSectionReader(from, 0, item.Size))
 		p.Meter.Bytes.Add(item.Size - from.own.Load()) // a part that was tried again was counted twice
-		if complaint := nameOf(damaged, item.Digest); err == nil && p.complaints[complaint] {
-			_ = b.remove(p.ctx, complaint) // one that stays costs only another upload
+		if damageReport := nameOf(damaged, item.Digest); err == nil && p.reported[damageReport] {
+			_ = b.remove(p.ctx, damageReport) // one that stays costs only another upload
 		}
 		return err
 	})

@@ -94,8 +94,8 @@ func (r *Remote) Err() error {
 	return nil
 }
 
-// judge takes the outcome of a request.
-func (r *Remote) judge(ctx context.Context, err error) error {
+// classify takes the outcome of a request.
+func (r *Remote) classify(ctx context.Context, err error) error {
 	if err == nil || errors.Is(err, errAbsent) {
 		return err
 	} else if ctx.Err() != nil {
@@ -115,7 +115,7 @@ func (r *Remote) connect(ctx context.Context, create bool) error {
 	}
 	b, err := r.URL.open(create)
 	if err != nil {
-		return r.judge(ctx, err)
+		return r.classify(ctx, err)
 	}
 	text, err := readAll(ctx, b, formatFile, int64(len(format)))
 	r.marked = len(text) > 0
@@ -127,7 +127,7 @@ func (r *Remote) connect(ctx context.Context, create bool) error {
 	if err == nil {
 		r.backend = b
 	}
-	return r.judge(ctx, err)
+	return r.classify(ctx, err)
 }
 
 // call makes requests in one of some slots.
@@ -141,7 +141,7 @@ func (r *Remote) call(ctx context.Context, slots chan struct{}, request func(bac
 	if err := r.connect(ctx, false); err != nil {
 		return err
 	}
-	return r.judge(ctx, request(r.backend))
+	return r.classify(ctx, request(r.backend))
 }
 
 // read returns a small file, or one byte more than most of a larger one.

@@ -36,7 +36,8 @@ func Parse(text, dir string) (URL, error) {
 	scheme = strings.ToLower(scheme)
 	switch {
 	case scheme == "s3" && (strings.Contains(host, ":") || strings.ContainsAny(rest, "@?")):
-		return "", errors.New("a remote's URL takes no keys, port or options; set AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL")
+		return "", errors.New("a remote's URL takes no keys, port or options; " +
+			"set AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL")
 	case strings.Contains(text, "$") || strings.HasPrefix(rest, "~") || strings.HasPrefix(text, "~"):
 		return "", errors.New("~ and $ are not expanded in a remote; write it out, or set FOVEA_REMOTE")
 	case scheme == "s3":
@@ -51,7 +52,8 @@ func Parse(text, dir string) (URL, error) {
 		}
 		return folderURL(folder), nil
 	case scheme == "file":
-		return "", errors.New("a folder's URL has three slashes, as in file:///shared/cache; a relative one is a plain path, such as ../cache")
+		return "", errors.New("a folder's URL has three slashes, as in file:///shared/cache; " +
+			"a relative one is a plain path, such as ../cache")
 	case scheme == "http" || scheme == "https":
 		return "", errors.New("write the remote as s3://BUCKET/PREFIX, and put the server's address in AWS_ENDPOINT_URL")
 	}
@@ -75,7 +77,8 @@ func (u URL) Folder() string {
 func (u URL) open(create bool) (backend, error) {
 	if dir := u.Folder(); dir != "" {
 		return openFolder(dir, create)
-	} else if rest, is := strings.CutPrefix(string(u), "s3://"); is {
+	}
+	if rest, is := strings.CutPrefix(string(u), "s3://"); is {
 		name, prefix, _ := strings.Cut(rest, "/")
 		return openBucket(name, prefix)
 	}

@@ -26,7 +26,8 @@ func (f Format) Check() (marked bool, err error) {
 	}
 	var version int
 	if _, err := fmt.Sscanf(string(text), "fovea "+f.Of+" %d", &version); err != nil {
-		return false, fmt.Errorf("%s does not say %q; if the folder is Fovea's %s, delete that one file", f.path(), fmt.Sprint("fovea ", f.Of, " ", f.Version), f.Of)
+		return false, fmt.Errorf("%s does not say %q; if the folder is Fovea's %s, delete that one file",
+			f.path(), fmt.Sprint("fovea ", f.Of, " ", f.Version), f.Of)
 	}
 	if version > f.Version {
 		return false, fmt.Errorf("%s has format %d, from a newer Fovea; this one reads format %d, so upgrade it", f.Dir, version, f.Version)

@@ -105,8 +105,8 @@ func (s *Store) Holds(item content.Item) error {
 	return nil
 }
 
-// judge takes the outcome of reading an object. A damaged one is removed, so that the next look finds a miss.
-func (s *Store) judge(item content.Item, found content.Digest, err error) error {
+// checkRead takes the outcome of reading an object. A damaged one is removed, so that the next look finds a miss.
+func (s *Store) checkRead(item content.Item, found content.Digest, err error) error {
 	switch {
 	case err == nil && found == item.Digest:
 		s.sound.Store(item.Digest, true)
@@ -140,13 +140,13 @@ func (s *Store) Verify(ctx context.Context, item content.Item) error {
 // Recheck hashes one object, whatever is known of it.
 func (s *Store) Recheck(ctx context.Context, item content.Item) error {
 	found, _, err := disk.Hash(ctx, s.Path(item.Digest))
-	return s.judge(item, found, err)
+	return s.checkRead(item, found, err)
 }
 
 // Read returns a small object.
 func (s *Store) Read(item content.Item) ([]byte, error) {
 	data, err := os.ReadFile(s.Path(item.Digest))
-	return data, s.judge(item, content.Of(data), err)
+	return data, s.checkRead(item, content.Of(data), err)
 }
 
 // Listing returns what is in a stored folder.
@@ -187,7 +187,7 @@ func (s *Store) CopyOut(ctx context.Context, item content.Item, to string) error
 			return s.Verify(ctx, item)
 		}
 		found, _, err := disk.Copy(ctx, s.Path(item.Digest), to, disk.Perm(item.Mode))
-		return s.judge(item, found, err)
+		return s.checkRead(item, found, err)
 	}
 	if err := disk.MkdirAll(to); err != nil {
 		return err

@@ -55,7 +55,8 @@ type comparison struct{ before, after side }
 // causes explains a job whose parents gave the same bytes on both sides.
 func (c comparison) causes(was, is *lock.Job, inputs []history.Input) (causes []Cause) {
 	if was.Key == is.Key {
-		return []Cause{{ByRandomness, "all that it declares is the same, so the job itself varies: look for a missing seed, a date, the order of threads, or a file or tool that it does not declare"}}
+		return []Cause{{ByRandomness, "all that it declares is the same, so the job itself varies: look for a missing seed, " +
+			"a date, the order of threads, or a file or tool that it does not declare"}}
 	}
 	add := func(blame Blame, texts []string) {
 		for _, text := range texts {

@@ -109,7 +109,8 @@ func (c *checker) checkHistory(h history.History) (latest *history.Run, _ error)
 		case errors.Is(err, fs.ErrPermission):
 			return nil, err
 		case err != nil:
-			c.Faults = append(c.Faults, Fault{h.Path(id), fmt.Sprintf("the record of run @%d is damaged", id), func() error { return h.Drop(id) }})
+			c.Faults = append(c.Faults, Fault{h.Path(id), fmt.Sprintf("the record of run @%d is damaged",
+				id), func() error { return h.Drop(id) }})
 		default:
 			latest = run
 			c.Runs++
@@ -163,9 +164,12 @@ func (c *checker) hashObjects(ctx context.Context) error {
 
 // lack says what is wrong with an object, or returns "".
 func (c *checker) lack(digest content.Digest) string {
-	if _, listed := c.Inventory.Objects[digest]; c.damaged[digest] != "" {
+	if c.damaged[digest] != "" {
 		return "damaged"
-	} else if info, _ := disk.Lstat(c.store.Path(digest)); !listed && info.Mode != content.File {
+	}
+	_, listed := c.Inventory.Objects[digest]
+	info, _ := disk.Lstat(c.store.Path(digest))
+	if !listed && info.Mode != content.File {
 		return "missing"
 	}
 	return ""

@@ -52,13 +52,13 @@ type collector struct {
 	CollectOptions
 	Collection
 	marker
-	stages map[content.Digest]string // by key
-	tries  map[string]bool           // the folders of failed tries and checkpoints that are of use
-	starts map[int64]bool            // of every run that was read
-	since  time.Time                 // the start of the oldest recent run
-	moved  []string                  // the entries of projects that now have another
-	heaps  map[string]*Heap
-	doomed []string
+	stages  map[content.Digest]string // by key
+	tries   map[string]bool           // the folders of failed tries and checkpoints that are of use
+	starts  map[int64]bool            // of every run that was read
+	since   time.Time                 // the start of the oldest recent run
+	moved   []string                  // the entries of projects that now have another
+	heaps   map[string]*Heap
+	garbage []string
 }
 
 // Collect removes what no tag, lock, recent run, live run or other project needs.
@@ -87,8 +87,8 @@ func Collect(ctx context.Context, s *store.Store, options CollectOptions) (*Coll
 		return nil, fmt.Errorf("%w\nnothing was removed", err)
 	}
 	c.Kept = c.kept.bytes
-	c.condemnStored(activity)
-	c.condemnFolders(activity)
+	c.findStoredGarbage(activity)
+	c.findFolderGarbage(activity)
 	for _, heap := range c.heaps {
 		c.Heaps, c.Freed = append(c.Heaps, *heap), c.Freed+heap.Bytes
 	}
@@ -141,15 +141,15 @@ func (c *collector) heap(name string) *Heap {
 	return c.heaps[name]
 }
 
-// condemnStored lists results before objects, so that no crash leaves a result without its outputs.
-func (c *collector) condemnStored(activity store.Activity) {
+// findStoredGarbage lists results before objects, so that no crash leaves a result without its outputs.
+func (c *collector) findStoredGarbage(activity store.Activity) {
 	needed := maps.Clone(c.kept.objects)
 	for _, key := range sorted(c.Results) {
 		if !c.kept.results[key] {
 			heap := c.heap(cmp.Or(c.stages[key], "(in no recorded run)"))
 			heap.Results++
 			heap.Bytes += c.follow(store.Roots{Keys: []content.Digest{key}}).keep() // so that shared bytes count once
-			c.doomed = append(c.doomed, c.store.ResultPath(key))
+			c.garbage = append(c.garbage, c.store.ResultPath(key))
 		}
 	}
 	for digest, stamp := range c.Objects {
@@ -158,40 +158,40 @@ func (c *collector) condemnStored(activity store.Activity) {
 		if needed[digest] || !named && activity.Live > 0 {
 			continue
 		}
-		c.doomed = append(c.doomed, c.store.Path(digest))
+		c.garbage = append(c.garbage, c.store.Path(digest))
 		if !named {
 			c.heap("(of no result)").Bytes += stamp.Size
 		}
 	}
 }
 
-func (c *collector) condemnFolders(activity store.Activity) {
-	condemn := func(heap, path string, before time.Time) {
+func (c *collector) findFolderGarbage(activity store.Activity) {
+	discard := func(heap, path string, before time.Time) {
 		if size, changed := measure(path); !c.tries[path] && changed.Before(before) {
-			c.doomed = append(c.doomed, path)
+			c.garbage = append(c.garbage, path)
 			c.heap(heap).Bytes += size
 		}
 	}
 	const leftovers = "(left by killed runs)"
 	never := time.Now().AddDate(100, 0, 0)
 	for _, dir := range activity.Dead {
-		condemn(leftovers, dir, never)
+		discard(leftovers, dir, never)
 	}
 	for _, dir := range entries(c.store.FailedRoot()) {
 		if activity.Live == 0 {
-			condemn("(failed tries)", dir, never)
+			discard("(failed tries)", dir, never)
 		}
 	}
 	drafts := slices.Concat(entries(c.store.Dir), entries(filepath.Join(c.store.Dir, "projects")))
 	if c.Project != nil && !c.Project.Running() {
 		for _, dir := range entries(c.Project.CheckpointsDir()) {
-			condemn("(checkpoints)", dir, c.since)
+			discard("(checkpoints)", dir, c.since)
 		}
 		drafts = slices.Concat(drafts, entries(c.Project.History.Dir), entries(filepath.Dir(c.Project.History.Dir)))
 	}
 	for _, path := range drafts {
 		if strings.HasSuffix(path, ".tmp") {
-			condemn(leftovers, path, time.Now().Add(-time.Hour))
+			discard(leftovers, path, time.Now().Add(-time.Hour))
 		}
 	}
 }
@@ -230,7 +230,7 @@ func (c *collector) sweep(ctx context.Context) error {
 	if len(c.moved) > 0 && c.Project != nil && !c.store.Registered(c.Project.History.Dir) {
 		c.moved = nil // until its next run, the old entry is all that keeps others' gc from its results
 	}
-	for _, path := range slices.Concat(c.moved, c.doomed) {
+	for _, path := range slices.Concat(c.moved, c.garbage) {
 		if err := cmp.Or(ctx.Err(), disk.RemoveAll(path)); err != nil {
 			return err
 		}

@@ -96,11 +96,12 @@ func open(dir string) *project.Project {
 // build runs a project, and returns its jobs' errors with its own.
 func build(t testing.TB, dir string) (engine.Summary, error) {
 	var failures []error
-	summary, err := engine.Run(t.Context(), must(open(dir).Load(library, nil)), engine.RunOptions{CPUs: 1, Events: func(event engine.Event) {
-		if e, is := event.(engine.Finished); is {
-			failures = append(failures, e.Err)
-		}
-	}})
+	summary, err := engine.Run(t.Context(), must(open(dir).Load(library, nil)),
+		engine.RunOptions{CPUs: 1, Events: func(event engine.Event) {
+			if e, is := event.(engine.Finished); is {
+				failures = append(failures, e.Err)
+			}
+		}})
 	return summary, errors.Join(append(failures, err)...)
 }
 
@@ -147,7 +148,11 @@ func scenes(t *testing.T) (_ []scene, clean map[string]string) {
 
 	must(0, os.CopyFS(gc, os.DirFS(again)))
 	must(build(t, gc))
-	return []scene{{"first", first, "", []string{"a file where a folder goes"}}, {"again", again, "", theirs}, {"gc", gc, "", theirs}}, clean
+	return []scene{
+		{"first", first, "", []string{"a file where a folder goes"}},
+		{"again", again, "", theirs},
+		{"gc", gc, "", theirs},
+	}, clean
 }
 
 // A strike plays a scene in dir with a fault at its nth operation, which it names unless there were fewer.

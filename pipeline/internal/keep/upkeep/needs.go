@@ -120,7 +120,8 @@ func (c *collector) keepNeighbours() error {
 			continue
 		}
 		c.keepPins(entry)
-		c.Notes = append(c.Notes, fmt.Sprintf("%s cannot be reached, so its latest run, tags and lock are kept; if it is gone for good, delete %s", project.FileOf(entry.History), entry.Path))
+		c.Notes = append(c.Notes, fmt.Sprintf("%s cannot be reached, so its latest run, tags and lock are kept; "+
+			"if it is gone for good, delete %s", project.FileOf(entry.History), entry.Path))
 	}
 	return nil
 }

@@ -47,7 +47,8 @@ func (c comparison) output(ctx context.Context, was, is content.Item) []string {
 		}
 	} else if was.Digest == is.Digest {
 		return []string{fmt.Sprintf("%s: mode %s -> %s", is.Name, was.Mode, is.Mode)}
-	} else if lines := c.table(ctx, was, is); lines != nil {
+	}
+	if lines := c.table(ctx, was, is); lines != nil {
 		return lines
 	}
 	return []string{fmt.Sprintf("%s: %s (%d bytes) -> %s (%d bytes)", is.Name, was.Digest.Short(), was.Size, is.Digest.Short(), is.Size)}
@@ -67,9 +68,11 @@ func (c comparison) firstTable(ctx context.Context, folder string, before, after
 // table returns nil unless both files are in their stores, and are tables.
 func (c comparison) table(ctx context.Context, was, is content.Item) (lines []string) {
 	old := artifact.File{Item: was, Path: c.before.store.Path(was.Digest)}
-	if !old.IsTable() {
+	if !old.IsTable() || was.Mode == content.Folder {
 		return nil
-	} else if found, _, err := disk.Hash(ctx, old.Path); err != nil || found != was.Digest {
+	}
+	found, _, err := disk.Hash(ctx, old.Path)
+	if err != nil || found != was.Digest {
 		return nil
 	}
 	before, beforeErr := artifact.OpenTable([]artifact.File{old})

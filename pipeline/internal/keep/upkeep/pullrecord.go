@@ -35,7 +35,8 @@ func recordPull(p *project.Project, l *lock.Lock, options PullOptions, lost map[
 	for _, job := range run.Jobs {
 		before := last.Job(job.Name)
 		if job.State.Done() {
-			changed = changed || before == nil || !before.State.Done() || before.Key != job.Key || !slices.Equal(before.Outputs, job.Outputs)
+			changed = changed || before == nil || !before.State.Done() || before.Key != job.Key ||
+				!slices.Equal(before.Outputs, job.Outputs)
 		} else if before != nil && !before.Key.IsZero() {
 			job.Inherit(before, last.Header)
 		} else if job.State == history.Skipped {
@@ -75,11 +76,14 @@ func lockedRun(p *project.Project, l *lock.Lock, library graph.Library) *history
 		w.planned[job.Name], order = job, append(order, job.Name)
 	}
 	for _, locked := range l.Jobs {
-		job := &history.Job{Name: locked.Name, Stage: locked.Stage, State: history.Untouched, Made: history.Made{Key: locked.Key, Outputs: locked.Outputs}}
+		job := &history.Job{
+			Name: locked.Name, Stage: locked.Stage, State: history.Untouched,
+			Made: history.Made{Key: locked.Key, Outputs: locked.Outputs},
+		}
+		name, _ := ref.Parse(job.Name) // one that is no selector has no labels
+		job.Labels = name.Fixed
 		if planned := w.planned[job.Name]; planned != nil {
 			job.Labels = planned.Labels
-		} else if name, err := ref.Parse(job.Name); err == nil {
-			job.Labels = name.Fixed
 		}
 		if result, _ := p.Store.Result(job.Key); result != nil {
 			job.Log, job.Seconds, job.Inputs = result.Log, result.Seconds, w.inputs(job.Name, result.Lines)

@@ -17,8 +17,8 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 )
 
-// A Parcel is a task as plain data, for this program on another machine. It has the names in pass_env, never their values.
-type Parcel struct {
+// A TaskSpec is a task as plain data, for this program on another machine. It has the names in pass_env, never their values.
+type TaskSpec struct {
 	Key       key.Key
 	Force     bool
 	Resources graph.Resources
@@ -56,8 +56,8 @@ type packedOutput struct {
 }
 
 // Pack leaves the lists of the user's files to send, since they can be long and a sweep's jobs share them.
-func Pack(t *Task, send func(*source.Found) (name string, err error)) (_ *Parcel, err error) {
-	p := &Parcel{
+func Pack(t *Task, send func(*source.Found) (name string, err error)) (_ *TaskSpec, err error) {
+	p := &TaskSpec{
 		Key: t.Key, Force: t.Force, Resources: t.Job.Resources, Log: t.Log, Checkpoint: t.Checkpoint, Failed: t.Failed,
 		With: t.Job.With, Command: t.Job.Command, Tools: t.Sight.Tools,
 		Sharing: t.Sharing, Large: t.Sight.Large, NoRoom: t.Sight.NoRoom,
@@ -68,7 +68,8 @@ func Pack(t *Task, send func(*source.Found) (name string, err error)) (_ *Parcel
 	for i, in := range t.Job.Inputs {
 		files := make([]packedFile, len(in.Sources))
 		for j, f := range t.Sight.Ports[i].Files {
-			files[j] = packedFile{Source: graph.Source{Item: in.Sources[j].Item, Link: f.Link, Gathered: f.Labels}, Item: f.Item, Origin: f.Origin}
+			wiring := graph.Source{Item: in.Sources[j].Item, Link: f.Link, Gathered: f.Labels}
+			files[j] = packedFile{Source: wiring, Item: f.Item, Origin: f.Origin}
 			if f.Found == nil {
 				continue
 			}
@@ -91,7 +92,9 @@ func Pack(t *Task, send func(*source.Found) (name string, err error)) (_ *Parcel
 
 // Open makes a task of one try from this machine's code, tools and files.
 // It refuses one whose key then differs, since its result would be a wrong hit for ever.
-func (p *Parcel) Open(ctx context.Context, l *Local, library graph.Library, project string, receive func(name string) (*source.Found, error)) (*Task, error) {
+func (p *TaskSpec) Open(
+	ctx context.Context, l *Local, library graph.Library, project string, receive func(name string) (*source.Found, error),
+) (*Task, error) {
 	t := &Task{
 		Job:   &graph.Job{Command: p.Command, Policy: graph.Policy{Resources: p.Resources}},
 		Force: p.Force, Log: p.Log, Checkpoint: p.Checkpoint, Failed: p.Failed,
@@ -102,7 +105,10 @@ func (p *Parcel) Open(ctx context.Context, l *Local, library graph.Library, proj
 		return nil, err
 	}
 	for _, output := range p.Outputs {
-		t.Job.Outputs = append(t.Job.Outputs, graph.Output{Port: output.Port, Path: output.Path, Folder: output.Folder, Contract: output.contract()})
+		t.Job.Outputs = append(t.Job.Outputs, graph.Output{
+			Port: output.Port, Path: output.Path, Folder: output.Folder,
+			Contract: output.contract(),
+		})
 	}
 	for _, packed := range p.Inputs {
 		in, files := graph.Input{Port: packed.Port, Many: packed.Many, Table: packed.Table}, make([]key.Placed, len(packed.Files))
@@ -135,12 +141,13 @@ func (p *Parcel) Open(ctx context.Context, l *Local, library graph.Library, proj
 			}
 			return nil
 		}}
-		return nil, fmt.Errorf("its key differs from the one that it was submitted with, so it did not run: %s", strings.Join(change.Explain(), "; "))
+		return nil, fmt.Errorf("its key differs from the one that it was submitted with, so it did not run: %s",
+			strings.Join(change.Explain(), "; "))
 	}
 	return t, nil
 }
 
-func (p *Parcel) openCode(ctx context.Context, l *Local, library graph.Library, project string, t *Task) (err error) {
+func (p *TaskSpec) openCode(ctx context.Context, l *Local, library graph.Library, project string, t *Task) (err error) {
 	if p.Command != nil {
 		t.Sight.Tools = make([]key.Tool, len(p.Command.Tools))
 		for i := 0; err == nil && i < len(p.Command.Tools); i++ {
