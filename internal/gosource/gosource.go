@@ -1,5 +1,7 @@
-// Package gosource computes the identity of a Go package from the source that
+// Package gosource computes the identity of a kind's code from the source that
 // the program embeds, so that no one has to bump a version by hand.
+//
+// It follows names from one declaration to the next. It has no types to go by, so where a name may mean several things it takes them all.
 package gosource
 
 import (
@@ -7,9 +9,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -21,10 +25,9 @@ const (
 )
 
 var (
-	mu         sync.Mutex
-	roots      = map[string]fs.FS{}
-	packages   = map[string]*Package{}
-	identities = map[string]string{}
+	mu       sync.Mutex
+	roots    = map[string]fs.FS{}
+	packages = map[string]index{}
 )
 
 // Register says that files holds the source of the package at importPath, and of any below it.
@@ -33,84 +36,64 @@ func Register(importPath string, files fs.FS) {
 	defer mu.Unlock()
 	roots[importPath] = files
 	clear(packages)
-	clear(identities)
 }
 
-// Closure returns the packages with source that importPath is built from, itself included.
-func Closure(importPath string) map[string]*Package {
-	mu.Lock()
-	defer mu.Unlock()
-	found := map[string]*Package{}
-	for queue := []string{importPath}; len(queue) > 0; queue = queue[1:] {
-		if at := queue[0]; found[at] == nil && load(at) != nil {
-			found[at] = load(at)
-			queue = append(queue, found[at].imports...)
-		}
-	}
-	return found
-}
-
-// load returns nil for a package without source.
-func load(importPath string) *Package {
+// load returns nil for a package without source. The caller holds mu.
+func load(importPath string) index {
 	p, known := packages[importPath]
 	if known {
 		return p
 	}
 	for root := importPath; p == nil && root != "." && root != "/"; root = path.Dir(root) {
 		if files, ok := roots[root]; ok {
-			p = read(files, path.Join(".", strings.TrimPrefix(importPath, root)))
+			p = read(files, path.Join(".", strings.TrimPrefix(importPath, root)), importPath)
 		}
 	}
 	packages[importPath] = p
 	return p
 }
 
-// Identity changes whenever the behaviour of the package can: with its source,
-// that of the packages it imports, and the versions of Go and of the modules
-// they use. Where one of those is unknown, it is the [Executable].
-func Identity(importPath string) (string, error) {
+// Fingerprint is a hash of all that a [Code] is computed from, this package's own source included.
+// It is many times cheaper than parsing, so identities can be cached under it.
+func Fingerprint() (string, error) {
 	mu.Lock()
 	defer mu.Unlock()
-	if identity := identify(importPath); identity != "" {
-		return identity, nil
+	hash := sha256.New()
+	fmt.Fprintln(hash, build())
+	for _, root := range slices.Sorted(maps.Keys(roots)) {
+		fmt.Fprintln(hash, root)
+		if err := hashFiles(hash, roots[root], ".", func(string) bool { return true }); err != nil {
+			return "", err
+		}
 	}
-	return Executable()
+	return fmt.Sprintf("%x", hash.Sum(nil)), nil
 }
 
-// identify returns "" if something is unknown.
-func identify(importPath string) (identity string) {
-	if known, seen := identities[importPath]; seen {
-		return known
-	}
-	defer func() { identities[importPath] = identity }()
-	identities[importPath] = "" // files that are built for different systems can make a cycle
-	p := load(importPath)
-	if p == nil {
-		return ""
-	}
-	hash := sha256.New()
-	fmt.Fprintf(hash, "%s\n%s %x\n", toolchain(), importPath, p.digest)
-	for _, imported := range p.imports {
-		part := identify(imported)
-		if load(imported) == nil {
-			part = modulesBehind(imported, within(importPath, fovea))
+// hashFiles writes the names and bytes of the chosen files at or below root, less tests.
+func hashFiles(hash io.Writer, files fs.FS, root string, chosen func(name string) bool) error {
+	buffer := make([]byte, 8<<10)
+	return fs.WalkDir(files, root, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || isTest(name) || !chosen(name) {
+			return err
 		}
-		if part == "" {
-			return ""
+		file, err := files.Open(name)
+		if err != nil {
+			return err
 		}
-		fmt.Fprintln(hash, part)
-	}
-	return fmt.Sprintf("%x", hash.Sum(nil))
+		defer file.Close()
+		size, err := io.CopyBuffer(hash, file, buffer)
+		fmt.Fprintf(hash, "\n%q %d\n", name, size)
+		return err
+	})
 }
+
+func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
 
 // Executable is the hash of the running program.
 var Executable = sync.OnceValues(func() (string, error) {
 	name := "/proc/self/exe" // the running program, even after its file has been rebuilt
 	if runtime.GOOS != "linux" {
-		var err error
-		if name, err = os.Executable(); err != nil {
-			return "", err
-		}
+		name, _ = os.Executable() // which Open then fails on
 	}
 	file, err := os.Open(name)
 	if err != nil {

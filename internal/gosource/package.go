@@ -1,95 +1,116 @@
 package gosource
 
 import (
-	"bytes"
 	"crypto/sha256"
-	"fmt"
-	"go/scanner"
-	"go/token"
 	"io/fs"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 )
 
-// A Package is the embedded source of one package, less its tests.
-type Package struct {
-	// Files are relative to its folder. They include those of the folders below it that are not packages.
-	Files   []string
-	digest  []byte
-	imports []string // less the standard library
+// A name is an identifier in a package. That of an unexported method starts with a dot.
+type name struct{ pkg, ident string }
+
+// imported is the identifier for what importing a package runs, such as its init functions.
+const imported = "init"
+
+// An index lists a package's declarations under each identifier that can lead to them.
+type index map[string][]*Decl
+
+// A Decl is a top-level declaration, or the files of a package that are not Go.
+type Decl struct {
+	Package, File       string
+	FirstLine, LastLine int
+
+	order  int
+	digest []byte
+	uses   map[name]bool
+	// idents lead to it, but to a method only once all that it needs is reached: its type and, if it is unexported, its name.
+	idents []string
+	needs  []name
+	embeds []string
 }
 
-// read returns nil unless dir holds Go source, and what that source embeds.
-func read(files fs.FS, dir string) *Package {
-	if !isPackage(files, dir) {
-		return nil
-	}
-	p, hash := &Package{}, sha256.New()
-	err := fs.WalkDir(files, dir, func(file string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && file != dir && isPackage(files, file):
-			return fs.SkipDir
-		case entry.IsDir() || strings.HasSuffix(file, "_test.go"):
+// read returns nil unless dir holds Go source whose references can be followed, and what that source embeds.
+func read(files fs.FS, dir, importPath string) index {
+	entries, _ := fs.ReadDir(files, dir)
+	// Assembly can use any declaration of its package. A package of someone else's may be set up from code that is not seen here.
+	whole := !within(importPath, fovea)
+	var decls []*Decl
+	for _, entry := range entries {
+		if entry.IsDir() || isTest(entry.Name()) {
+			continue
+		}
+		text, err := fs.ReadFile(files, path.Join(dir, entry.Name()))
+		switch path.Ext(entry.Name()) {
+		case ".go":
+			f, ok := parse(importPath, entry.Name(), text)
+			if !ok {
+				return nil
+			}
+			decls = append(decls, f.decls()...)
+			whole = whole || f.Name.Name != path.Base(importPath) // its importers' references are not recognised
+		case ".s", ".syso":
+			whole = true
+			if strings.Contains(string(text), "∕") { // as in the name of another package's symbol
+				return nil
+			}
+		}
+		if err != nil {
 			return nil
 		}
-		text, err := fs.ReadFile(files, file)
-		name := strings.TrimPrefix(file, dir+"/")
-		p.Files = append(p.Files, name)
-		fmt.Fprintf(hash, "%q %d\n", name, len(text))
-		hash.Write(text)
-		if err != nil || !isGo(entry) {
-			return err
-		}
-		imports := importsOf(text)
-		if p.imports = append(p.imports, imports...); slices.Contains(imports, "embed") {
-			return findEmbedded(files, dir, text)
-		}
-		return nil
-	})
-	if err != nil {
+	}
+	if len(decls) == 0 {
 		return nil
 	}
-	slices.Sort(p.imports)
-	p.imports = slices.DeleteFunc(slices.Compact(p.imports), func(imported string) bool { return imported == self || standard(imported) })
-	p.digest = hash.Sum(nil)
+	if whole {
+		hash := sha256.New()
+		if hashFiles(hash, files, dir, func(file string) bool { return isData(files, dir, file) }) != nil {
+			return nil
+		}
+		decls = append(decls, &Decl{Package: importPath, digest: hash.Sum(nil)})
+	}
+	p := index{}
+	for i, d := range decls {
+		d.order = i
+		if d.addEmbedded(files, dir) != nil {
+			return nil
+		}
+		if whole && d.embeds == nil { // which may be only the package's own source, comments and all
+			d.idents = append(d.idents, imported)
+		}
+		for _, ident := range d.idents {
+			p[ident] = append(p[ident], d)
+		}
+	}
 	return p
 }
 
-func isGo(entry fs.DirEntry) bool { return !entry.IsDir() && strings.HasSuffix(entry.Name(), ".go") }
-
-func isPackage(files fs.FS, dir string) bool {
-	entries, _ := fs.ReadDir(files, dir)
-	return slices.ContainsFunc(entries, isGo)
-}
-
-// importsOf takes the strings that come before the first declaration, in a third of the time that parsing would.
-func importsOf(source []byte) (imports []string) {
-	var tokens scanner.Scanner
-	tokens.Init(token.NewFileSet().AddFile("", -1, len(source)), source, nil, 0)
-	for {
-		switch _, kind, text := tokens.Scan(); kind {
-		case token.STRING:
-			imported, _ := strconv.Unquote(text) // it compiled, so it is well formed
-			imports = append(imports, imported)
-		case token.CONST, token.FUNC, token.TYPE, token.VAR, token.EOF:
-			return imports
+// isData reports a file that is not Go, and is in no package below dir.
+func isData(files fs.FS, dir, file string) bool {
+	for folder := path.Dir(file); folder != dir; folder = path.Dir(folder) {
+		entries, _ := fs.ReadDir(files, folder)
+		if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return path.Ext(entry.Name()) == ".go" }) {
+			return false
 		}
 	}
+	return path.Ext(file) != ".go"
 }
 
-// findEmbedded reports data that the source embeds and files lacks, an edit of which would go unseen.
-func findEmbedded(files fs.FS, dir string, source []byte) error {
-	for _, rest := range bytes.Split(source, []byte("\n//go:embed "))[1:] {
-		patterns, _, _ := bytes.Cut(rest, []byte("\n"))
-		for pattern := range strings.FieldsSeq(string(patterns)) {
-			if matches, _ := fs.Glob(files, path.Join(dir, strings.TrimPrefix(pattern, "all:"))); len(matches) == 0 {
-				return fs.ErrNotExist
+// addEmbedded puts the files of a go:embed line in the digest. It fails if they are missing, since an edit would then go unseen.
+func (d *Decl) addEmbedded(files fs.FS, dir string) error {
+	for _, pattern := range d.embeds {
+		matches, _ := fs.Glob(files, path.Join(dir, strings.TrimPrefix(pattern, "all:")))
+		if len(matches) == 0 {
+			return fs.ErrNotExist
+		}
+		hash := sha256.New()
+		for _, match := range matches {
+			if err := hashFiles(hash, files, match, func(string) bool { return true }); err != nil {
+				return err
 			}
 		}
+		d.digest = hash.Sum(d.digest)
 	}
 	return nil
 }

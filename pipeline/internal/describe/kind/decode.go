@@ -28,7 +28,7 @@ func (v Values) Struct() reflect.Value {
 // Decode reads a stage's `with`, which may be nil. What is missing is reported at stagePos.
 func (k *Kind) Decode(with *node.Node, stagePos node.Pos, problems *node.Problems) Values {
 	before := problems.Count()
-	v := Values{value: reflect.New(k.row).Elem()}
+	v := Values{value: reflect.New(k.Struct).Elem()}
 	v.Texts = decodeFields(v.value, k.Params, with, stagePos, k.Name, "", problems)
 	if checked, ok := v.Struct().Interface().(interface{ Check() error }); ok && problems.Count() == before {
 		if err := checked.Check(); err != nil {

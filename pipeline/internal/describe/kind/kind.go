@@ -5,7 +5,6 @@ package kind
 import (
 	"context"
 	"embed"
-	"fmt"
 	"reflect"
 	"sync"
 
@@ -38,12 +37,10 @@ type Kind struct {
 	Name, Doc       string
 	Inputs, Outputs []Port
 	Params          []Param
-	// Identity changes with the code.
-	Identity func() (string, error)
+	// Struct is the type whose fields are the ports and parameters.
+	Struct reflect.Type
 	// Invoke binds ports into a copy of the struct that Decode made, and runs it.
 	Invoke func(ctx context.Context, params Values, call *Call) error
-
-	row reflect.Type
 }
 
 // A Port is an input or an output.
@@ -57,15 +54,8 @@ type Port struct {
 
 // New describes the parameters of a struct type. The caller adds ports and Invoke.
 func New(name, doc string, row reflect.Type) *Kind {
-	identity := sync.OnceValues(func() (string, error) {
-		code, err := gosource.Identity(row.PkgPath())
-		return fmt.Sprintf("%s %s", row.Name(), code), err
-	})
-	return &Kind{Name: name, Doc: doc, Params: paramsOf(row), Identity: identity, row: row}
+	return &Kind{Name: name, Doc: doc, Params: paramsOf(row), Struct: row}
 }
-
-// Package is the import path of the kind's code.
-func (k *Kind) Package() string { return k.row.PkgPath() }
 
 // A Call is what the engine gives one job of a kind.
 type Call struct {

@@ -132,6 +132,11 @@ func (p *TaskSpec) Open(
 		}
 		t.Sight.Ports = append(t.Sight.Ports, key.See(t.Job, in, files))
 	}
+	code, err := new(key.Identities).Of(t.Job.Kind, t.Sight.Ports)
+	if err != nil {
+		return nil, err
+	}
+	t.Sight.Code = code
 	t.Key = key.Of(t.Job, t.Sight)
 	if t.Key != p.Key {
 		notes := key.Sight{Tools: slices.Concat(p.Tools, t.Sight.Tools)}.Notes()
@@ -161,11 +166,7 @@ func (p *TaskSpec) openCode(ctx context.Context, l *Local, library graph.Library
 	}
 	problems := &node.Problems{}
 	t.Job.Params = t.Job.Kind.Decode(p.With, node.Pos{Origin: &node.Origin{Name: p.Kind}}, problems)
-	if problems.Count() > 0 {
-		return problems.Err()
-	}
-	t.Sight.Code, err = t.Job.Kind.Identity()
-	return err
+	return problems.Err()
 }
 
 func (o packedOutput) contract() *schemas.Contract {

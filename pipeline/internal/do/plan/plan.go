@@ -32,7 +32,8 @@ type Planner struct {
 	// Previous is the latest record, as of the first call.
 	Previous func() history.Lookup
 
-	pipeline *project.Pipeline
+	pipeline   *project.Pipeline
+	identities *key.Identities
 	// named marks the jobs that were selected by name. Their outputs are wanted even if they are not published.
 	named, forced []bool
 	// claims has the job that will run for each key.
@@ -54,7 +55,7 @@ func New(pipeline *project.Pipeline, selectors []string, force bool) (*Planner, 
 	p := &Planner{
 		Needed: needed, Supervisor: &execute.Supervisor{}, Previous: sync.OnceValue(pipeline.History.LookUpLatest),
 		pipeline: pipeline, named: make([]bool, len(needed)), forced: make([]bool, len(needed)),
-		announced: map[int]bool{}, noRoom: map[int]bool{},
+		announced: map[int]bool{}, noRoom: map[int]bool{}, identities: &key.Identities{Path: pipeline.IdentitiesFile()},
 	}
 	if len(selectors) > 0 {
 		p.named = selected

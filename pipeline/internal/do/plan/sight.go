@@ -23,9 +23,7 @@ func (p *Planner) unfinishedParents(job *graph.Job) (parents []*graph.Job) {
 
 // see gathers what a job would see, less the ports that wait for an unfinished parent.
 func (p *Planner) see(ctx context.Context, job *graph.Job) (sight key.Sight, err error) {
-	if job.Kind != nil {
-		sight.Code, err = job.Kind.Identity()
-	} else {
+	if job.Command != nil {
 		sight.Tools, err = p.runTools(ctx, job.Command)
 	}
 	if err != nil {
@@ -56,7 +54,8 @@ func (p *Planner) see(ctx context.Context, job *graph.Job) (sight key.Sight, err
 		}
 	}
 	sight.Large = job.Command != nil && key.IsLarge(sight.Ports, p.pipeline.Cache.LargestFile)
-	return sight, nil
+	sight.Code, err = p.identities.Of(job.Kind, sight.Ports)
+	return sight, err
 }
 
 // runTools runs, side by side, those of a command's tools that have not yet run in the same environment.

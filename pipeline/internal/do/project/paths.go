@@ -10,6 +10,9 @@ import (
 // DigestsFile is the index of the digests of the user's files.
 func (p *Project) DigestsFile() string { return filepath.Join(p.state, "digests") }
 
+// IdentitiesFile is the index of the identities of kinds.
+func (p *Project) IdentitiesFile() string { return filepath.Join(p.state, "identities") }
+
 // LogsDir holds the logs of the latest run.
 func (p *Project) LogsDir() string { return filepath.Join(p.state, "logs") }
 

@@ -65,6 +65,7 @@ func (c Change) Explain() []string {
 	}
 	var reasons []string
 	origins := c.Origins
+	otherReaders := false // which follows from a change of input, and is no reason of its own
 	for _, l := range after {
 		was := old[Line{Sort: l.Sort, Name: l.Name}]
 		delete(old, Line{Sort: l.Sort, Name: l.Name})
@@ -76,6 +77,8 @@ func (c Change) Explain() []string {
 		case was != nil && was.Value == l.Value || l.Sort == "port" || l.Sort == "large":
 		case l.Sort == "input":
 			reasons = append(reasons, c.input(was, l, origin)...)
+		case l.Sort == "code" && was == nil:
+			otherReaders = true
 		case l.Sort == "code":
 			reasons = append(reasons, "the code of "+uses(after)+" changed")
 		default:
@@ -85,6 +88,8 @@ func (c Change) Explain() []string {
 	for _, l := range before {
 		switch port, place, _ := strings.Cut(l.Name, " "); {
 		case old[Line{Sort: l.Sort, Name: l.Name}] == nil || l.Sort == "port" || l.Sort == "large":
+		case l.Sort == "code":
+			otherReaders = true
 		case c.Pending && (l.Sort == "input" || l.Sort == "no-room"):
 		case l.Sort == "input":
 			if _, point, gathered := strings.Cut(place, "/"); gathered && unicode.IsDigit(rune(place[0])) {
@@ -95,7 +100,7 @@ func (c Change) Explain() []string {
 			reasons = append(reasons, c.setting(&l, nil))
 		}
 	}
-	if len(reasons) == 0 && !c.Pending && c.Before != c.After {
+	if len(reasons) == 0 && !c.Pending && !otherReaders && c.Before != c.After {
 		if has(after, "large") && !has(before, "large") {
 			return []string{"an earlier version of Fovea may have given it links in place of its large inputs"}
 		}

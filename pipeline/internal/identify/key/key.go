@@ -22,7 +22,7 @@ type Key struct {
 
 // Sight is what a job sees beside its own declaration.
 type Sight struct {
-	Code  string // a kind's identity
+	Code  Code // of a kind
 	Tools []Tool
 	Ports []Port
 	// Large marks a command for which [IsLarge] holds, and NoRoom one that gets links for want of room.
@@ -68,7 +68,10 @@ func Of(job *graph.Job, sight Sight) Key {
 	w.line("platform", "", runtime.GOOS+"/"+runtime.GOARCH)
 	if job.Kind != nil {
 		w.line("kind", "", job.Kind.Name)
-		w.line("code", "", sight.Code)
+		w.line("code", "", sight.Code.Own)
+		if sight.Code.Readers != "" {
+			w.line("code", sight.Code.Readers, sight.Code.WithReaders)
+		}
 		for i, param := range job.Kind.Params {
 			w.line("param", param.Name, job.Params.Texts[i])
 		}
