@@ -1,17 +1,19 @@
 package main
 
 import (
-	"fmt"
-	"io/fs"
+	"bytes"
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/fovea-dag/fovea/internal/gosource"
+	"github.com/fovea-dag/fovea/stages"
 )
 
 // These tests are here because only the test of a main package knows the versions of its modules.
@@ -23,52 +25,132 @@ func builtFrom(listed map[string]listedPackage, at string) []string {
 	})
 }
 
-func familyIdentities(t *testing.T, listed map[string]listedPackage) map[string]string {
-	t.Helper()
-	identities := map[string]string{}
-	for at := range listed {
-		if isFamily(at) {
-			identities[at] = sourceIdentity(t, at)
-		}
-	}
-	return identities
+// A kindStruct says where a built-in kind is declared.
+type kindStruct struct{ pkg, name string }
+
+func (k kindStruct) code(given ...string) gosource.Code {
+	return gosource.OfKind(k.pkg, k.name, given...)
 }
 
-// sourceIdentity is empty where the identity is only that of the executable.
-func sourceIdentity(t *testing.T, at string) string {
+// kindStructs finds the struct of each built-in kind, by the kind's name.
+func kindStructs(t *testing.T) map[string]kindStruct {
 	t.Helper()
-	identity, err := gosource.Identity(at)
+	define, found := regexp.MustCompile(`stage\.Define\[(\w+)\]\(\s*"([^"]+)"`), map[string]kindStruct{}
+	for at, p := range listedPackages(t) {
+		for _, file := range p.GoFiles {
+			if !isFamily(at) {
+				continue
+			}
+			for _, match := range define.FindAllSubmatch(readSource(t, filepath.Join(p.Dir, file)), -1) {
+				found[string(match[2])] = kindStruct{at, string(match[1])}
+			}
+		}
+	}
+	if len(found) != len(stages.Kinds()) {
+		t.Fatalf("found %d of the %d kinds", len(found), len(stages.Kinds()))
+	}
+	return found
+}
+
+func readSource(t *testing.T, file string) []byte {
+	t.Helper()
+	text, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if executable, _ := gosource.Executable(); identity == executable {
-		return ""
-	}
-	return identity
+	return text
 }
 
-func TestIdentityCoversWhatAKindIsBuiltFrom(t *testing.T) {
-	listed := listedPackages(t)
-	for family, identity := range familyIdentities(t, listed) {
-		if identity == "" {
-			t.Errorf("%s has the identity of the executable", family)
+// compiledFiles holds what `go list` says that a package is built from.
+func compiledFiles(t *testing.T, p listedPackage) fstest.MapFS {
+	t.Helper()
+	files := fstest.MapFS{}
+	for _, name := range slices.Concat(p.GoFiles, p.IgnoredGoFiles, p.SFiles, p.HFiles, p.IgnoredOtherFiles, p.SysoFiles, p.EmbedFiles) {
+		files[name] = &fstest.MapFile{Data: readSource(t, filepath.Join(p.Dir, name))}
+	}
+	return files
+}
+
+// editSource makes this process take one of its files for edited, until the test ends.
+func editSource(t *testing.T, file, from, to string) {
+	t.Helper()
+	at := path.Join(ownModule, path.Dir(file))
+	original := compiledFiles(t, listedPackages(t)[at])
+	text := readSource(t, inRoot(file))
+	if !bytes.Contains(text, []byte(from)) {
+		t.Fatalf("%s lacks %q", file, from)
+	}
+	edited := maps.Clone(original)
+	edited[path.Base(file)] = &fstest.MapFile{Data: bytes.ReplaceAll(text, []byte(from), []byte(to))}
+	gosource.Register(at, edited)
+	t.Cleanup(func() { gosource.Register(at, original) })
+}
+
+func identities(kinds map[string]kindStruct, given ...string) map[string]string {
+	all := map[string]string{}
+	for name, k := range kinds {
+		all[name] = k.code(given...).Identity
+	}
+	return all
+}
+
+// This is the first test to register anything, and so the last to see what the program embeds.
+func TestIdentityIsFromAllThatAKindIsBuiltFrom(t *testing.T) {
+	listed, kinds := listedPackages(t), kindStructs(t)
+	every := []string{gosource.CSV, gosource.JSON, gosource.Partitions}
+	embedded := identities(kinds, every...)
+	for _, at := range builtFrom(listed, ownModule+"/stages") {
+		gosource.Register(at, compiledFiles(t, listed[at]))
+	}
+	for name, identity := range identities(kinds, every...) {
+		if embedded[name] == "" || embedded[name] != identity {
+			t.Errorf("%s has the identity %q, and %q from the files on disk; check the go:embed patterns", name, embedded[name], identity)
 		}
-		closure, want := gosource.Closure(family), builtFrom(listed, family)
-		if have := slices.Sorted(maps.Keys(closure)); !slices.Equal(have, slices.Sorted(slices.Values(want))) {
-			t.Fatalf("the identity of %s covers\n%v, and it is built from\n%v", family, have, want)
-		}
-		for at, source := range closure {
-			if isBelow(at, "pipeline") && !isBelow(at, "pipeline/stage", "pipeline/internal/describe/kind", "pipeline/internal/describe/node") {
-				t.Errorf("an edit of %s would rerun %s", at, family)
+	}
+}
+
+func TestIdentityLeavesOutOtherKinds(t *testing.T) {
+	kinds := kindStructs(t)
+	for name, k := range kinds {
+		for _, d := range k.code().Decls {
+			file := inRoot(path.Join(strings.TrimPrefix(d.Package, ownModule), d.File))
+			if d.Package != k.pkg || d.FirstLine == 0 {
+				continue
 			}
-			p := listed[at]
-			data := slices.DeleteFunc(slices.Clone(p.EmbedFiles), func(file string) bool { return strings.HasSuffix(file, ".go") })
-			files := slices.Concat(p.GoFiles, p.IgnoredGoFiles, p.SFiles, p.HFiles, p.IgnoredOtherFiles, p.SysoFiles, data)
-			files = slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, "_test.go") })
-			if slices.Sort(files); !slices.Equal(files, slices.Sorted(slices.Values(source.Files))) {
-				t.Errorf("%s is built from\n%v, and the go:embed patterns above it hold\n%v", at, files, source.Files)
+			first := strings.Split(string(readSource(t, file)), "\n")[d.FirstLine-1]
+			if strings.Contains(first, ") Run(") && !strings.Contains(first, "*"+k.name+")") {
+				t.Errorf("%s depends on %s:%d: %s", name, d.File, d.FirstLine, first)
 			}
 		}
+	}
+}
+
+func TestIdentityAfterAnEdit(t *testing.T) {
+	kinds := kindStructs(t)
+	before := identities(kinds)
+	for _, c := range []struct{ name, file, from, to, reruns string }{
+		{"comments", "schemas/reader.go", "// ", "// Note: ", ""},
+		{"layout", "stages/filter/log.go", "{\n", "{\n\n", ""},
+		{"a parameter's doc", "stages/filter/log.go", `doc:"`, `doc:"Note: `, ""},
+		{"a kind's doc", "stages/filter/log.go", `"Turns each`, `"Makes each`, ""},
+		{"the YAML parser", "pipeline/internal/describe/node/parse.go", "depth+1", "depth+2", ""},
+		{"the CSV reader", "schemas/internal/textual/csv.go", "return f.rows", "return f.rows + 1", "image.import table.import"},
+		{"a kind's arithmetic", "stages/filter/equalize.go", "float32(share)", "float32(1 - share)", "image.equalize"},
+		{"what it calls", "stages/internal/filter/log.go", " * ", " / ", "image.log"},
+		{"assembly", "stages/internal/julia/kernels_amd64.s", "VADDPD", "VSUBPD", "fractal.quatjul"},
+		{"a build constraint", "stages/internal/julia/dispatch_other.go", "!amd64", "arm64", "fractal.quatjul"},
+		{"an init function", "stages/internal/raster/netpbm.go", `"P2": "pgm", `, "", "image.import"},
+		{"the decoding of parameters", "pipeline/internal/describe/params/decode.go", "SetFloat(v)", "SetFloat(-v)", "all"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			editSource(t, c.file, c.from, c.to)
+			for name, identity := range identities(kinds) {
+				want := c.reruns == "all" || slices.Contains(strings.Fields(c.reruns), name)
+				if identity == "" || (identity != before[name]) != want {
+					t.Errorf("%s went from %q to %q", name, before[name], identity)
+				}
+			}
+		})
 	}
 }
 
@@ -82,7 +164,8 @@ func TestIdentityKnowsTheModulesBehindEach(t *testing.T) {
 			}
 			behind := want[module]
 			for _, dep := range listed[imported].Deps {
-				if other := listed[dep].Module.Path; other != "" && other != module {
+				other := listed[dep].Module.Path
+				if other != "" && other != module {
 					behind = append(behind, other)
 				}
 			}
@@ -93,49 +176,7 @@ func TestIdentityKnowsTheModulesBehindEach(t *testing.T) {
 	for _, module := range slices.Sorted(maps.Keys(want)) {
 		have, ok := gosource.Behind[module]
 		if !ok || slices.ContainsFunc(want[module], func(m string) bool { return !slices.Contains(have, m) }) {
-			t.Errorf("gosource.Behind needs\n%q: %s,", module, strings.TrimPrefix(fmt.Sprintf("%#v", append([]string{}, want[module]...)), "[]string"))
-		}
-	}
-}
-
-func TestIdentityChangesWithAFamilysOwnSource(t *testing.T) {
-	const root = ownModule + "/stages"
-	listed, files := listedPackages(t), fstest.MapFS{}
-	before := familyIdentities(t, listed)
-	for _, at := range builtFrom(listed, root) {
-		if !isBelow(at, "stages") || at == root {
-			continue
-		}
-		for _, name := range gosource.Closure(at)[at].Files {
-			name = path.Join(strings.TrimPrefix(at, root+"/"), name)
-			text, err := fs.ReadFile(os.DirFS(inRoot("stages")), name)
-			if err != nil {
-				t.Fatal(err)
-			}
-			files[name] = &fstest.MapFile{Data: text}
-		}
-	}
-	if gosource.Register(root, files); !maps.Equal(familyIdentities(t, listed), before) {
-		t.Fatal("a copy of the source has other identities")
-	}
-	defer gosource.Register(root, files)
-
-	edits := map[string]string{
-		"studies/ldr.yaml": "", "stages.go": "", "pca/pca_test.go": "",
-		"internal/julia/kernels_amd64.s": root + "/internal/julia", "internal/num/num.go": root + "/internal/num", "figure/fonts/new.ttf": root + "/figure",
-	}
-	for family := range before {
-		edits[path.Base(family)+"/"+listed[family].GoFiles[0]] = family
-	}
-	for name, owner := range edits {
-		edited := maps.Clone(files)
-		text, _ := files.ReadFile(name)
-		edited[name] = &fstest.MapFile{Data: append(text, "// an edit\n"...)}
-		gosource.Register(root, edited)
-		for family, identity := range familyIdentities(t, listed) {
-			if changed := identity != before[family]; identity == "" || changed != slices.Contains(builtFrom(listed, family), owner) {
-				t.Errorf("after an edit of %s, %s has changed: %v, to %q", name, family, changed, identity)
-			}
+			t.Errorf("gosource.Behind needs %q for %q", want[module], module)
 		}
 	}
 }
@@ -151,26 +192,19 @@ func TestIdentityOfOtherProgramsKinds(t *testing.T) {
 		{"data that is not", "import \"embed\"\n//go:embed weights table.csv\nvar w embed.FS", false},
 		{"a package without source", `import "github.com/fovea-dag/fovea/pipeline/cli"`, false},
 		{"cgo", `import "C"`, false},
+		{"a dot import of Fovea", `import . "github.com/fovea-dag/fovea/schemas"`, false},
+		{"go:linkname", "import _ \"unsafe\"\n//go:linkname now time.now\nfunc now()", false},
 	} {
-		gosource.Register("example.org/lab", fstest.MapFS{"kind.go": {Data: []byte("package lab\n" + c.source)}, "weights/1/w.bin": {}})
-		if known := sourceIdentity(t, "example.org/lab") != ""; known != c.known {
-			t.Errorf("%s: the identity comes from source: %v", c.name, known)
-		}
-	}
-	if sourceIdentity(t, "example.org/unregistered") != "" {
-		t.Error("a package without source has an identity of its own")
-	}
-}
-
-// BenchmarkIdentities is what a run pays that uses every family.
-func BenchmarkIdentities(b *testing.B) {
-	families := slices.DeleteFunc(slices.Collect(maps.Keys(listedPackages(b))), func(at string) bool { return !isFamily(at) })
-	for b.Loop() {
-		gosource.Register("example.org/lab", fstest.MapFS{}) // forgets what was computed
-		for _, family := range families {
-			if _, err := gosource.Identity(family); err != nil {
-				b.Fatal(err)
+		for _, at := range []string{"example.org/lab", "main"} {
+			text := "package lab\n" + c.source + "\ntype clip struct{}"
+			gosource.Register(at, fstest.MapFS{"kind.go": {Data: []byte(text)}, "weights/1/w.bin": {}})
+			known := gosource.OfKind(at, "clip").Identity != ""
+			if known != c.known {
+				t.Errorf("%s, in %s: the identity comes from source: %v", c.name, at, known)
 			}
 		}
+	}
+	if gosource.OfKind("example.org/unregistered", "clip").Identity != "" {
+		t.Error("a package without source has an identity of its own")
 	}
 }

@@ -54,8 +54,9 @@ func TestImportsRunOneWay(t *testing.T) {
 	layers := []struct{ folder, may string }{
 		{"internal", ""},
 		{"schemas", "schemas"},
-		{"pipeline/stage", "schemas pipeline/stage pipeline/internal/describe/kind pipeline/internal/describe/node"},
-		{"pipeline/internal/describe/kind", "schemas pipeline/internal/describe/node"},
+		{"pipeline/stage", "schemas pipeline/stage pipeline/internal/describe/kind pipeline/internal/describe/params pipeline/internal/describe/node"},
+		{"pipeline/internal/describe/kind", "schemas pipeline/internal/describe/params pipeline/internal/describe/node"},
+		{"pipeline/internal/describe/params", "pipeline/internal/describe/node"},
 		{"pipeline/internal/describe/node", ""},
 		{"pipeline/internal", "schemas pipeline/stage pipeline/internal"},
 		{"pipeline", "schemas pipeline"},

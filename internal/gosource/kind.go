@@ -23,7 +23,8 @@ var (
 	openTable = name{schemas, "Open"}
 )
 
-// OfKind finds the code that a job can run, given the struct of its kind and which of [CSV], [JSON] and [Partitions] are at its table ports.
+// OfKind finds the code that a job can run, given the struct of its kind,
+// and which of [CSV], [JSON] and [Partitions] are at its table ports.
 func OfKind(importPath, typeName string, given ...string) Code {
 	mu.Lock()
 	defer mu.Unlock()

@@ -28,8 +28,10 @@ func (j *Job) Progress(done, total int) { j.call.Progress(done, total) }
 // Need refuses work that would take more memory than the machine has. Call it
 // before allocating by a size that a user chose; what names that size.
 func (j *Job) Need(bytes float64, what string) error {
-	if have := machine.Memory(); bytes > float64(have) {
-		return fmt.Errorf("%s would need %s of memory, and this machine has %s", what, humanize.SIWithDigits(bytes, 1, "B"), humanize.Bytes(have))
+	have := machine.Memory()
+	if bytes > float64(have) {
+		return fmt.Errorf("%s would need %s of memory, and this machine has %s",
+			what, humanize.SIWithDigits(bytes, 1, "B"), humanize.Bytes(have))
 	}
 	return nil
 }
@@ -62,12 +64,12 @@ func (j *Job) Parallel(ctx context.Context, n int, work func(i int) error) error
 	}
 	for more := true; more; more = step() {
 		for waiting := n - int(next.Load()); waiting > 1; waiting-- {
-			giveBack, ok := j.call.Borrow()
+			release, ok := j.call.ExtraCore()
 			if !ok {
 				break
 			}
 			helpers.Go(func() {
-				defer giveBack()
+				defer release()
 				for step() {
 				}
 			})

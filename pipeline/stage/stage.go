@@ -34,16 +34,19 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"reflect"
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/gosource"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/params"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -57,7 +60,7 @@ type Kind kind.Handle
 
 // EmbedSource hands over the source of the package at importPath ("main" for a
 // program's own), and of packages below it. Their kinds then rerun only when
-// that source or a module they use changes, instead of with every new executable.
+// that code or a module they use changes, instead of with every new executable.
 // files must hold every file that the packages are built from. Call it from init.
 func EmbedSource(importPath string, files fs.FS) { gosource.Register(importPath, files) }
 
@@ -75,7 +78,7 @@ type runner interface {
 }
 
 func describe(name, doc string, row reflect.Type) *kind.Kind {
-	k := kind.New(name, doc, row)
+	k := &kind.Kind{Name: name, Doc: doc, Params: params.Of(row), Struct: row}
 	for field, p := range ports(reflect.New(row)) {
 		name, option, _ := strings.Cut(field.Tag.Get("port"), ",")
 		described := kind.Port{
@@ -88,8 +91,8 @@ func describe(name, doc string, row reflect.Type) *kind.Kind {
 			k.Inputs = append(k.Inputs, described)
 		}
 	}
-	k.Invoke = func(ctx context.Context, params kind.Values, call *kind.Call) error {
-		value := params.Struct()
+	k.Invoke = func(ctx context.Context, values params.Values, call *kind.Call) error {
+		value := values.Struct()
 		var outputs []output
 		for field, p := range ports(value) {
 			name, _, _ := strings.Cut(field.Tag.Get("port"), ",")
@@ -100,9 +103,7 @@ func describe(name, doc string, row reflect.Type) *kind.Kind {
 		}
 		err := recovered(func() error { return value.Interface().(runner).Run(ctx, &Job{call}) })
 		for _, out := range outputs {
-			if closing := recovered(out.close); err == nil {
-				err = closing
-			}
+			err = cmp.Or(err, recovered(out.close))
 		}
 		if err != nil && ctx.Err() != nil && !errors.Is(err, ctx.Err()) {
 			return ctx.Err()
@@ -122,7 +123,7 @@ type output interface {
 	close() error
 }
 
-func ports(pointer reflect.Value) func(func(reflect.StructField, port) bool) {
+func ports(pointer reflect.Value) iter.Seq2[reflect.StructField, port] {
 	return func(yield func(reflect.StructField, port) bool) {
 		for _, field := range reflect.VisibleFields(pointer.Type().Elem()) {
 			if _, tagged := field.Tag.Lookup("port"); !tagged {

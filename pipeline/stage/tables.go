@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,9 +89,7 @@ func (in *In[R]) Batches(ctx context.Context) iter.Seq2[Batch[R], error] {
 			if err == nil {
 				batch, err = decode[R](table, first)
 			}
-			if err = in.failed(err); err == nil {
-				err = ctx.Err()
-			}
+			err = cmp.Or(in.failed(err), ctx.Err())
 			if !yield(batch, err) || err != nil {
 				return
 			}
@@ -148,12 +147,14 @@ func (out *Out[R]) Write(rows []R, others *schemas.Table) error {
 // WriteTable appends a table that already has the contract's columns.
 func (out *Out[R]) WriteTable(table *schemas.Table) (err error) {
 	if out.file == nil {
-		if out.file, err = os.Create(out.path); err != nil {
+		out.file, err = os.Create(out.path)
+		if err != nil {
 			return err
 		}
 		out.writer = schemas.NewWriter(out.file)
 	}
-	if err = out.contract().Check(table); err == nil {
+	err = out.contract().Check(table)
+	if err == nil {
 		err = out.writer.Write(table)
 	}
 	if err != nil {
@@ -182,10 +183,11 @@ func Map[A, B any](ctx context.Context, job *Job, in *In[A], out *Out[B], each f
 		}
 		// An output row may be far larger than its input, so a batch is mapped in pieces.
 		const piece = 16
-		for from := 0; from == 0 || from < len(batch.Rows); {
+		for from := 0; from == 0 || from < len(batch.Rows); from += piece {
 			rows := make([]B, min(piece, len(batch.Rows)-from))
 			err := job.Parallel(ctx, len(rows), func(i int) (err error) {
-				if rows[i], err = each(batch.Rows[from+i]); err != nil {
+				rows[i], err = each(batch.Rows[from+i])
+				if err != nil {
 					return fmt.Errorf("%s: %w", batch.Describe(from+i), err)
 				}
 				return nil
@@ -197,7 +199,6 @@ func Map[A, B any](ctx context.Context, job *Job, in *In[A], out *Out[B], each f
 				return err
 			}
 			job.Progress(batch.First+from+len(rows), reader.Len())
-			from += piece
 		}
 	}
 	return nil

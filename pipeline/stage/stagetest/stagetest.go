@@ -51,7 +51,7 @@ func run(ctx context.Context, t testing.TB, of stage.Kind, with string, in Ports
 	call := &kind.Call{
 		Inputs: map[string][]kind.File{}, OutDir: t.TempDir(),
 		Log: func(line string) { t.Log(line) }, Warn: warn, Progress: func(int, int) {},
-		Borrow: func() (func(), bool) {
+		ExtraCore: func() (func(), bool) {
 			select {
 			case spare <- struct{}{}:
 				return func() { <-spare }, true

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/params"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/spec"
 	"github.com/fovea-dag/fovea/stages"
 )
@@ -45,16 +46,16 @@ func documented(t *testing.T, k *kind.Kind) {
 			t.Errorf("%q is no name, or its doc is no sentence: %q", name, doc)
 		}
 	}
-	var params func([]kind.Param)
-	params = func(list []kind.Param) {
+	var check func([]params.Param)
+	check = func(list []params.Param) {
 		for _, p := range list {
 			field(p.Name, p.Doc)
 			for inner := p.Type; inner != nil; inner = inner.Elem {
-				params(inner.Fields)
+				check(inner.Fields)
 			}
 		}
 	}
-	params(k.Params)
+	check(k.Params)
 	for _, port := range slices.Concat(k.Inputs, k.Outputs) {
 		field(port.Name, port.Doc)
 		if port.Like != "" && !slices.ContainsFunc(k.Inputs, func(in kind.Port) bool { return in.Name == port.Like }) {

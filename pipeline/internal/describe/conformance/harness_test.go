@@ -23,6 +23,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/params"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages"
@@ -48,16 +49,16 @@ func recordJobs(t *testing.T) map[string][]job {
 	for _, each := range stages.Kinds() {
 		k := kind.Handle(each).Kind()
 		recorder := *k
-		recorder.Invoke = func(ctx context.Context, params kind.Values, call *kind.Call) error {
+		recorder.Invoke = func(ctx context.Context, values params.Values, call *kind.Call) error {
 			var entries []string
 			for i, p := range k.Params {
-				entries = append(entries, node.Quote(p.Name)+": "+params.Texts[i])
+				entries = append(entries, node.Quote(p.Name)+": "+values.Texts[i])
 			}
 			mu.Lock()
 			jobs[k.Name] = append(jobs[k.Name], job{k, parse("{" + strings.Join(entries, ", ") + "}"), call.Inputs})
 			slices.SortFunc(jobs[k.Name], func(a, b job) int { return cmp.Compare(a.with.JSON(), b.with.JSON()) })
 			mu.Unlock()
-			return k.Invoke(ctx, params, call)
+			return k.Invoke(ctx, values, call)
 		}
 		recorders = append(recorders, stage.Kind(kind.Seal(k.Name, func() *kind.Kind { return &recorder })))
 	}
@@ -77,14 +78,14 @@ const patience = time.Minute
 func (j job) run(ctx context.Context, t *testing.T, what string, spareCores int) (string, error) {
 	t.Helper()
 	var problems node.Problems
-	params := j.kind.Decode(j.with, j.with.Pos, &problems)
+	values := j.kind.Decode(j.with, j.with.Pos, &problems)
 	if err := problems.Err(); err != nil {
 		return "", err
 	}
 	dir, spare := t.TempDir(), make(chan struct{}, spareCores)
 	defer os.RemoveAll(dir)
 	drop := func(string) {}
-	call := &kind.Call{Inputs: j.inputs, OutDir: dir, Log: drop, Warn: drop, Progress: func(int, int) {}, Borrow: func() (func(), bool) {
+	call := &kind.Call{Inputs: j.inputs, OutDir: dir, Log: drop, Warn: drop, Progress: func(int, int) {}, ExtraCore: func() (func(), bool) {
 		select {
 		case spare <- struct{}{}:
 			return func() { <-spare }, true
@@ -98,7 +99,7 @@ func (j job) run(ctx context.Context, t *testing.T, what string, spareCores int)
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	done := make(chan error, 1)
-	go func() { done <- j.kind.Invoke(ctx, params, call) }()
+	go func() { done <- j.kind.Invoke(ctx, values, call) }()
 	var err error
 	select {
 	case err = <-done:

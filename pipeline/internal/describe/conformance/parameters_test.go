@@ -16,6 +16,7 @@ import (
 	"github.com/fovea-dag/fovea/internal/machine"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/params"
 )
 
 const (
@@ -50,7 +51,7 @@ func extremeParameters(t *testing.T, j job) {
 }
 
 // extremes are values for a parameter, or for the part of it that has the type t and is now given.
-func extremes(p kind.Param, t *kind.Type, given *node.Node) (values []*node.Node) {
+func extremes(p params.Param, t *params.Type, given *node.Node) (values []*node.Node) {
 	switch t.Name {
 	case "integer", "number":
 		low, high := -1e300, 1e300

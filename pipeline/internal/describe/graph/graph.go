@@ -12,6 +12,7 @@ import (
 	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/params"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/spec"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
@@ -52,7 +53,7 @@ type Job struct {
 	Inputs  []Input  // sorted by port
 	Outputs []Output // likewise
 	Kind    *kind.Kind
-	Params  kind.Values
+	Params  params.Values
 	With    *node.Node // what Params were read from
 	Command *Command
 	Policy

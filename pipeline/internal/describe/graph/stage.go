@@ -7,6 +7,7 @@ import (
 	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/params"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -95,12 +96,12 @@ func (e *expansion) kindJobs(m *member, k *kind.Kind) map[string]*sweep {
 	m.stage = e.describe(m, k.Name, names, standard)
 	e.checkPorts(k.Inputs)
 	var last *node.Node
-	var params kind.Values
+	var values params.Values
 	return e.addJobs(m, func(job *Job, d draft) {
-		if with, ok := e.with(d.point); ok && (with != last || params.Texts == nil) {
-			last, params = with, k.Decode(with, m.spec.Uses.Pos, e.Problems)
+		if with, ok := e.with(d.point); ok && (with != last || values.Texts == nil) {
+			last, values = with, k.Decode(with, m.spec.Uses.Pos, e.Problems)
 		}
-		job.Kind, job.Params, job.With = k, params, last
+		job.Kind, job.Params, job.With = k, values, last
 		for i, in := range job.Inputs {
 			job.Inputs[i].Table = slices.ContainsFunc(k.Inputs, func(p kind.Port) bool { return p.Name == in.Port && p.Contract != nil })
 		}

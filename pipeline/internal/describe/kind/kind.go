@@ -1,5 +1,5 @@
-// Package kind is the engine's view of a kind: its ports and parameters, how to
-// decode them, and how to call it. Package stage builds that view from a struct.
+// Package kind is the engine's view of a kind: its ports and parameters, and how to
+// call it. Package stage builds that view from a struct.
 package kind
 
 import (
@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/fovea-dag/fovea/internal/gosource"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/params"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -36,11 +38,11 @@ func (h Handle) Kind() *Kind { return h.kind() }
 type Kind struct {
 	Name, Doc       string
 	Inputs, Outputs []Port
-	Params          []Param
+	Params          []params.Param
 	// Struct is the type whose fields are the ports and parameters.
 	Struct reflect.Type
 	// Invoke binds ports into a copy of the struct that Decode made, and runs it.
-	Invoke func(ctx context.Context, params Values, call *Call) error
+	Invoke func(ctx context.Context, values params.Values, call *Call) error
 }
 
 // A Port is an input or an output.
@@ -52,9 +54,9 @@ type Port struct {
 	Like      string            // the input whose contract an output has
 }
 
-// New describes the parameters of a struct type. The caller adds ports and Invoke.
-func New(name, doc string, row reflect.Type) *Kind {
-	return &Kind{Name: name, Doc: doc, Params: paramsOf(row), Struct: row}
+// Decode reads a stage's `with`, which may be nil. What is missing is reported at stagePos.
+func (k *Kind) Decode(with *node.Node, stagePos node.Pos, problems *node.Problems) params.Values {
+	return params.Decode(k.Name, k.Struct, k.Params, with, stagePos, problems)
 }
 
 // A Call is what the engine gives one job of a kind.
@@ -65,8 +67,8 @@ type Call struct {
 	Log      func(line string)
 	Warn     func(message string)
 	Progress func(done, total int)
-	// Borrow takes an idle core, if there is one, until giveBack is called.
-	Borrow func() (giveBack func(), ok bool)
+	// ExtraCore takes an idle core, if there is one, until release is called.
+	ExtraCore func() (release func(), ok bool)
 }
 
 // A File is one file at an input port.

@@ -28,19 +28,21 @@ func Parse(text []byte, origin *Origin, problems *Problems) *Node {
 		return nil
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	var document yaml.Node
-	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+	var document, second yaml.Node
+	err := decoder.Decode(&document)
+	if errors.Is(err, io.EOF) {
 		return &Node{Pos: start}
-	} else if err != nil {
+	}
+	if err == nil {
+		err = decoder.Decode(&second)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
 		syntaxProblem(err, text, origin, problems)
 		return nil
 	}
-	var second yaml.Node
-	if err := decoder.Decode(&second); err != nil && !errors.Is(err, io.EOF) {
-		syntaxProblem(err, text, origin, problems)
-		return nil
-	} else if err == nil && second.Content[0].ShortTag() != "!!null" {
-		problems.Add(Pos{origin, second.Line, second.Column}, "a second YAML document starts here; remove the --- line, or move the rest to another file")
+	if err == nil && second.Content[0].ShortTag() != "!!null" {
+		problems.Add(Pos{origin, second.Line, second.Column},
+			"a second YAML document starts here; remove the --- line, or move the rest to another file")
 	}
 	c := converter{origin: origin, problems: problems, anchors: map[*yaml.Node]expansion{}}
 	root := c.convert(document.Content[0], 0)
@@ -67,15 +69,16 @@ func syntaxProblem(err error, text []byte, origin *Origin, problems *Problems) {
 		line = lines[pos.Line-1]
 	}
 	remedy := ""
-	switch indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]; {
+	switch {
 	case load.Stage == yaml.ReaderStage:
 		remedy = "; save the file as UTF-8"
 	case strings.HasPrefix(line, "```"):
 		remedy = "; remove the ``` lines of Markdown"
 	case bytes.ContainsRune(text, '\u00a0'):
 		before, _, _ := bytes.Cut(text, []byte("\u00a0"))
-		remedy = fmt.Sprintf("; line %d has a no-break space, as pasted text often does, which YAML does not take for a space", 1+bytes.Count(before, []byte("\n")))
-	case strings.Contains(indent, "\t"):
+		remedy = fmt.Sprintf("; line %d has a no-break space, as pasted text often does, which YAML does not take for a space",
+			1+bytes.Count(before, []byte("\n")))
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		remedy = "; indent with spaces, not tabs"
 	case unquotedVariable.MatchString(line):
 		remedy = `; a value with braces needs quotes, as in "${name}.csv"`
@@ -115,8 +118,8 @@ func (c *converter) convert(in *yaml.Node, depth int) *Node {
 		if anchor.value == nil {
 			return c.refuse(out, "the alias *%s is inside its own anchor", in.Value)
 		}
-		// Long text counts for more, since readers copy it at every alias.
-		if c.nodes += anchor.nodes; c.nodes > mostNodes {
+		c.nodes += anchor.nodes
+		if c.nodes > mostNodes {
 			return c.refuse(out, "aliases expand to more than %d values", mostNodes)
 		}
 		return anchor.value
@@ -132,7 +135,7 @@ func (c *converter) convert(in *yaml.Node, depth int) *Node {
 	case yaml.MappingNode:
 		out.Shape, out.Pairs = Map, c.pairs(in, depth)
 	default:
-		c.nodes += len(in.Value) / 64
+		c.nodes += len(in.Value) / 64 // long text counts for more, since readers copy it at every alias
 		out.Text = in.Value
 		out.Quoted = in.Style&^(yaml.TaggedStyle|yaml.FlowStyle) != 0 || in.Style&yaml.TaggedStyle != 0 && in.Tag == "!!str"
 	}

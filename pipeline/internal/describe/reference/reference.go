@@ -10,6 +10,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/params"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -79,7 +80,7 @@ func (e Entry) Stage() string {
 func Entries(library graph.Library) (entries []Entry) {
 	for _, name := range library.KindNames() {
 		k := library.Kind(name)
-		e := Entry{Name: k.Name, Doc: sentences(k.Doc), Params: params("", k.Params)}
+		e := Entry{Name: k.Name, Doc: sentences(k.Doc), Params: paramFields("", k.Params)}
 		for _, p := range k.Inputs {
 			e.Inputs = append(e.Inputs, Field{Name: p.Name, Type: contractName(p), Doc: p.Doc, Required: !p.Optional})
 		}
@@ -114,19 +115,19 @@ func contractName(p kind.Port) string {
 	return p.Contract.Name
 }
 
-func params(prefix string, list []kind.Param) (fields []Field) {
+func paramFields(prefix string, list []params.Param) (fields []Field) {
 	for _, p := range list {
 		fields = append(fields, Field{Name: prefix + p.Name, Type: p.Type.String(), Doc: p.Doc, Default: flow(p.Default), Limits: limits(p), Required: p.Required})
 		inner := p.Type
 		for inner.Elem != nil {
 			inner = inner.Elem
 		}
-		fields = append(fields, params(prefix+p.Name+".", inner.Fields)...)
+		fields = append(fields, paramFields(prefix+p.Name+".", inner.Fields)...)
 	}
 	return fields
 }
 
-func limits(p kind.Param) string {
+func limits(p params.Param) string {
 	var words []string
 	for _, choice := range p.OneOf {
 		words = append(words, flow(&node.Node{Text: choice}))

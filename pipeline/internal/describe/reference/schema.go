@@ -10,6 +10,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/params"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -168,8 +169,8 @@ func fieldSchemas(fields []Field) *schema {
 	return record("", properties, required...)
 }
 
-func paramSchemas(list []kind.Param) *schema {
-	all := fieldSchemas(slices.DeleteFunc(params("", list), func(f Field) bool { return strings.Contains(f.Name, ".") }))
+func paramSchemas(list []params.Param) *schema {
+	all := fieldSchemas(slices.DeleteFunc(paramFields("", list), func(f Field) bool { return strings.Contains(f.Name, ".") }))
 	for i, p := range list {
 		s := all.Properties[p.Name]
 		if s.AnyOf = typeSchema(&list[i], p.Type).AnyOf; !p.Required && p.Default == nil || p.Type.Elem != nil {
@@ -180,7 +181,7 @@ func paramSchemas(list []kind.Param) *schema {
 }
 
 // typeSchema also allows a $name anywhere, and one value for a list of one.
-func typeSchema(p *kind.Param, t *kind.Type) *schema {
+func typeSchema(p *params.Param, t *params.Type) *schema {
 	var s *schema
 	switch t.Name {
 	case "list":

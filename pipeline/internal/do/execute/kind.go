@@ -21,7 +21,7 @@ import (
 func (a *attempt) runKind(ctx context.Context) error {
 	var warning sync.Mutex // a kind may warn from any goroutine
 	call := &kind.Call{
-		Inputs: map[string][]kind.File{}, OutDir: a.dir, Progress: a.Progress, Borrow: a.ExtraCore,
+		Inputs: map[string][]kind.File{}, OutDir: a.dir, Progress: a.Progress, ExtraCore: a.ExtraCore,
 		Log: func(line string) { fmt.Fprintln(a.log, line) },
 		Warn: func(message string) {
 			warning.Lock()

@@ -1,13 +1,23 @@
-package kind
+// Package params describes the parameters that a struct's tags declare, and decodes YAML into them.
+package params
 
 import (
+	"embed"
 	"fmt"
 	"reflect"
 	"strconv"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/gosource"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
 )
+
+//go:embed *.go
+var source embed.FS
+
+func init() {
+	gosource.Register("github.com/fovea-dag/fovea/pipeline/internal/describe/params", source)
+}
 
 // A Param is a struct field with a `param` tag.
 type Param struct {
@@ -73,7 +83,7 @@ func typeOf(t reflect.Type) *Type {
 	case reflect.Slice:
 		return &Type{Name: "list", Elem: typeOf(t.Elem())}
 	case reflect.Struct:
-		return &Type{Name: "record", Fields: paramsOf(t)}
+		return &Type{Name: "record", Fields: Of(t)}
 	case reflect.Map:
 		if t.Key() == reflect.TypeFor[string]() {
 			return &Type{Name: "map", Elem: typeOf(t.Elem())}
@@ -84,14 +94,18 @@ func typeOf(t reflect.Type) *Type {
 
 var defaults = &node.Origin{Name: "a default"}
 
-func paramsOf(row reflect.Type) []Param {
+// Of lists the parameters of a struct type. It panics if their tags are wrong.
+func Of(row reflect.Type) []Param {
 	var params []Param
 	for _, field := range reflect.VisibleFields(row) {
 		name, ok := field.Tag.Lookup("param")
 		if !ok {
 			continue
 		}
-		p := Param{Name: name, Doc: field.Tag.Get("doc"), Type: typeOf(field.Type), OneOf: strings.Fields(field.Tag.Get("oneof")), index: field.Index}
+		p := Param{
+			Name: name, Doc: field.Tag.Get("doc"), Type: typeOf(field.Type),
+			OneOf: strings.Fields(field.Tag.Get("oneof")), index: field.Index,
+		}
 		var problems node.Problems
 		for _, tag := range []string{"min", "above", "max", "below"} {
 			if text, ok := field.Tag.Lookup(tag); ok {

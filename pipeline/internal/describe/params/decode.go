@@ -1,6 +1,7 @@
-package kind
+package params
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -13,7 +14,7 @@ import (
 
 // Values are a job's parameters, after defaults.
 type Values struct {
-	// Texts holds each of the kind's Params as JSON, the same however it was spelled.
+	// Texts holds each parameter as JSON, the same however it was spelled.
 	Texts []string
 	value reflect.Value
 }
@@ -25,44 +26,43 @@ func (v Values) Struct() reflect.Value {
 	return copied
 }
 
-// Decode reads a stage's `with`, which may be nil. What is missing is reported at stagePos.
-func (k *Kind) Decode(with *node.Node, stagePos node.Pos, problems *node.Problems) Values {
+// Decode reads a stage's `with`, which may be nil, into the struct of the named kind. What is missing is reported at stagePos.
+func Decode(kind string, row reflect.Type, params []Param, with *node.Node, stagePos node.Pos, problems *node.Problems) Values {
 	before := problems.Count()
-	v := Values{value: reflect.New(k.Struct).Elem()}
-	v.Texts = decodeFields(v.value, k.Params, with, stagePos, k.Name, "", problems)
+	v := Values{value: reflect.New(row).Elem()}
+	v.Texts = decodeFields(v.value, params, with, stagePos, kind, "", problems)
 	if checked, ok := v.Struct().Interface().(interface{ Check() error }); ok && problems.Count() == before {
 		if err := checked.Check(); err != nil {
 			if with != nil {
 				stagePos = with.Pos
 			}
-			problems.Add(stagePos, "%s: %v", k.Name, err)
+			problems.Add(stagePos, "%s: %v", kind, err)
 		}
 	}
 	return v
 }
 
-func decodeFields(into reflect.Value, params []Param, from *node.Node, pos node.Pos, owner, prefix string, problems *node.Problems) []string {
+func decodeFields(
+	into reflect.Value, params []Param, from *node.Node, pos node.Pos, owner, prefix string, problems *node.Problems,
+) []string {
 	names := make([]string, len(params))
 	for i, p := range params {
 		names[i] = p.Name
 	}
-	meant := map[string]bool{}
+	misspelt := map[string]bool{}
 	for _, pair := range problems.Pairs(from, "the parameters of "+owner) {
 		if key := pair.Key.Text; !slices.Contains(names, key) {
-			meant[suggest.Nearest(key, names)] = true
+			misspelt[suggest.Nearest(key, names)] = true
 			problems.Add(pair.Key.Pos, "%s has no parameter %q%s", owner, key, suggest.HintOrList(key, names))
 		}
 	}
 	texts := make([]string, len(params))
 	for i, p := range params {
-		value := from.Get(p.Name)
-		if value == nil {
-			value = p.Default
-		}
+		value := cmp.Or(from.Get(p.Name), p.Default)
 		switch {
 		case value != nil:
 			texts[i] = p.decode(into.FieldByIndex(p.index), p.Type, value, prefix+p.Name, problems)
-		case p.Required && !meant[p.Name]:
+		case p.Required && !misspelt[p.Name]:
 			problems.Add(pos, "%s needs the parameter %q: %s", owner, p.Name, p.Doc)
 		default:
 			texts[i] = "null"
