@@ -19,18 +19,18 @@ const formatsPipeline = `
 stages:
   fractals: {uses: fractal.quatjul, with: {size: 8, rows: 1, columns: 1, exemplars: 1}}
   fields: {uses: image.log, in: {images: fractals}, with: {size: 3}}
-  parquet: {uses: table.concat, in: {tables: ./a.parquet}}
-  parquet-folder: {uses: table.concat, in: {tables: ./plain/}}
-  partitioned: {uses: table.concat, in: {tables: ./sites/}}
-  one-partition: {uses: table.concat, in: {tables: [./a.parquet, ./sites/site=1/a.parquet]}}
-  csv: {uses: table.concat, in: {tables: ./a.csv}}
-  csv-folder: {uses: table.concat, in: {tables: ./mixed/}}
-  csv-glob: {uses: table.concat, in: {tables: "./mixed/*/*.TSV"}}
-  json: {uses: table.concat, in: {tables: ./a.jsonl}}
+  parquet: {uses: table.sort, in: {table: ./a.parquet}, with: {by: x}}
+  parquet-folder: {uses: table.sort, in: {table: ./plain/}, with: {by: x}}
+  partitioned: {uses: table.sort, in: {table: ./sites/}, with: {by: x}}
+  one-partition: {uses: table.sort, in: {table: [./a.parquet, ./sites/site=1/a.parquet]}, with: {by: x}}
+  csv: {uses: table.sort, in: {table: ./a.csv}, with: {by: x}}
+  csv-folder: {uses: table.sort, in: {table: ./mixed/}, with: {by: x}}
+  csv-glob: {uses: table.sort, in: {table: "./mixed/*/*.TSV"}, with: {by: x}}
+  json: {uses: table.sort, in: {table: ./a.jsonl}, with: {by: x}}
   imported: {uses: table.import, in: {file: ./a.parquet}}
   made: {run: 'printf "x\n5\n" >a.csv; mkdir more; printf "x\n6\n" >more/a.csv', out: {file: a.csv, folder: more/}}
-  stored-csv: {uses: table.concat, in: {tables: "made:file"}}
-  stored-folder: {uses: table.concat, in: {tables: "made:folder"}}
+  stored-csv: {uses: table.sort, in: {table: "made:file"}, with: {by: x}}
+  stored-folder: {uses: table.sort, in: {table: "made:folder"}, with: {by: x}}
 `
 
 func writeFormatsProject(t *testing.T, dir string) {
@@ -91,7 +91,7 @@ func TestEditOfAReaderRerunsTheJobsThatUseIt(t *testing.T) {
 	}
 
 	t.Run("another format is no change of code", func(t *testing.T) {
-		swapped := strings.NewReplacer("tables: ./a.csv", "tables: ./plain/a.parquet", "tables: ./a.parquet", "tables: ./mixed/deep/b.TSV")
+		swapped := strings.NewReplacer("table: ./a.csv", "table: ./plain/a.parquet", "table: ./a.parquet", "table: ./mixed/deep/b.TSV")
 		text := strings.Replace(swapped.Replace(formatsPipeline), `n5`, `n7`, 1)
 		if err := os.WriteFile(filepath.Join(dir, "pipeline.yaml"), []byte(text), 0o666); err != nil {
 			t.Fatal(err)

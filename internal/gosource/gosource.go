@@ -46,7 +46,10 @@ func load(importPath string) index {
 	}
 	for root := importPath; p == nil && root != "." && root != "/"; root = path.Dir(root) {
 		if files, ok := roots[root]; ok {
-			p = read(files, path.Join(".", strings.TrimPrefix(importPath, root)), importPath)
+			folder, err := fs.Sub(files, path.Join(".", strings.TrimPrefix(importPath, root)))
+			if err == nil {
+				p = read(folder, importPath)
+			}
 		}
 	}
 	packages[importPath] = p

@@ -31,9 +31,9 @@ type Decl struct {
 	embeds []string
 }
 
-// read returns nil unless dir holds Go source whose references can be followed, and what that source embeds.
-func read(files fs.FS, dir, importPath string) index {
-	entries, _ := fs.ReadDir(files, dir)
+// read returns nil unless the folder holds Go source whose references can be followed, and what that source embeds.
+func read(files fs.FS, importPath string) index {
+	entries, _ := fs.ReadDir(files, ".")
 	// Assembly can use any declaration of its package. A package of someone else's may be set up from code that is not seen here.
 	whole := !within(importPath, fovea)
 	var decls []*Decl
@@ -41,7 +41,10 @@ func read(files fs.FS, dir, importPath string) index {
 		if entry.IsDir() || isTest(entry.Name()) {
 			continue
 		}
-		text, err := fs.ReadFile(files, path.Join(dir, entry.Name()))
+		text, err := fs.ReadFile(files, entry.Name())
+		if err != nil {
+			return nil
+		}
 		switch path.Ext(entry.Name()) {
 		case ".go":
 			f, ok := parse(importPath, entry.Name(), text)
@@ -56,16 +59,13 @@ func read(files fs.FS, dir, importPath string) index {
 				return nil
 			}
 		}
-		if err != nil {
-			return nil
-		}
 	}
 	if len(decls) == 0 {
 		return nil
 	}
 	if whole {
 		hash := sha256.New()
-		if hashFiles(hash, files, dir, func(file string) bool { return isData(files, dir, file) }) != nil {
+		if hashFiles(hash, files, ".", func(file string) bool { return isData(files, file) }) != nil {
 			return nil
 		}
 		decls = append(decls, &Decl{Package: importPath, digest: hash.Sum(nil)})
@@ -73,7 +73,7 @@ func read(files fs.FS, dir, importPath string) index {
 	p := index{}
 	for i, d := range decls {
 		d.order = i
-		if d.addEmbedded(files, dir) != nil {
+		if d.addEmbedded(files) != nil {
 			return nil
 		}
 		if whole && d.embeds == nil { // which may be only the package's own source, comments and all
@@ -86,9 +86,9 @@ func read(files fs.FS, dir, importPath string) index {
 	return p
 }
 
-// isData reports a file that is not Go, and is in no package below dir.
-func isData(files fs.FS, dir, file string) bool {
-	for folder := path.Dir(file); folder != dir; folder = path.Dir(folder) {
+// isData reports a file that is not Go, and is in no package below.
+func isData(files fs.FS, file string) bool {
+	for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
 		entries, _ := fs.ReadDir(files, folder)
 		if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return path.Ext(entry.Name()) == ".go" }) {
 			return false
@@ -98,9 +98,9 @@ func isData(files fs.FS, dir, file string) bool {
 }
 
 // addEmbedded puts the files of a go:embed line in the digest. It fails if they are missing, since an edit would then go unseen.
-func (d *Decl) addEmbedded(files fs.FS, dir string) error {
+func (d *Decl) addEmbedded(files fs.FS) error {
 	for _, pattern := range d.embeds {
-		matches, _ := fs.Glob(files, path.Join(dir, strings.TrimPrefix(pattern, "all:")))
+		matches, _ := fs.Glob(files, strings.TrimPrefix(pattern, "all:"))
 		if len(matches) == 0 {
 			return fs.ErrNotExist
 		}

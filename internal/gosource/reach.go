@@ -19,14 +19,20 @@ type Code struct {
 
 // A walk gathers the declarations that names lead to.
 type walk struct {
-	skip     func(fromPackage string, to name) bool
-	seen     map[name]bool
-	reached  map[*Decl]bool
-	versions map[string]bool // from modulesBehind
+	skip    func(fromPackage string, to name) bool
+	seen    map[name]bool
+	reached map[*Decl]bool
+	outside map[outsideImport]bool
+}
+
+// An outsideImport is one of a package without source.
+type outsideImport struct {
+	path    string
+	byFovea bool
 }
 
 func reach(start []name, skip func(fromPackage string, to name) bool) *walk {
-	w := &walk{skip, map[name]bool{}, map[*Decl]bool{}, map[string]bool{}}
+	w := &walk{skip, map[name]bool{}, map[*Decl]bool{}, map[outsideImport]bool{}}
 	for _, n := range start {
 		w.visit(fovea, n)
 	}
@@ -38,15 +44,16 @@ func (w *walk) visit(from string, n name) {
 		return
 	}
 	p := load(n.pkg)
-	if p == nil && !standard(n.pkg) {
-		w.versions[modulesBehind(n.pkg, within(from, fovea))] = true
+	if p == nil {
+		w.outside[outsideImport{n.pkg, within(from, fovea)}] = true
 	}
 	if w.seen[n] {
 		return
 	}
 	w.seen[n] = true
 	for _, d := range p[n.ident] {
-		if w.reached[d] || n.ident != imported && slices.ContainsFunc(d.needs, func(n name) bool { return !w.seen[n] }) {
+		waits := n.ident != imported && slices.ContainsFunc(d.needs, func(needed name) bool { return !w.seen[needed] })
+		if waits || w.reached[d] {
 			continue
 		}
 		w.reached[d] = true
@@ -61,11 +68,17 @@ func (w *walk) code() Code {
 	decls := slices.SortedFunc(maps.Keys(w.reached), func(a, b *Decl) int {
 		return cmp.Or(strings.Compare(a.Package, b.Package), a.order-b.order)
 	})
-	if w.versions[""] {
+	versions := map[string]bool{}
+	for each := range w.outside {
+		if !standard(each.path) {
+			versions[modulesBehind(each.path, each.byFovea)] = true
+		}
+	}
+	if versions[""] {
 		return Code{Decls: decls}
 	}
 	hash := sha256.New()
-	fmt.Fprintln(hash, toolchain(), slices.Sorted(maps.Keys(w.versions)))
+	fmt.Fprintln(hash, toolchain(), slices.Sorted(maps.Keys(versions)))
 	for _, d := range decls {
 		hash.Write(d.digest)
 	}
