@@ -72,7 +72,7 @@ func TestEditOfAReaderRerunsTheJobsThatUseIt(t *testing.T) {
 		{"a comment", textual + "csv.go", "// ", "// Note: ", ""},
 		{"CSV", textual + "csv.go", "return f.rows", "return f.rows + 1", csv},
 		{"JSON", textual + "json.go", "return f.rows", "return f.rows + 1", always + "json"},
-		{"the types of cells", textual + "guess.go", `"#N/A", `, "", csv + "partitioned one-partition"},
+		{"the types of cells", textual + "guess.go", `"#N/A", `, "", csv + "json partitioned one-partition"},
 		{"arithmetic", "stages/internal/filter/log.go", " * ", " / ", "fields"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
