@@ -3,7 +3,7 @@ run:
   timeout: 30m
 linters:
   default: standard
-  enable: [errorlint, forbidigo, misspell, nolintlint, revive, unconvert, unparam, usetesting]
+  enable: [errorlint, forbidigo, lll, misspell, nolintlint, revive, unconvert, unparam, usetesting]
   settings:
     forbidigo:
       analyze-types: true
@@ -12,6 +12,9 @@ linters:
           msg: its bits depend on the CPU; use package num
         - pattern: ^(floats\.(Sum|LogSumExp)|stat\.(Mean|Variance|StdDev|MeanStdDev|MeanVariance|Correlation|Covariance|CovarianceMatrix|PC)|mat\.(Sum|Det))$
           msg: its bits depend on the CPU or on a slice's address; use package num
+    lll:
+      line-length: 140
+      tab-width: 4
     misspell:
       locale: UK
       mode: restricted
@@ -24,6 +27,8 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
+      - linters: [lll] # a struct tag or a directive cannot be broken
+        source: '`(param|port|json):"|^//go:'
       - linters: [forbidigo]
         path-except: ^stages/
       - linters: [forbidigo]
