@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/fovea-dag/fovea/internal/machine"
-	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/params"
 )
