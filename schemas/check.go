@@ -67,9 +67,7 @@ func checkLeaf[A arrow.Array](values arrow.Array, check func(values A, i int) er
 			}
 		}
 	case array.ListLike:
-		from, _ := a.ValueOffsets(0)
-		_, to := a.ValueOffsets(a.Len() - 1)
-		return checkLeaf(array.NewSlice(a.ListValues(), from, to), check)
+		return checkLeaf(listItems(a), check)
 	}
 	return nil
 }

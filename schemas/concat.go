@@ -74,11 +74,16 @@ func size(values arrow.Array) int {
 		}
 		return total
 	case array.ListLike:
-		from, _ := a.ValueOffsets(0)
-		_, to := a.ValueOffsets(a.Len() - 1)
-		return size(array.NewSlice(a.ListValues(), from, to))
+		return size(listItems(a))
 	}
 	return 8 * values.Len()
+}
+
+// listItems is the items of one or more lists, end to end.
+func listItems(lists array.ListLike) arrow.Array {
+	from, _ := lists.ValueOffsets(0)
+	_, to := lists.ValueOffsets(lists.Len() - 1)
+	return array.NewSlice(lists.ListValues(), from, to)
 }
 
 // widen returns a table of no rows whose columns can hold those of both shape and t.
@@ -114,8 +119,9 @@ func common(a, b arrow.DataType) arrow.DataType {
 	case b.ID() == arrow.TIMESTAMP:
 		return commonTime(b.(*arrow.TimestampType), a)
 	}
-	for _, wide := range []arrow.DataType{arrow.PrimitiveTypes.Int64,
-		arrow.PrimitiveTypes.Float64, arrow.BinaryTypes.String, intList, floatList, stringList} {
+	for _, wide := range []arrow.DataType{
+		arrow.PrimitiveTypes.Int64, arrow.PrimitiveTypes.Float64, arrow.BinaryTypes.String, intList, floatList, stringList,
+	} {
 		if readable(a, wide) && readable(b, wide) {
 			return wide
 		}
@@ -139,17 +145,16 @@ func commonTime(a *arrow.TimestampType, other arrow.DataType) arrow.DataType {
 func conform(t, shape *Table) (*Table, error) {
 	out, places := &Table{rows: t.rows}, t.places()
 	for _, want := range shape.columns {
-		c := Column{Name: want.Name}
-		if i, has := places[nfc.Of(want.Name)]; !has {
-			c.Array = nulls(want.Array.DataType(), t.rows)
-		} else {
-			var err error
-			c.Array, err = convertExactly(t.columns[i].Array, want.Array.DataType())
-			if err != nil {
-				return nil, fmt.Errorf("column %q: %w", c.Name, err)
-			}
+		i, has := places[nfc.Of(want.Name)]
+		if !has {
+			out.columns = append(out.columns, Column{want.Name, nulls(want.Array.DataType(), t.rows)})
+			continue
 		}
-		out.columns = append(out.columns, c)
+		values, err := convertExactly(t.columns[i].Array, want.Array.DataType())
+		if err != nil {
+			return nil, fmt.Errorf("column %q: %w", want.Name, err)
+		}
+		out.columns = append(out.columns, Column{want.Name, values})
 	}
 	return out, nil
 }

@@ -73,8 +73,9 @@ var fieldTypes = map[string]arrow.DataType{
 // Validate reports a Type that no column can have. Beside the types of a
 // [Value] there are timestamp, date and any.
 func (f Field) Validate() error {
-	known := []string{"bool", "int64", "float64", "string", "binary",
-		"list<int64>", "list<float64>", "list<string>", "timestamp", "date", "any"}
+	known := []string{
+		"bool", "int64", "float64", "string", "binary", "list<int64>", "list<float64>", "list<string>", "timestamp", "date", "any",
+	}
 	if slices.Contains(known, f.Type) {
 		return nil
 	}

@@ -30,7 +30,7 @@ func WriteCSV(w io.Writer, batches iter.Seq2[*Table, error]) error {
 				return err
 			}
 		}
-		isText := fill(make([]bool, len(cells)), func(i int) bool { return Holds[string](t.columns[i]) })
+		isText := perColumn(t, Holds[string])
 		for row := range t.rows {
 			for i, c := range t.columns {
 				cells[i] = exportedText(c.Array, row)
@@ -63,7 +63,7 @@ func writeCells(out *bufio.Writer, cells []string) error {
 func WriteJSONL(w io.Writer, batches iter.Seq2[*Table, error]) error {
 	out := bufio.NewWriter(w)
 	err := eachBatch(batches, func(t *Table) error {
-		keys := fill(make([]string, len(t.columns)), func(i int) string { return textual.Quote(t.columns[i].Name) + ":" })
+		keys := perColumn(t, func(c Column) string { return textual.Quote(c.Name) + ":" })
 		var line []byte
 		for row := range t.rows {
 			line = append(line[:0], '{')

@@ -8,7 +8,7 @@ import (
 	"github.com/fovea-dag/fovea/internal/nfc"
 )
 
-// withRows leaves out the files that a writer put in a folder beside the table's own.
+// withRows leaves out a folder's marker and checksum files, such as _SUCCESS.
 func withRows(sources []Source) ([]Source, error) {
 	for _, source := range sources {
 		if format := hive.Logged(source.Place); format != "" {
@@ -30,7 +30,7 @@ type partition struct {
 	cell Column // the value, as one row of the type that the column has in all the folders
 }
 
-// partitionsOf lists each source's.
+// partitionsOf lists the partitions of each source.
 func partitionsOf(sources []Source) ([][]partition, error) {
 	all := make([][]partition, len(sources))
 	values := map[string][]string{}

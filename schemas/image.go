@@ -1,6 +1,7 @@
 package schemas
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -113,8 +114,5 @@ func (l Landmarks) Validate() error {
 
 // Validate checks the image and its landmarks.
 func (m LandmarkedImage) Validate() error {
-	if err := m.Image.Validate(); err != nil {
-		return err
-	}
-	return m.Landmarks.Validate()
+	return cmp.Or(m.Image.Validate(), m.Landmarks.Validate())
 }

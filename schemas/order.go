@@ -13,16 +13,12 @@ import (
 func (c Column) Order(descending bool) func(i, j int) int {
 	rank := make([]int8, c.Array.Len())
 	compare := c.comparison()
-	if arrow.IsFloating(c.Array.DataType().ID()) {
-		for i := range rank {
-			if math.IsNaN(number[float64](c.Array, i)) {
-				rank[i] = 1
-			}
-		}
-	}
+	floating := arrow.IsFloating(c.Array.DataType().ID())
 	for i := range rank {
 		if c.IsNull(i) {
 			rank[i] = 2
+		} else if floating && math.IsNaN(number[float64](c.Array, i)) {
+			rank[i] = 1
 		}
 	}
 	return func(i, j int) int {

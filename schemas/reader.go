@@ -57,7 +57,7 @@ func Open(sources ...Source) (*Reader, error) {
 	return r, nil
 }
 
-// agreeOnTypes lets each file know what the others need of a column whose type depends on its values.
+// agreeOnTypes makes a column text, or its times microseconds, in every file if one file needs that.
 func (r *Reader) agreeOnTypes() {
 	isText, isFar := map[string]bool{}, map[string]bool{}
 	for _, m := range r.members {
@@ -132,7 +132,7 @@ func (r *Reader) Shape() *Table { return r.shape }
 // Len is the number of rows.
 func (r *Reader) Len() int { return r.rows }
 
-var errStopped = errors.New("the caller has had enough")
+var errStopped = errors.New("the caller stopped the iteration")
 
 // Batches yields the rows in order, a few megabytes at a time. A table of no
 // rows gives one empty batch. An error is the last thing yielded.

@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"fmt"
+	"iter"
 	"reflect"
 )
 
@@ -57,7 +58,7 @@ func Encode[R any](rows []R) *Table {
 }
 
 // columnFields yields the tagged fields of a row type, those of embedded rows too.
-func columnFields(row reflect.Type) func(func(string, reflect.StructField) bool) {
+func columnFields(row reflect.Type) iter.Seq2[string, reflect.StructField] {
 	return func(yield func(string, reflect.StructField) bool) {
 		for _, field := range reflect.VisibleFields(row) {
 			name, ok := field.Tag.Lookup("col")

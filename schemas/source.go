@@ -35,7 +35,7 @@ type Source struct {
 	AsText bool
 	// Contract, if set, gives its columns their types in a CSV file, which has none of its own.
 	Contract *Contract
-	// Text settles what a CSV or JSON file leaves in doubt.
+	// Text resolves what is ambiguous in a CSV or JSON file.
 	Text TextOptions
 }
 

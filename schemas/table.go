@@ -58,11 +58,11 @@ func (t *Table) Columns() []Column { return slices.Clone(t.columns) }
 
 // Names lists the columns' names in order.
 func (t *Table) Names() []string {
-	names := make([]string, len(t.columns))
-	for i, c := range t.columns {
-		names[i] = c.Name
-	}
-	return names
+	return perColumn(t, func(c Column) string { return c.Name })
+}
+
+func perColumn[V any](t *Table, of func(Column) V) []V {
+	return fill(make([]V, len(t.columns)), func(i int) V { return of(t.columns[i]) })
 }
 
 // Has reports whether there is a column of that name.
@@ -105,7 +105,7 @@ func (t *Table) With(columns ...Column) *Table {
 	return out
 }
 
-// places is index for every name, so that a table of 20,000 genes is not searched 20,000 times.
+// places maps each name in NFC to its column's index, so that a table of 20,000 genes is not searched 20,000 times.
 func (t *Table) places() map[string]int {
 	places := make(map[string]int, len(t.columns))
 	for i, c := range t.columns {
@@ -139,11 +139,8 @@ func (t *Table) Select(names ...string) (*Table, error) {
 
 // Slice returns rows from up to, but not including, to. It copies nothing.
 func (t *Table) Slice(from, to int) *Table {
-	out := &Table{rows: to - from}
-	for _, c := range t.columns {
-		out.columns = append(out.columns, Column{c.Name, array.NewSlice(c.Array, int64(from), int64(to))})
-	}
-	return out
+	slice := func(c Column) Column { return Column{c.Name, array.NewSlice(c.Array, int64(from), int64(to))} }
+	return &Table{to - from, perColumn(t, slice)}
 }
 
 // Take returns the given rows in the given order. A row may come more than
@@ -170,17 +167,10 @@ func (t *Table) remake(rows int, change func(values arrow.Array, plain arrow.Dat
 }
 
 func (t *Table) schema() *arrow.Schema {
-	fields := make([]arrow.Field, len(t.columns))
-	for i, c := range t.columns {
-		fields[i] = arrow.Field{Name: c.Name, Type: c.Array.DataType(), Nullable: true}
-	}
+	fields := perColumn(t, func(c Column) arrow.Field { return arrays.Field(c.Name, c.Array.DataType()) })
 	return arrow.NewSchema(fields, nil)
 }
 
 func (t *Table) record() arrow.Record {
-	arrays := make([]arrow.Array, len(t.columns))
-	for i, c := range t.columns {
-		arrays[i] = c.Array
-	}
-	return array.NewRecord(t.schema(), arrays, int64(t.rows))
+	return array.NewRecord(t.schema(), perColumn(t, func(c Column) arrow.Array { return c.Array }), int64(t.rows))
 }

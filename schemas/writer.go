@@ -3,6 +3,7 @@ package schemas
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -41,10 +42,7 @@ func (w *Writer) Write(t *Table) error {
 	if err != nil {
 		return err
 	}
-	if err := checkUTF8(t); err != nil {
-		return err
-	}
-	if err := checkSeconds(t); err != nil {
+	if err := cmp.Or(checkUTF8(t), checkSeconds(t)); err != nil {
 		return err
 	}
 	if w.file == nil {
@@ -89,8 +87,8 @@ func (w *Writer) start(t *Table) error {
 	if err != nil {
 		return err
 	}
-	w.file, err = pqarrow.NewFileWriter(arrow.NewSchema(stored.schema().Fields(), remarks(t)),
-		w.out, parquet.NewWriterProperties(options...), pqarrow.DefaultWriterProps())
+	schema := arrow.NewSchema(stored.schema().Fields(), remarks(t))
+	w.file, err = pqarrow.NewFileWriter(schema, w.out, parquet.NewWriterProperties(options...), pqarrow.DefaultWriterProps())
 	return err
 }
 
@@ -118,12 +116,15 @@ func storable(values arrow.Array, plain arrow.DataType) (arrow.Array, error) {
 		if t.ID() == arrow.DURATION {
 			return arrow.PrimitiveTypes.Int64, nil
 		}
-		if stamp, ok := t.(*arrow.TimestampType); ok && stamp.TimeZone == "" {
-			return &arrow.TimestampType{Unit: stamp.Unit, TimeZone: "Local"}, nil
-		} else if ok {
-			return &arrow.TimestampType{Unit: stamp.Unit, TimeZone: "UTC"}, nil
+		stamp, ok := t.(*arrow.TimestampType)
+		if !ok {
+			return arrays.MapChildren(t, retype)
 		}
-		return arrays.MapChildren(t, retype)
+		zone := "UTC"
+		if stamp.TimeZone == "" {
+			zone = "Local"
+		}
+		return &arrow.TimestampType{Unit: stamp.Unit, TimeZone: zone}, nil
 	}
 	stored, _ := retype(0, plain) // fails for no plain type
 	return arrays.As(values, stored)
@@ -158,9 +159,5 @@ func (w *Writer) Close() error {
 }
 
 func describe(t *Table) []string {
-	columns := make([]string, len(t.columns))
-	for i, c := range t.columns {
-		columns[i] = c.Name + ":" + c.Type()
-	}
-	return columns
+	return perColumn(t, func(c Column) string { return c.Name + ":" + c.Type() })
 }

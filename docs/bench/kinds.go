@@ -57,9 +57,7 @@ func kernels() {
 	}
 	compare("Rendering 126 fractals", 5, render, "C", func() cost { return baseline("render", 1) })
 	compare("Training `mlp` and `bottleneck`, ten trials each", 3, train, "NumPy", func() cost {
-		return slices.MinFunc([]cost{baseline("train", 1), baseline("train", runtime.NumCPU())}, func(a, b cost) int {
-			return int(a.time - b.time)
-		})
+		return slices.MinFunc([]cost{baseline("train", 1), baseline("train", runtime.NumCPU())}, byTime)
 	})
 }
 

@@ -42,9 +42,9 @@ func main() {
 	scratch, err = os.MkdirTemp("", "fovea-bench")
 	must(err)
 	defer os.RemoveAll(scratch)
-	for _, setting := range []string{"CGO_ENABLED=0", "DVC_NO_ANALYTICS=1",
-		"PATH=" + scratch + ":" + os.Getenv("PATH"), "FOVEA_STORE=", "FOVEA_REMOTE="} {
-		name, value, _ := strings.Cut(setting, "=")
+	for name, value := range map[string]string{
+		"CGO_ENABLED": "0", "DVC_NO_ANALYTICS": "1", "FOVEA_STORE": "", "FOVEA_REMOTE": "", "PATH": scratch + ":" + os.Getenv("PATH"),
+	} {
 		must(os.Setenv(name, value))
 	}
 	run(checkout, "go", "build", "-o", scratch+"/fovea", ".")
@@ -89,6 +89,8 @@ type cost struct {
 	output string
 }
 
+func byTime(a, b cost) int { return int(a.time - b.time) }
+
 func run(dir string, args ...string) cost {
 	output, err := os.Create(filepath.Join(scratch, "output"))
 	must(err)
@@ -128,7 +130,7 @@ func medians(rounds int, measures ...func() cost) []cost {
 	}
 	middle := make([]cost, len(all))
 	for i, costs := range all {
-		slices.SortFunc(costs, func(a, b cost) int { return int(a.time - b.time) })
+		slices.SortFunc(costs, byTime)
 		middle[i] = costs[rounds/2]
 	}
 	return middle

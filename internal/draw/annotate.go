@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// A crowd is the boxes that text must keep clear of, filed by the squares of a coarse grid that they touch.
+// A crowd is a spatial hash of the boxes that text must keep clear of, keyed by the squares of a coarse grid.
 type crowd map[[2]int][]box
 
 func squares(b box) (all [][2]int) {
@@ -32,7 +32,8 @@ func (c crowd) addLine(points []point, within box) {
 		dots := min(math.Ceil(math.Hypot(to.x-from.x, to.y-from.y)/pitch), most)
 		for dot := 0.0; dot < dots; dot++ {
 			at := point{from.x + (to.x-from.x)*dot/dots, from.y + (to.y-from.y)*dot/dots}
-			if b := (box{at.x, at.y, at.x, at.y}).grown(0.3); within.holds(at) && c.clear(b) {
+			b := at.around(0.3, 0.3)
+			if within.holds(at) && c.clear(b) {
 				c.add(b)
 			}
 		}
@@ -64,7 +65,7 @@ func (on panel) annotate(taken, crossed crowd, at point, radius float64, s style
 			for _, d := range directions {
 				edge := point{at.x + d.x*distance, at.y + d.y*distance}
 				centre := point{edge.x + math.Round(d.x)*half.x, edge.y + math.Round(d.y)*half.y}
-				b := box{centre.x - half.x, centre.y - half.y, centre.x + half.x, centre.y + half.y}
+				b := centre.around(half.x, half.y)
 				if b.union(on.area) != on.area || !taken.clear(b) || reach == near && !crossed.clear(b) {
 					continue
 				}

@@ -94,7 +94,7 @@ func (a Axis) ticks(s span, length float64, along bool) []tick {
 	if along {
 		pitch = 24
 	}
-	most := min(max(length/pitch, 3), 8)
+	most := clamp(length/pitch, 3, 8)
 	ticks := a.numberTicks(s, most)
 	for labelled(ticks) < 2 && most < 20 {
 		most *= 1.25
@@ -212,10 +212,10 @@ func logTicks(s span, most float64) []tick {
 
 // tenTo is 10^x by Taylor's series, since the last bits of math.Pow depend on the CPU.
 func tenTo(x float64) float64 {
-	whole := math.Floor(min(max(x, -280), 300))
+	whole := math.Floor(clamp(x, -280, 300))
 	sum, term := 1.0, 1.0
 	for n := 1.0; n < 30; n++ {
-		term *= min(max(x-whole, 0), 1) * math.Ln10 / n
+		term *= clamp(x-whole, 0, 1) * math.Ln10 / n
 		sum += term
 	}
 	return sum * math.Pow10(int(whole))

@@ -68,7 +68,7 @@ func (s shader) colour(value float64) color.NRGBA {
 }
 
 func (s shader) blend(share float64) color.NRGBA {
-	at := min(max(share, 0), 1) * float64(len(s.stops)-1)
+	at := clamp(share, 0, 1) * float64(len(s.stops)-1)
 	i := min(int(at), len(s.stops)-2)
 	from, to := rgb(s.stops[i]), rgb(s.stops[i+1])
 	mix := func(a, b uint8) uint8 { return uint8(float64(a) + (at-float64(i))*(float64(b)-float64(a)) + 0.5) }

@@ -57,7 +57,7 @@ func (h Heatmap) Draw() (*Picture, error) {
 	h.XAxis.whole, h.YAxis.whole, h.FreeX, h.FreeY = true, true, false, false
 	return h.draw(marks{
 		count: len(h.Values), filled: true, widest: max(30*float64(columns), 90),
-		shape:  min(max(float64(rows)/float64(columns), 0.4), 1.25),
+		shape:  clamp(float64(rows)/float64(columns), 0.4, 1.25),
 		extent: func([]int) (x, y span) { return span{-0.5, float64(columns) - 0.5}, span{-0.5, float64(rows) - 0.5} },
 		paint: func(on panel) {
 			pixels := image.NewNRGBA(image.Rect(0, 0, max(columns, len(h.XAxis.Names)), max(rows, len(h.YAxis.Names))))
@@ -162,7 +162,7 @@ func (p *Picture) mosaic(in box, pixels *image.NRGBA) {
 		for x := range size.X {
 			left, top := in.left+float64(x)*w, in.top-float64(y)*h
 			if c := pixels.NRGBAAt(x, y); c.A > 0 {
-				p.fill(c, closed(box{left, top - h, left + w, top}.grown(-0.2).corners()))
+				p.fill(c, box{left, top - h, left + w, top}.grown(-0.2).path())
 			}
 		}
 	}

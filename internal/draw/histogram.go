@@ -27,16 +27,16 @@ type bins struct {
 
 func (b bins) edge(i int) float64 { return b.lo + b.length()*float64(i)/float64(b.count) }
 
-// binsFor covers the observations, of which each histogram has about each.
+// binsFor covers the observations. each is about how many of them one histogram has.
 func (h Histogram) binsFor(members []int, each int) bins {
 	data, whole := nothing, !h.XAxis.Log
 	for _, i := range members {
 		place := h.XAxis.place(h.Values[i])
 		data, whole = data.with(place), whole && (math.IsNaN(place) || place == math.Round(place) && math.Abs(place) < 1e12)
 	}
-	b := bins{h.XAxis.limits(data, 0), cmp.Or(h.Bins, len(h.XAxis.Names), min(max(int(2*math.Cbrt(float64(each))), 20), 50))}
+	b := bins{h.XAxis.limits(data, 0), cmp.Or(h.Bins, len(h.XAxis.Names), clamp(int(2*math.Cbrt(float64(each))), 20, 50))}
 	if whole && h.Bins == 0 && h.XAxis.Range == nil && h.XAxis.Names == nil && data.lo <= data.hi {
-		// Bins that held now two whole numbers and now three would show a pattern that is not there.
+		// Every bin holds equally many whole numbers, or the bars would show a pattern that is not there.
 		width := math.Ceil((data.length() + 1) / float64(max(b.count, 30)))
 		b.count = int(math.Ceil((data.length() + 1) / width))
 		b.span = span{data.lo - 0.5, data.lo - 0.5 + width*float64(b.count)}
@@ -115,7 +115,7 @@ func (h Histogram) Draw() (*Picture, error) {
 	}
 	m.key = func(p *Picture, beside box) {
 		colour.explain(newKey(p, beside), func(level int, at point) {
-			swatch := closed(box{at.x - 5, at.y - 3, at.x + 5, at.y + 3}.corners())
+			swatch := at.around(5, 3).path()
 			p.fill(faded(colour.ink(level), 0.25), swatch)
 			p.stroke(pen{colour.ink(level), 0.8, dashes[colour.lap(level)%len(dashes)]}, swatch)
 		})
@@ -132,7 +132,7 @@ func (on panel) steps(b bins, heights []float64) []point {
 		if math.IsNaN(at.y) {
 			at.y = on.area.bottom
 		}
-		return point{at.x, min(max(at.y, on.area.bottom), on.area.top)}
+		return point{at.x, clamp(at.y, on.area.bottom, on.area.top)}
 	}
 	points := []point{corner(0, 0)}
 	for i, height := range heights {

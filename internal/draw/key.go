@@ -25,7 +25,7 @@ func newKey(p *Picture, beside box) *key {
 }
 
 func (k *key) title(text string) {
-	for _, line := range headStyle.wrap(text, min(max(headStyle.widest(strings.Fields(text)), 64), longestName)) {
+	for _, line := range headStyle.wrap(text, clamp(headStyle.widest(strings.Fields(text)), 64, longestName)) {
 		k.text(headStyle, anchor{0, 1, 0}, k.next, line)
 		k.next.y -= 10
 	}
@@ -65,12 +65,12 @@ func (k *key) bar(s shader) {
 		ramp.SetNRGBA(0, y, s.blend(1-float64(y)/(steps-1)))
 	}
 	top := k.next.y - 2
-	bar := box{k.next.x, top - min(max(k.height-13, 40), 110), k.next.x + 8, top}
+	bar := box{k.next.x, top - clamp(k.height-13, 40, 110), k.next.x + 8, top}
 	k.image(bar, ramp)
-	k.stroke(pen{ink: charcoal, width: 0.3}, closed(bar.corners()))
+	k.stroke(pen{ink: charcoal, width: 0.3}, bar.path())
 	k.inked = k.inked.union(bar)
 	for _, t := range s.ticks(s.grown(s.length()/200), bar.height(), false) {
-		y := bar.bottom + min(max(s.share(t.place), 0), 1)*bar.height()
+		y := bar.bottom + clamp(s.share(t.place), 0, 1)*bar.height()
 		k.line(axisPen, point{bar.right, y}, point{bar.right + t.length(), y})
 		k.text(smallStyle, rightOf, point{bar.right + tickLength + 2, y}, t.label)
 	}
@@ -113,7 +113,7 @@ func (c colouring) common(group []int) (ink color.NRGBA, one bool) {
 	return c.ink(level), c.given() && !slices.ContainsFunc(group, func(i int) bool { return c.of(i) != level })
 }
 
-// lap counts how often the inks ran out before a level, which something else must then tell apart.
+// lap counts how often the inks have wrapped around by a level. A dash or a marker tells the laps apart.
 func (c colouring) lap(level int) int {
 	if c.shader != nil {
 		return 0

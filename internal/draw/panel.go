@@ -22,7 +22,7 @@ type panel struct {
 // at is the point of a pair of places.
 func (on panel) at(x, y float64) point {
 	along := func(a Axis, s span, place float64) float64 {
-		share := min(max(s.share(place), -1e6), 1e6)
+		share := clamp(s.share(place), -1e6, 1e6)
 		if a.Reversed {
 			return 1 - share
 		}
@@ -137,7 +137,7 @@ func (on panel) drawX(labelled, lined bool) {
 		on.line(axisPen, point{on.area.left, y}, point{on.area.right, y})
 	}
 	if crowded(on.xTicks, on.x, on.area.width()) {
-		a = (anchor{1, 0.7, 45})
+		a = anchor{1, 0.7, 45}
 		if on.area.width() < 11*float64(len(on.xTicks)) {
 			a = anchor{1, 0.5, 90}
 		}

@@ -32,6 +32,11 @@ type point struct{ x, y float64 }
 
 func (p point) vg() vg.Point { return vg.Point{X: vg.Length(p.x), Y: vg.Length(p.y)} }
 
+// around is the box that reaches dx and dy from a point on each side.
+func (p point) around(dx, dy float64) box { return box{p.x - dx, p.y - dy, p.x + dx, p.y + dy} }
+
+func clamp[N int | float64](v, lo, hi N) N { return min(max(v, lo), hi) }
+
 type box struct{ left, bottom, right, top float64 }
 
 func (b box) width() float64  { return b.right - b.left }
@@ -56,6 +61,8 @@ func (b box) holds(p point) bool {
 func (b box) corners() []point {
 	return []point{{b.left, b.bottom}, {b.right, b.bottom}, {b.right, b.top}, {b.left, b.top}}
 }
+
+func (b box) path() vg.Path { return closed(b.corners()) }
 
 func (b box) vg() vg.Rectangle {
 	return vg.Rectangle{Min: point{b.left, b.bottom}.vg(), Max: point{b.right, b.top}.vg()}
@@ -130,7 +137,7 @@ func (p *Picture) replay(c vg.Canvas) {
 func (p *Picture) WriteSVG(w io.Writer) error {
 	c := vgsvg.New(vg.Length(p.page().width()), vg.Length(p.page().height()))
 	c.SetColor(color.White)
-	c.Fill(closed(box{0, 0, p.page().width(), p.page().height()}.corners()))
+	c.Fill(box{0, 0, p.page().width(), p.page().height()}.path())
 	p.replay(c)
 	var svg bytes.Buffer
 	if _, err := c.WriteTo(&svg); err != nil {

@@ -54,12 +54,12 @@ func (pl Plot) draw(m marks) (*Picture, error) {
 		aspect = max(aspect, on.y.length()/on.x.length())
 	}
 	if m.equal {
-		m.shape = min(max(aspect, 0.6), 1)
+		m.shape = clamp(aspect, 0.6, 1)
 	}
 	if m.equal && (pl.FreeX || pl.FreeY) { // either range may have to grow to match the other
 		pl.FreeX, pl.FreeY = true, true
 	}
-	width := min(max(450/float64(g.columns), 56), 250)
+	width := clamp(450/float64(g.columns), 56, 250)
 	if len(panels) > 1 {
 		width = min(width, 190, max(640/float64(g.rows)/m.shape, 120))
 	}
@@ -113,9 +113,10 @@ func (pl Plot) compose(p *Picture, l layout, panels []panel, m marks) {
 	if m.count == 0 {
 		p.text(smallStyle, centred, whole.centre(), "no data")
 	}
-	p.text(labelStyle, below, point{whole.centre().x, p.inked.bottom - 5}, labelStyle.fit(pl.XAxis.Label, max(whole.width(), 200)))
-	p.text(labelStyle, anchor{0.5, 0, 90}, point{p.inked.left - 7, whole.centre().y},
-		labelStyle.fit(pl.YAxis.Label, max(whole.height(), 200)))
+	xLabel := labelStyle.fit(pl.XAxis.Label, max(whole.width(), 200))
+	yLabel := labelStyle.fit(pl.YAxis.Label, max(whole.height(), 200))
+	p.text(labelStyle, below, point{whole.centre().x, p.inked.bottom - 5}, xLabel)
+	p.text(labelStyle, anchor{0.5, 0, 90}, point{p.inked.left - 7, whole.centre().y}, yLabel)
 	l.rowHeads(p, 1)
 	l.columnHeads(p)
 	m.key(p, whole)

@@ -60,12 +60,13 @@ func (s scattered) paint(on panel) {
 	taken, crossed := crowd{}, crowd{}
 	for _, join := range s.joins {
 		for _, group := range join.split(members) {
-			if line := s.join(on, group); s.text.given() {
+			line := s.join(on, group)
+			if s.text.given() {
 				crossed.addLine(line, on.area)
 			}
 		}
 	}
-	radius := min(max(math.Sqrt(on.area.width()*on.area.height()/float64(len(members)+1))/7, 0.8), 2.3)
+	radius := clamp(math.Sqrt(on.area.width()*on.area.height()/float64(len(members)+1))/7, 0.8, 2.3)
 	on.Unshown += len(on.members) - len(members)
 	grain := radius / 2
 	if len(members) > 20_000 {
@@ -87,7 +88,7 @@ func (s scattered) paint(on panel) {
 			drawn[key] = true
 			on.marker(form, faded(ink, 0.85), at, radius)
 			if s.text.given() {
-				taken.add(box{at.x, at.y, at.x, at.y}.grown(radius))
+				taken.add(at.around(radius, radius))
 			}
 		}
 	}
@@ -108,7 +109,7 @@ func (s scattered) key(p *Picture, beside box) {
 	together := s.colour.shader == nil && slices.Equal(s.Colour.Values, s.Marker.Values)
 	s.colour.explain(k, func(level int, at point) {
 		if s.marker.given() && !together {
-			p.fill(s.colour.ink(level), closed(box{at.x - 5, at.y - 2.5, at.x + 5, at.y + 2.5}.corners()))
+			p.fill(s.colour.ink(level), at.around(5, 2.5).path())
 		} else {
 			p.marker(s.shape(level, level), s.colour.ink(level), at, 2.5)
 		}

@@ -32,7 +32,7 @@ func (s Sheet) Draw() (*Picture, error) {
 			all = all.union(t.values)
 		}
 	}
-	shape = min(max(cmp.Or(shape, 1), 0.15), 6)
+	shape = clamp(cmp.Or(shape, 1), 0.15, 6)
 	g, err := s.arrange(shape)
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func (s Sheet) Draw() (*Picture, error) {
 	return s.sized(g, point{width, width * shape}, func(p *Picture, size point) {
 		l := layout{g, size, point{2.5, 2.5}}
 		caption := smallStyle
-		caption.size = min(max(caption.size*(size.x-3)/caption.widest(s.Captions), 5), caption.size)
+		caption.size = clamp(caption.size*(size.x-3)/caption.widest(s.Captions), 5, caption.size)
 		if len(s.Captions) > 0 {
 			l.gap.y += caption.size + 4
 		}

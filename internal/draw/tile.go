@@ -55,7 +55,7 @@ func NewTile(height, width int, samples []float64, white float64, side int) Tile
 }
 
 // TileSide is a side for [NewTile] that is sharp on a sheet of n images, at its usual size and 200 pixels to the inch.
-func TileSide(n int) int { return min(max(int(1500/math.Sqrt(float64(max(n, 1)))), 128), 512) }
+func TileSide(n int) int { return clamp(int(1500/math.Sqrt(float64(max(n, 1)))), 128, 512) }
 
 // shaded leaves a pixel transparent where it has no value.
 func (t Tile) shaded(s shader) *image.NRGBA {
@@ -93,11 +93,10 @@ var landmarkInk = rgb(0x4df0ff)
 // paint centres the tile in a cell, with its landmarks.
 func (t Tile) paint(p *Picture, cell box, s shader) {
 	zoom := min(cell.width()/float64(t.full.X), cell.height()/float64(t.full.Y))
-	centre, half := cell.centre(), point{zoom * float64(t.full.X) / 2, zoom * float64(t.full.Y) / 2}
-	in := box{centre.x - half.x, centre.y - half.y, centre.x + half.x, centre.y + half.y}
+	in := cell.centre().around(zoom*float64(t.full.X)/2, zoom*float64(t.full.Y)/2)
 	p.image(in, t.shaded(s))
-	p.stroke(pen{ink: silver, width: 0.25}, closed(in.corners()))
-	radius := min(max(in.width()/(14*math.Sqrt(float64(len(t.Landmarks)))), 0.3), 1.6)
+	p.stroke(pen{ink: silver, width: 0.25}, in.path())
+	radius := clamp(in.width()/(14*math.Sqrt(float64(len(t.Landmarks)))), 0.3, 1.6)
 	for i := 0; i+1 < len(t.Landmarks); i += 2 {
 		at := point{in.left + (t.Landmarks[i]+0.5)*zoom, in.top - (t.Landmarks[i+1]+0.5)*zoom}
 		if in.holds(at) {

@@ -3,7 +3,6 @@ package litter
 
 import (
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -19,17 +18,15 @@ var Folders = []string{
 }
 
 // Holds reports whether a slash-separated path leads through one of [Folders].
-// Only sources are cleared of them, so an unpacked archive or a command's output may still have some.
+// Listing a source skips them, but an unpacked archive or a command's output may still have some.
 func Holds(name string) bool {
 	for folder := range strings.SplitSeq(path.Dir(name), "/") {
-		if slices.ContainsFunc(Folders, func(pattern string) bool { return matches(pattern, folder) }) {
-			return true
+		for _, pattern := range Folders {
+			prefix, wildcard := strings.CutSuffix(pattern, "*")
+			if folder == pattern || wildcard && strings.HasPrefix(folder, prefix) {
+				return true
+			}
 		}
 	}
 	return false
-}
-
-func matches(pattern, name string) bool {
-	prefix, open := strings.CutSuffix(pattern, "*")
-	return name == pattern || open && strings.HasPrefix(name, prefix)
 }

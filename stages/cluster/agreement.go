@@ -8,6 +8,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/partition"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // Kinds lists the family.
@@ -40,9 +41,7 @@ func (a *agreement) Run(ctx context.Context, _ *stage.Job) error {
 			if err != nil {
 				return err
 			}
-			for i := range batch.Rows {
-				labels[k] = append(labels[k], column.Canonical(i))
-			}
+			labels[k] = append(labels[k], xslices.Generate(len(batch.Rows), column.Canonical)...)
 		}
 	}
 	if len(labels[0]) < 2 {

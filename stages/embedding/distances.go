@@ -2,7 +2,6 @@ package embedding
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/layout"
+	"github.com/fovea-dag/fovea/stages/internal/num"
 	"github.com/fovea-dag/fovea/stages/internal/samples"
 )
 
@@ -50,7 +50,7 @@ func (d *distances) Run(ctx context.Context, job *stage.Job) error {
 		table, weight := layout.Distances(trial.Vectors), 1/float64(len(trials))
 		mean := layout.Mean(table, layout.All)
 		if math.IsInf(mean, 0) {
-			return errors.New("the values are too large to square; scale them down")
+			return num.ErrOverflow
 		}
 		if d.Relative && mean > 0 {
 			weight /= mean

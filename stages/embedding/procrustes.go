@@ -9,6 +9,7 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/mds"
 	"github.com/fovea-dag/fovea/stages/internal/pca"
 	"github.com/fovea-dag/fovea/stages/internal/samples"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var procrustesKind = stage.Define[procrustes]("embedding.procrustes",
@@ -69,9 +70,5 @@ func average(trials []samples.Set) (samples.Set, error) {
 			positions[i] = append(positions[i], point)
 		}
 	}
-	mean := samples.Set{Others: first.Others}
-	for _, points := range positions {
-		mean.Vectors = append(mean.Vectors, pca.Mean(points))
-	}
-	return mean, nil
+	return samples.Set{Vectors: xslices.Map(positions, pca.Mean), Others: first.Others}, nil
 }

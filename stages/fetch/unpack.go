@@ -16,8 +16,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/dustin/go-humanize"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/unicode/norm"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 )
 
@@ -34,9 +34,7 @@ func (s selection) target(name string) (string, error) {
 	if !filepath.IsLocal(name) {
 		return "", errors.New("it would land outside the folder, so the archive is refused")
 	}
-	matches := func(pattern string) bool {
-		return doublestar.MatchUnvalidated(norm.NFC.String(pattern), norm.NFC.String(name))
-	}
+	matches := func(pattern string) bool { return doublestar.MatchUnvalidated(nfc.Of(pattern), nfc.Of(name)) }
 	if len(s.include) > 0 && !slices.ContainsFunc(s.include, matches) {
 		return "", nil
 	}

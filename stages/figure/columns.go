@@ -5,12 +5,14 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/draw"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // columns reads a table as observations. Each row is one, until spread or stack makes several of it.
@@ -22,11 +24,7 @@ type columns struct {
 }
 
 func newColumns(table *schemas.Table) *columns {
-	c := &columns{table: table, rows: make([]int, table.Len())}
-	for i := range c.rows {
-		c.rows[i] = i
-	}
-	return c
+	return &columns{table: table, rows: xslices.Indices(table.Len())}
 }
 
 // read loads all but the binary columns, which are large and cannot be plotted.
@@ -78,15 +76,7 @@ func (c *columns) labels(names ...string) draw.Labels {
 			texts[row] += column.Canonical(row)
 		}
 	}
-	return draw.Labels{Name: strings.Join(names, ", "), Values: pick(texts, c.rows)}
-}
-
-func pick[V any](values []V, rows []int) []V {
-	picked := make([]V, len(rows))
-	for i, row := range rows {
-		picked[i] = values[row]
-	}
-	return picked
+	return draw.Labels{Name: strings.Join(names, ", "), Values: xslices.Pick(texts, c.rows)}
 }
 
 func (c *columns) isNumber(name string) bool {
@@ -131,7 +121,7 @@ func (c *columns) numbers(name string) []float64 {
 			values[row] = or(cell, math.NaN())
 		}
 	}
-	return pick(values, c.rows)
+	return xslices.Pick(values, c.rows)
 }
 
 func (c *columns) optional(name *string) []float64 {
@@ -179,9 +169,7 @@ func (c *columns) stack(names []string) (values []float64, from draw.Labels) {
 	var rows []int
 	for _, name := range names {
 		values, rows = append(values, c.numbers(name)...), append(rows, c.rows...)
-		for range c.rows {
-			from.Values = append(from.Values, name)
-		}
+		from.Values = append(from.Values, slices.Repeat([]string{name}, len(c.rows))...)
 	}
 	c.rows = rows
 	return values, from
@@ -189,9 +177,5 @@ func (c *columns) stack(names []string) (values []float64, from draw.Labels) {
 
 // rowNumbers counts each observation's row from 1.
 func (c *columns) rowNumbers() draw.Labels {
-	numbers := make([]string, c.table.Len())
-	for row := range numbers {
-		numbers[row] = strconv.Itoa(row + 1)
-	}
-	return draw.Labels{Name: "row", Values: pick(numbers, c.rows)}
+	return draw.Labels{Name: "row", Values: xslices.Map(c.rows, func(row int) string { return strconv.Itoa(row + 1) })}
 }

@@ -26,7 +26,13 @@ type page struct {
 	DPI    int           `param:"dpi" default:"200" min:"30" max:"1200" doc:"Pixels to the inch of a PNG."`
 }
 
-func (p *page) save(ctx context.Context, job *stage.Job, format string, figure interface{ Draw() (*draw.Picture, error) }) error {
+type drawer interface{ Draw() (*draw.Picture, error) }
+
+// save draws a figure and writes it, unless reading its columns failed.
+func (p *page) save(ctx context.Context, job *stage.Job, format string, c *columns, figure drawer) error {
+	if c.err != nil {
+		return c.err
+	}
 	picture, err := figure.Draw()
 	err = cmp.Or(err, ctx.Err())
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fovea-dag/fovea/internal/draw"
 	"github.com/fovea-dag/fovea/pipeline/stage"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var heatmapKind = stage.Define[heatmap]("figure.heatmap",
@@ -62,12 +63,10 @@ func (h *heatmap) Run(ctx context.Context, job *stage.Job) error {
 			yAxis = draw.Axis{Label: names.Name, Names: names.Values}
 		}
 		c.fail(rows.err)
-		figure.Y = pick(positions(c.table.Len(), rows.labels(h.Panel...), rows.labels(h.Row...), rows.labels(h.Column...)), c.rows)
+		places := positions(c.table.Len(), rows.labels(h.Panel...), rows.labels(h.Row...), rows.labels(h.Column...))
+		figure.Y = xslices.Pick(places, c.rows)
 	}
 	yAxis.Reversed = len(h.X) == 0 || len(h.Y) > 1 || !c.isNumber(h.Y[0])
 	figure.Plot = h.frame(c, xAxis, yAxis)
-	if c.err != nil {
-		return c.err
-	}
-	return h.save(ctx, job, h.Format, figure)
+	return h.save(ctx, job, h.Format, c, figure)
 }

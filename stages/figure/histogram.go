@@ -38,8 +38,5 @@ func (h *histogram) Run(ctx context.Context, job *stage.Job) error {
 		yAxis.Label = "share"
 	}
 	figure.Plot, figure.Weights, figure.Colour = h.apply(c, h.frame(c, xAxis, yAxis)), c.optional(h.Weight), c.labels(h.Colour...)
-	if c.err != nil {
-		return c.err
-	}
-	return h.save(ctx, job, h.Format, figure)
+	return h.save(ctx, job, h.Format, c, figure)
 }

@@ -75,13 +75,10 @@ func (l *lines) Run(ctx context.Context, job *stage.Job) error {
 		figure.X, xAxis = c.axis(*l.X)
 	}
 	figure.Plot = l.apply(c, l.frame(c, xAxis, yAxis))
-	if c.err != nil {
-		return c.err
-	}
-	if l.X == nil {
+	if l.X == nil && c.err == nil {
 		figure.X = positions(len(figure.Y), figure.Colour, figure.Dash, figure.Group, figure.Panel, figure.Row, figure.Column)
 	}
-	return l.save(ctx, job, l.Format, figure)
+	return l.save(ctx, job, l.Format, c, figure)
 }
 
 // positions counts, for each of n observations, the earlier ones that have the same labels.

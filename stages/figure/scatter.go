@@ -42,8 +42,5 @@ func (s *scatter) Run(ctx context.Context, job *stage.Job) error {
 	for _, name := range s.Join {
 		figure.Join = append(figure.Join, c.labels(name))
 	}
-	if c.err != nil {
-		return c.err
-	}
-	return s.save(ctx, job, s.Format, figure)
+	return s.save(ctx, job, s.Format, c, figure)
 }

@@ -78,8 +78,5 @@ func (s *sheet) Run(ctx context.Context, job *stage.Job) error {
 			figure.Tiles[i].Landmarks = xy
 		}
 	}
-	if c.err != nil {
-		return c.err
-	}
-	return s.save(ctx, job, s.Format, figure)
+	return s.save(ctx, job, s.Format, c, figure)
 }

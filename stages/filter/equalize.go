@@ -7,6 +7,7 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/filter"
 	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var equalizeKind = stage.Define[equalize]("image.equalize", "Equalises each image's histogram. "+
@@ -32,10 +33,7 @@ func (e *equalize) Run(ctx context.Context, job *stage.Job) error {
 		if e.Dtype == "float64" {
 			return schemas.NewImage(image.Height, image.Width, pixels), nil
 		}
-		narrow := make([]float32, len(pixels))
-		for i, share := range pixels {
-			narrow[i] = float32(share)
-		}
+		narrow := xslices.Map(pixels, func(share float64) float32 { return float32(share) })
 		return schemas.NewImage(image.Height, image.Width, narrow), nil
 	})
 }

@@ -22,10 +22,5 @@ func (a *apply) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	return stage.Map(ctx, job, &a.Features, &a.Codes, func(row schemas.Features) (schemas.Features, error) {
-		if err := vector.Partial(row.Vector, h.length); err != nil {
-			return row, err
-		}
-		return schemas.Features{Vector: h.encode(row.Vector)}, nil
-	})
+	return vector.Map(ctx, job, &a.Features, &a.Codes, vector.Partial, h.length, h.encode)
 }

@@ -13,7 +13,9 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/num"
 	"github.com/fovea-dag/fovea/stages/internal/pca"
+	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var fitKind = stage.Define[fit]("focus.fit", "Finds the principal components of each focus, a set of a vector's parts. "+
@@ -39,7 +41,7 @@ func (f *fit) Check() error {
 		return errors.New("foci is empty")
 	}
 	for i, d := range f.Foci {
-		if len(d.Parts) == 0 || len(slices.Compact(slices.Sorted(slices.Values(d.Parts)))) != len(d.Parts) {
+		if len(d.Parts) == 0 || len(xslices.Groups(d.Parts)) != len(d.Parts) {
 			return fmt.Errorf("focus %q needs one or more parts, each named once", d.Name)
 		}
 		if slices.ContainsFunc(f.Foci[:i], func(other declared) bool { return other.Name == d.Name }) {
@@ -67,12 +69,9 @@ func (f *fit) Run(ctx context.Context, job *stage.Job) error {
 	for _, part := range parts.Rows {
 		length += part.Size
 	}
-	vectors := make([][]float64, len(all.Rows))
-	for i, row := range all.Rows {
-		vectors[i] = row.Vector
-		if err := vector.Whole(row.Vector, length); err != nil {
-			return fmt.Errorf("%s: %w", all.Describe(i), err)
-		}
+	vectors, err := vector.All(all, vector.Whole, length)
+	if err != nil {
+		return err
 	}
 	rows := make([]schemas.Focus, len(f.Foci))
 	err = job.Parallel(ctx, len(rows), func(k int) (err error) {
@@ -107,10 +106,7 @@ func (f *fit) fitOne(d declared, parts []schemas.Block, vectors [][]float64) (sc
 			row.Indices = append(row.Indices, index)
 		}
 	}
-	seen := make([][]float64, len(vectors))
-	for i, x := range vectors {
-		seen[i] = gather(x, row.Indices)
-	}
+	seen := xslices.Map(vectors, func(x []float64) []float64 { return xslices.Pick(x, row.Indices) })
 	model, err := pca.Fit(seen, f.Components)
 	if err != nil {
 		return row, err
@@ -120,7 +116,7 @@ func (f *fit) fitOne(d declared, parts []schemas.Block, vectors [][]float64) (sc
 			"its %d features vary in only %d directions over %d rows, and components is %d; lower it, or add rows that differ",
 			len(row.Indices), len(model.Axes), len(seen), f.Components)
 	}
-	row.PCA = schemas.PCA{Mean: model.Mean, Axes: slices.Concat(model.Axes...), Variances: model.Variances, Total: model.Total}
+	row.PCA = samples.EncodePCA(model)
 	return row, nil
 }
 

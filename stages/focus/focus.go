@@ -6,14 +6,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/num"
 	"github.com/fovea-dag/fovea/stages/internal/pca"
+	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // Kinds lists the family.
@@ -43,8 +44,8 @@ func newHierarchy(rows []schemas.Focus) (*hierarchy, error) {
 		if row.Length != h.length {
 			return nil, fmt.Errorf("foci %q and %q are of different vectors; take all foci from one focus.fit", rows[0].Name, row.Name)
 		}
-		model := &pca.Model{Mean: row.Mean, Axes: slices.Collect(slices.Chunk(row.Axes, len(row.Mean)))}
-		h.foci, h.codeLength = append(h.foci, focus{row, model, h.codeLength}), h.codeLength+len(row.Variances)
+		h.foci = append(h.foci, focus{row, samples.DecodePCA(row.PCA), h.codeLength})
+		h.codeLength += len(row.Variances)
 		if !nfc.Contains(h.resolutions, row.Resolution) {
 			h.resolutions = append(h.resolutions, row.Resolution)
 		}
@@ -60,18 +61,10 @@ func readHierarchy(ctx context.Context, in *stage.In[schemas.Focus]) (*hierarchy
 	return newHierarchy(all.Rows)
 }
 
-func gather(x []float64, indices []int) []float64 {
-	picked := make([]float64, len(indices))
-	for i, index := range indices {
-		picked[i] = x[index]
-	}
-	return picked
-}
-
 func (h *hierarchy) encode(x []float64) []float64 {
 	code := vector.Unseen(h.codeLength)
 	for _, f := range h.foci {
-		if seen := gather(x, f.Indices); num.Finite(seen) {
+		if seen := xslices.Pick(x, f.Indices); num.Finite(seen) {
 			copy(f.scores(code), f.model.Project(seen))
 		}
 	}

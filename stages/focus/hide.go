@@ -9,6 +9,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var hideKind = stage.Define[hide]("focus.hide", "Keeps the scores of some foci in each code, and makes the rest NaN, for unseen.")
@@ -25,10 +26,7 @@ func (d *hide) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	var names []string
-	for _, f := range h.foci {
-		names = append(names, f.Name)
-	}
+	names := xslices.Map(h.foci, func(f focus) string { return f.Name })
 	var kept []focus
 	for _, name := range d.Keep {
 		i := nfc.Index(names, name)
@@ -37,14 +35,11 @@ func (d *hide) Run(ctx context.Context, job *stage.Job) error {
 		}
 		kept = append(kept, h.foci[i])
 	}
-	return stage.Map(ctx, job, &d.Codes, &d.Hidden, func(row schemas.Features) (schemas.Features, error) {
-		if err := vector.Partial(row.Vector, h.codeLength); err != nil {
-			return row, err
-		}
+	return vector.Map(ctx, job, &d.Codes, &d.Hidden, vector.Partial, h.codeLength, func(whole []float64) []float64 {
 		code := vector.Unseen(h.codeLength)
 		for _, f := range kept {
-			copy(f.scores(code), f.scores(row.Vector))
+			copy(f.scores(code), f.scores(whole))
 		}
-		return schemas.Features{Vector: code}, nil
+		return code
 	})
 }

@@ -82,30 +82,35 @@ func (q *quatjul) Run(ctx context.Context, job *stage.Job) error {
 	return nil
 }
 
+// A gridImage is the labels of one image of the grid.
+type gridImage struct {
+	ID       string  `col:"id"`
+	Class    int     `col:"class"`
+	Row      int     `col:"row"`
+	Col      int     `col:"col"`
+	Exemplar int     `col:"exemplar"`
+	C1       float64 `col:"c1"`
+	CJ       float64 `col:"cj"`
+	CK       float64 `col:"ck"`
+}
+
 // grid labels the images from up to, but not including, to.
 func (q *quatjul) grid(from, to int) *schemas.Table {
-	var (
-		ids                            []string
-		classes, rows, cols, exemplars []int
-		c1, cj, ck                     []float64
-	)
+	var images []gridImage
 	centred := func(centre, step float64, i, n int) float64 {
 		return centre + float64(step*(float64(2*i-n+1)/2))
 	}
 	for i := from; i < to; i++ {
 		class, exemplar := i/q.Exemplars, i%q.Exemplars
 		row, col := class/q.Columns, class%q.Columns
-		ids = append(ids, fmt.Sprintf("r%dc%de%d", row, col, exemplar))
-		classes, rows, cols, exemplars = append(classes, class), append(rows, row), append(cols, col), append(exemplars, exemplar)
-		c1 = append(c1, centred(q.C1, q.C1Step, col, q.Columns))
-		cj = append(cj, centred(q.CJ, q.CJStep, row, q.Rows))
-		ck = append(ck, centred(q.CK, q.CKStep, exemplar, q.Exemplars))
+		images = append(images, gridImage{
+			fmt.Sprintf("r%dc%de%d", row, col, exemplar), class, row, col, exemplar,
+			centred(q.C1, q.C1Step, col, q.Columns),
+			centred(q.CJ, q.CJStep, row, q.Rows),
+			centred(q.CK, q.CKStep, exemplar, q.Exemplars),
+		})
 	}
-	return schemas.NewTable(
-		schemas.NewColumn("id", ids), schemas.NewColumn("class", classes),
-		schemas.NewColumn("row", rows), schemas.NewColumn("col", cols), schemas.NewColumn("exemplar", exemplars),
-		schemas.NewColumn("c1", c1), schemas.NewColumn("cj", cj), schemas.NewColumn("ck", ck),
-	)
+	return schemas.Encode(images)
 }
 
 // draw writes an image for each row of table, which starts at row first of total.
@@ -120,7 +125,7 @@ func (q *quatjul) draw(ctx context.Context, job *stage.Job, table *schemas.Table
 				return err
 			}
 			for i, cell := range cells {
-				if cell == nil || !num.Finite([]float64{*cell}) {
+				if cell == nil || !num.IsFinite(*cell) {
 					return fmt.Errorf("row %d: %s is missing, NaN or infinite; fill it in or leave the row out", first+i+1, name)
 				}
 				values[c][i] = *cell

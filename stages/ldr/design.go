@@ -10,6 +10,7 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/layout"
 	"github.com/fovea-dag/fovea/stages/internal/samples"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var designKind = stage.Define[design]("ldr.design", "Gives labelled features the columns that the experiments of study.ldr need. "+
@@ -52,14 +53,13 @@ func (d *design) Run(ctx context.Context, _ *stage.Job) error {
 		return err
 	}
 	n := set.Len()
-	sample, exemplar, familiar, seen := make([]int, n), make([]int, n), make([]int, n), make([]int, len(classes.Names))
-	group := make([]string, n)
+	exemplar, familiar := make([]int, n), xslices.Indices(n)
+	seen, group := make([]int, len(classes.Names)), xslices.Pick(classes.Names, classes.Of)
 	for i, class := range classes.Of {
-		group[i] = classes.Names[class]
 		if len(d.Grid) > 0 {
 			group[i] = fmt.Sprint("row ", rows[i])
 		}
-		sample[i], exemplar[i], familiar[i] = i, seen[class], i
+		exemplar[i] = seen[class]
 		seen[class]++
 		if (rows[i]+cols[i])%2 != 0 {
 			familiar[i] = -1
@@ -80,7 +80,7 @@ func (d *design) Run(ctx context.Context, _ *stage.Job) error {
 	}
 	unknown := slices.Repeat([]bool{len(d.Grid) == 0}, n)
 	columns := []schemas.Column{
-		schemas.NewColumn("sample", sample), {Name: "class", Array: class.Array},
+		schemas.NewColumn("sample", xslices.Indices(n)), {Name: "class", Array: class.Array},
 		schemas.NewColumnWithNulls("row", rows, unknown), schemas.NewColumnWithNulls("col", cols, unknown),
 		schemas.NewColumn("exemplar", exemplar), schemas.NewColumn("group", group),
 		schemas.NewColumn("split", split), dichotomy, some.Columns()[0],
@@ -112,10 +112,8 @@ func (d *design) steps(t *schemas.Table, classes samples.Labels) (rows, cols []i
 }
 
 func (d *design) split(t *schemas.Table, exemplars []int) ([]string, error) {
-	sides, split := []string{"train", "test"}, make([]string, t.Len())
-	for i, exemplar := range exemplars {
-		split[i] = sides[exemplar%2]
-	}
+	sides := []string{"train", "test"}
+	split := xslices.Map(exemplars, func(exemplar int) string { return sides[exemplar%2] })
 	remedy := "give each class two or more rows"
 	if d.Split != "" {
 		column, err := t.Column(d.Split)

@@ -9,6 +9,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/mesh"
+	"github.com/fovea-dag/fovea/stages/internal/samples"
 )
 
 var gridKind = stage.Define[grid]("mesh.grid",
@@ -26,6 +27,17 @@ type grid struct {
 	Pose     string                      `param:"pose" default:"check" oneof:"check remove keep" doc:"What to do about differences in position, direction and size. remove fits each mesh onto the first; keep leaves them; check leaves them, but fails if they are over 80% of the variance."`
 }
 
+// A gridMesh is the labels of one new mesh.
+type gridMesh struct {
+	ID    string  `col:"id"`
+	Class int     `col:"class"`
+	Row   int     `col:"row"`
+	Col   int     `col:"col"`
+	PC1   float64 `col:"pc1"`
+	PC2   float64 `col:"pc2"`
+}
+
+// mostlyPose is the share of the variance above which pose: check refuses.
 const mostlyPose = 0.8
 
 func (g *grid) Run(ctx context.Context, job *stage.Job) error {
@@ -45,11 +57,7 @@ func (g *grid) Run(ctx context.Context, job *stage.Job) error {
 	if len(space.Variances) < 2 || space.Variances[1] < 1e-8*space.Variances[0] {
 		return fmt.Errorf("these %d meshes vary in fewer than 2 directions; add meshes that differ", len(meshes))
 	}
-	spectrum, kept := make([]schemas.Spectrum, len(space.Variances)), 0.0
-	for j, variance := range space.Variances {
-		kept += variance
-		spectrum[j] = schemas.Spectrum{Component: j + 1, Variance: variance, Share: variance / space.Total, Cumulative: kept / space.Total}
-	}
+	spectrum := samples.Spectrum(space.Model)
 	job.Logf("the two components hold %.1f%% and %.1f%% of the variance", 100*spectrum[0].Share, 100*spectrum[1].Share)
 	for class := range g.Rows * g.Columns {
 		if err := ctx.Err(); err != nil {
@@ -57,11 +65,7 @@ func (g *grid) Run(ctx context.Context, job *stage.Job) error {
 		}
 		row, col := class/g.Columns, class%g.Columns
 		place := []float64{g.step(col, g.Columns), g.step(row, g.Rows)}
-		labels := schemas.NewTable(
-			schemas.NewColumn("id", []string{fmt.Sprintf("r%dc%d", row, col)}), schemas.NewColumn("class", []int{class}),
-			schemas.NewColumn("row", []int{row}), schemas.NewColumn("col", []int{col}),
-			schemas.NewColumn("pc1", place[:1]), schemas.NewColumn("pc2", place[1:]),
-		)
+		labels := schemas.Encode([]gridMesh{{fmt.Sprintf("r%dc%d", row, col), class, row, col, place[0], place[1]}})
 		if err := g.Grid.Write([]schemas.Mesh{encode(space.At(place, g.Colours == "blend"))}, labels); err != nil {
 			return err
 		}
@@ -90,14 +94,16 @@ func (g *grid) read(ctx context.Context, job *stage.Job) ([]*mesh.Mesh, error) {
 			m := decode(row)
 			meshes = append(meshes, m)
 			if len(meshes) == 1 {
-				first, err = batch.Describe(i),
-					job.Need(200*float64(len(m.Vertices))*float64(reader.Len()), fmt.Sprintf("the components of %d meshes", reader.Len()))
-			} else if err = correspond(meshes[0], m); err != nil {
-				err = fmt.Errorf("%s and %s are not in correspondence: %w; fit one template mesh to them all first",
-					first, batch.Describe(i), err)
+				first = batch.Describe(i)
+				bytes := 200 * float64(len(m.Vertices)) * float64(reader.Len())
+				if err := job.Need(bytes, fmt.Sprintf("the components of %d meshes", reader.Len())); err != nil {
+					return nil, err
+				}
+				continue
 			}
-			if err != nil {
-				return nil, err
+			if err := correspond(meshes[0], m); err != nil {
+				return nil, fmt.Errorf("%s and %s are not in correspondence: %w; fit one template mesh to them all first",
+					first, batch.Describe(i), err)
 			}
 		}
 	}

@@ -41,14 +41,19 @@ func (s *headSample) Run(ctx context.Context, job *stage.Job) error {
 }
 
 func (s *headSample) draw(people *num.Rand, from, n int) *schemas.Table {
-	var ids, populations []string
-	var classes, markings []int
+	type label struct {
+		ID         string `col:"id"`
+		Class      int    `col:"class"`
+		Population string `col:"population"`
+		Markings   int    `col:"markings"`
+	}
+	var labels []label
 	var angles [len(poseColumns)][]float64
 	var scores [len(head.AllTraits)][]float64
 	for i := from; i < from+n; i++ {
 		random, class := num.NewRand(int(people.Uint64())), i%2
-		ids, populations = append(ids, fmt.Sprintf("head%03d", i)), append(populations, [...]string{"feminine", "masculine"}[class])
-		classes, markings = append(classes, class), append(markings, int(random.Uint64()>>33))
+		population := [...]string{"feminine", "masculine"}[class]
+		labels = append(labels, label{fmt.Sprintf("head%03d", i), class, population, int(random.Uint64() >> 33)})
 		for k := range angles {
 			angles[k] = append(angles[k], s.Pose*random.Normal()+0) // adding 0 turns -0 into 0
 		}
@@ -57,10 +62,7 @@ func (s *headSample) draw(people *num.Rand, from, n int) *schemas.Table {
 			scores[k] = append(scores[k], min(max(score, -head.Limit), head.Limit))
 		}
 	}
-	columns := []schemas.Column{
-		schemas.NewColumn("id", ids), schemas.NewColumn("class", classes),
-		schemas.NewColumn("population", populations), schemas.NewColumn("markings", markings),
-	}
+	columns := schemas.Encode(labels).Columns()
 	for k, name := range poseColumns {
 		columns = append(columns, schemas.NewColumn(name, angles[k]))
 	}

@@ -25,13 +25,10 @@ func decode(row schemas.Mesh) *mesh.Mesh {
 	triple := func(b []byte) [3]uint32 {
 		return [3]uint32{binary.LittleEndian.Uint32(b), binary.LittleEndian.Uint32(b[4:]), binary.LittleEndian.Uint32(b[8:])}
 	}
+	float := func(bits uint32) float64 { return float64(math.Float32frombits(bits)) }
 	for i := range m.Vertices {
 		v := triple(row.Vertices[12*i:])
-		m.Vertices[i] = r3.Vec{
-			X: float64(math.Float32frombits(v[0])),
-			Y: float64(math.Float32frombits(v[1])),
-			Z: float64(math.Float32frombits(v[2])),
-		}
+		m.Vertices[i] = r3.Vec{X: float(v[0]), Y: float(v[1]), Z: float(v[2])}
 	}
 	for i := range m.Triangles {
 		m.Triangles[i] = triple(row.Triangles[12*i:])
@@ -45,9 +42,7 @@ func encode(m *mesh.Mesh) schemas.Mesh {
 		Colours: m.Colours, Landmarks: m.Landmarks,
 	}
 	for _, v := range m.Vertices {
-		for _, coordinate := range [...]float64{v.X, v.Y, v.Z} {
-			row.Vertices = binary.LittleEndian.AppendUint32(row.Vertices, math.Float32bits(float32(coordinate)))
-		}
+		row.Vertices = mesh.AppendVertex(row.Vertices, v)
 	}
 	for _, t := range m.Triangles {
 		for _, v := range t {

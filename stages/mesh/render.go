@@ -11,6 +11,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/render"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var renderKind = stage.Define[renderer]("mesh.render", "Draws each mesh from several sides, with a z-buffer and semi-glossy shading. "+
@@ -128,14 +129,9 @@ func (r *renderer) write(images []schemas.LandmarkedImage, meshes *schemas.Table
 	if err != nil {
 		return err
 	}
-	exemplars, ids := make([]int, len(images)), make([]string, len(images))
-	for k := range exemplars {
-		exemplars[k] = first + k
-	}
+	exemplars := xslices.Generate(len(images), func(k int) int { return first + k })
 	if id, err := meshes.Column("id"); err == nil && len(r.Yaw) > 1 {
-		for k := range ids {
-			ids[k] = fmt.Sprintf("%s-%d", id.Text(row), first+k)
-		}
+		ids := xslices.Map(exemplars, func(view int) string { return fmt.Sprintf("%s-%d", id.Text(row), view) })
 		labels = labels.With(schemas.NewColumn("id", ids))
 	}
 	return r.Images.Write(images,

@@ -9,6 +9,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/multilinear"
+	"github.com/fovea-dag/fovea/stages/internal/samples"
 )
 
 var classifyKind = stage.Define[classify]("multilinear.classify",
@@ -40,9 +41,12 @@ func (k *classify) Run(ctx context.Context, job *stage.Job) error {
 		err := observe(ctx, job, observers, batch, func(_ int, x []float64, o *multilinear.Observer) {
 			in := o.Infer(x)
 			c := floats.MaxIdx(in.Responsibilities)
-			labels, responsibilities, likelihoods = append(labels, m.labels[c]),
-				append(responsibilities, in.Responsibilities), append(likelihoods, in.LogLikelihood)
-			counts[c], total, n = counts[c]+1, total+in.LogLikelihood, n+1
+			labels = append(labels, m.labels[c])
+			responsibilities = append(responsibilities, in.Responsibilities)
+			likelihoods = append(likelihoods, in.LogLikelihood)
+			total += in.LogLikelihood
+			counts[c]++
+			n++
 		})
 		if err != nil {
 			return err
@@ -54,6 +58,8 @@ func (k *classify) Run(ctx context.Context, job *stage.Job) error {
 		}
 	}
 	return k.Metrics.Write([]schemas.Metric{
-		metric("log_likelihood", total/n), metric("largest_class", slices.Max(counts)/n), metric("smallest_class", slices.Min(counts)/n),
+		samples.Metric("log_likelihood", total/n),
+		samples.Metric("largest_class", slices.Max(counts)/n),
+		samples.Metric("smallest_class", slices.Min(counts)/n),
 	}, nil)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var effectsKind = stage.Define[effects]("multilinear.effects",
@@ -38,12 +39,7 @@ func (e *effects) Run(ctx context.Context, _ *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	var finest []span
-	for _, s := range spans {
-		if s.Resolution == spans[0].Resolution {
-			finest = append(finest, s)
-		}
-	}
+	finest := xslices.Filter(spans, func(s span) bool { return s.Resolution == spans[0].Resolution })
 	var rows []effect
 	for c, label := range m.labels {
 		factors, err := m.Factors(c)

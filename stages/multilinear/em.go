@@ -12,6 +12,7 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/multilinear"
 	"github.com/fovea-dag/fovea/stages/internal/num"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var emKind = stage.Define[em]("multilinear.em",
@@ -62,24 +63,20 @@ func (e *em) Run(ctx context.Context, job *stage.Job) error {
 		if *e.Classes > len(t.rows) {
 			return fmt.Errorf("too few rows: classes is %d, and there are %d rows", *e.Classes, len(t.rows))
 		}
-		settings.Classes, settings.Known, t.labels = *e.Classes, nil, nil
-		for c := range *e.Classes {
-			t.labels = append(t.labels, strconv.Itoa(c))
-		}
+		settings.Classes, settings.Known = *e.Classes, nil
+		t.labels = xslices.Generate(*e.Classes, strconv.Itoa)
 	}
 	perClass := float64(len(t.rows[0])) * float64(2*len(t.rows)+4*settings.Hidden)
-	if err := job.Need(8*float64(e.Starts)*(float64(settings.Classes)*perClass+8*float64(e.Iterations)),
-		"these classes, starts and iterations"); err != nil {
+	bytes := 8 * float64(e.Starts) * (float64(settings.Classes)*perClass + 8*float64(e.Iterations))
+	if err := job.Need(bytes, "these classes, starts and iterations"); err != nil {
 		return err
 	}
 	var done atomic.Int64
 	settings.Stepped = func() { job.Progress(int(done.Add(1)), e.Starts*e.Iterations) }
 
-	models, traces, seeds := make([]*multilinear.Model, e.Starts), make([][]float64, e.Starts), make([]int, e.Starts)
+	models, traces := make([]*multilinear.Model, e.Starts), make([][]float64, e.Starts)
 	random := num.NewRand(e.Seed)
-	for start := range seeds {
-		seeds[start] = int(random.Uint64())
-	}
+	seeds := xslices.Generate(e.Starts, func(int) int { return int(random.Uint64()) })
 	err = job.Parallel(ctx, e.Starts, func(start int) (err error) {
 		models[start], traces[start], err = settings.Fit(ctx, t.rows, num.NewRand(seeds[start]))
 		return err

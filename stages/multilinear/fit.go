@@ -10,6 +10,7 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/multilinear"
 	"github.com/fovea-dag/fovea/stages/internal/num"
 	"github.com/fovea-dag/fovea/stages/internal/pca"
+	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
 )
 
@@ -46,6 +47,6 @@ func (f *fit) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	missed := metric("reconstruction_error", num.Sum(fitted.Uniqueness)/variance)
+	missed := samples.Metric("reconstruction_error", num.Sum(fitted.Uniqueness)/variance)
 	return errors.Join(model{fitted, t.labels}.write(&f.Model), f.Metrics.Write([]schemas.Metric{missed}, nil))
 }

@@ -72,7 +72,7 @@ func (m model) write(out *stage.Out[schemas.Multilinear]) error {
 	return out.Write(rows, nil)
 }
 
-// strangers is the parameter of a kind that scores rows which the model was not fitted to.
+// strangers is the parameter that says what to do with a row of a class that the model lacks.
 type strangers struct {
 	UnknownClass string `param:"unknown_class" default:"error" oneof:"error skip" doc:"What to do about a row of a class that the model lacks, as when a rare class lies wholly in a held-out fold."`
 }
@@ -150,12 +150,4 @@ func (m model) readSpans(ctx context.Context, in *stage.In[schemas.Focus]) (span
 		return nil, fmt.Errorf("the foci make codes of %d features, and the model is of %d", end, len(m.Uniqueness))
 	}
 	return spans, nil
-}
-
-// metric is null where value is NaN, as it is for no rows.
-func metric(name string, value float64) schemas.Metric {
-	if value-value != 0 {
-		return schemas.Metric{Name: name}
-	}
-	return schemas.Metric{Name: name, Value: &value}
 }

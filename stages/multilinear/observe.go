@@ -15,8 +15,8 @@ import (
 func observe(ctx context.Context, job *stage.Job, all *multilinear.Observers,
 	batch stage.Batch[schemas.Features], each func(i int, x []float64, o *multilinear.Observer)) error {
 	d := len(all.Model.Uniqueness)
-	if err := job.Need(16*float64(d)*float64(d)*float64(len(all.Model.Classes)+1),
-		fmt.Sprintf("the covariances of %d features", d)); err != nil {
+	bytes := 16 * float64(d) * float64(d) * float64(len(all.Model.Classes)+1)
+	if err := job.Need(bytes, fmt.Sprintf("the covariances of %d features", d)); err != nil {
 		return err
 	}
 	for i, row := range batch.Rows {

@@ -3,7 +3,6 @@ package multilinear
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -12,6 +11,7 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/multilinear"
 	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
 )
 
@@ -61,13 +61,14 @@ func (k *predict) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
+	vectors, err := vector.All(codes, vector.Whole, len(m.Uniqueness))
+	if err != nil {
+		return err
+	}
 	baseline := make([]float64, len(spans))
-	for i, row := range codes.Rows {
-		if err := vector.Whole(row.Vector, len(m.Uniqueness)); err != nil {
-			return fmt.Errorf("%s: %w", codes.Describe(i), err)
-		}
+	for i, code := range vectors {
 		for j, s := range spans {
-			baseline[j] += multilinear.SquaredDistance(row.Vector[s.from:s.to], m.Classes[classes[i]].Mean[s.from:s.to])
+			baseline[j] += multilinear.SquaredDistance(code[s.from:s.to], m.Classes[classes[i]].Mean[s.from:s.to])
 		}
 	}
 	observers := m.observers(k.Ridge)
@@ -75,15 +76,15 @@ func (k *predict) Run(ctx context.Context, job *stage.Job) error {
 	var across []float64
 	for _, seen := range spans {
 		partial := stage.Batch[schemas.Features]{Others: codes.Others}
-		for _, row := range codes.Rows {
-			x := vector.Unseen(len(row.Vector))
-			copy(x[seen.from:seen.to], row.Vector[seen.from:])
+		for _, code := range vectors {
+			x := vector.Unseen(len(code))
+			copy(x[seen.from:seen.to], code[seen.from:])
 			partial.Rows = append(partial.Rows, schemas.Features{Vector: x})
 		}
 		residuals := make([][]float64, len(spans))
 		err := observe(ctx, job, observers, partial, func(i int, x []float64, o *multilinear.Observer) {
 			residual, _ := o.Expect(classes[i], x)
-			floats.SubTo(residual, codes.Rows[i].Vector, residual)
+			floats.SubTo(residual, vectors[i], residual)
 			for j, s := range spans {
 				residuals[j] = append(residuals[j], residual[s.from:s.to]...)
 			}
@@ -102,5 +103,5 @@ func (k *predict) Run(ctx context.Context, job *stage.Job) error {
 		}
 	}
 	return errors.Join(k.Pairs.WriteTable(schemas.Encode(pairs)),
-		k.Metrics.Write([]schemas.Metric{metric("prediction_error", num.Mean(across))}, nil))
+		k.Metrics.Write([]schemas.Metric{samples.Metric("prediction_error", num.Mean(across))}, nil))
 }

@@ -9,8 +9,9 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
-	"github.com/fovea-dag/fovea/stages/internal/multilinear"
+	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var reconstructKind = stage.Define[reconstruct]("multilinear.reconstruct",
@@ -80,9 +81,9 @@ func (k *reconstruct) Run(ctx context.Context, job *stage.Job) error {
 		}
 	}
 	variance := n * float64(d) * m.Variance()
-	metrics := []schemas.Metric{metric("reconstruction_error", within/variance)}
+	metrics := []schemas.Metric{samples.Metric("reconstruction_error", within/variance)}
 	if rivals := float64(len(m.labels) - 1); rivals > 0 {
-		metrics = append(metrics, metric("outside_error", outside/rivals/variance))
+		metrics = append(metrics, samples.Metric("outside_error", outside/rivals/variance))
 	}
 	return k.Metrics.Write(metrics, nil)
 }
@@ -98,13 +99,6 @@ func (k *reconstruct) estimator(m model) (func(c int, x []float64) []float64, er
 			return expected
 		}, nil
 	}
-	factors := make([]multilinear.Factors, len(m.Classes))
-	for c := range factors {
-		var err error
-		factors[c], err = m.Factors(c)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return func(c int, x []float64) []float64 { return factors[c].Nearest(m.Classes[c].Mean, x) }, nil
+	factors, err := xslices.TryMap(xslices.Indices(len(m.Classes)), m.Factors)
+	return func(c int, x []float64) []float64 { return factors[c].Nearest(m.Classes[c].Mean, x) }, err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/multilinear"
+	"github.com/fovea-dag/fovea/stages/internal/vector"
 )
 
 // training is the rows that a model is fitted to.
@@ -19,7 +20,7 @@ type training struct {
 }
 
 func readTraining(ctx context.Context, in *stage.In[schemas.Features],
-	class *string, check func([]float64, int) error) (t training, _ error) {
+	class *string, check vector.Check) (t training, _ error) {
 	all, err := in.Read(ctx)
 	if err != nil {
 		return t, err

@@ -13,6 +13,7 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/mlp"
 	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/scale"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var mlpApplyKind = stage.Define[mlpApply]("mlp.apply",
@@ -50,13 +51,12 @@ func (a *mlpApply) Run(ctx context.Context, job *stage.Job) error {
 	if layer > len(first.Units) {
 		return fmt.Errorf("layer is %d, and the outputs are layer %d", layer, len(first.Units))
 	}
-	networks := make([]mlp.Network, len(models))
-	for m, model := range models {
+	for _, model := range models {
 		if len(model.Mean) != len(first.Mean) || !slices.Equal(model.Units, first.Units) || !slices.Equal(model.Labels, first.Labels) {
 			return errors.New("input model has networks of different shapes or labels; apply each on its own")
 		}
-		networks[m] = decodeMLP(model)
 	}
+	networks := xslices.Map(models, decodeMLP)
 	return stream(ctx, job, &a.Features, len(first.Mean), &a.Activity, func(in samples.Set) (samples.Set, error) {
 		return respond(ctx, job, models, networks, layer, in)
 	})
@@ -67,10 +67,7 @@ func respond(ctx context.Context, job *stage.Job, models []schemas.MLP,
 	networks []mlp.Network, layer int, in samples.Set) (samples.Set, error) {
 	total := in.Len() * len(models)
 	out, sources, trials := samples.Set{Vectors: make([][]float64, total)}, make([]int, total), make([]int, total)
-	guesses := make([][]string, len(models[0].Labels))
-	for l := range guesses {
-		guesses[l] = make([]string, total)
-	}
+	guesses := xslices.Map(models[0].Labels, func(string) []string { return make([]string, total) })
 	err := job.Parallel(ctx, min(len(models), total), func(m int) error {
 		model := models[m]
 		activity := networks[m].Run(scale.Model(model.Scaling).ApplyAll(in.Vectors))

@@ -66,8 +66,9 @@ func (f *mlpFit) Run(ctx context.Context, job *stage.Job) error {
 		}
 		return errors.Join(f.Model.Write(nil, nil), f.writeMetrics(nil, 0))
 	}
-	if err := job.Need(f.memory(set, labels), fmt.Sprintf("training %d networks with hidden layers %v on %d rows",
-		f.Trials, f.Hidden, set.Len())); err != nil {
+	work := fmt.Sprintf("training %d networks with hidden layers %v on %d rows",
+		f.Trials, f.Hidden, set.Len())
+	if err := job.Need(f.memory(set, labels), work); err != nil {
 		return err
 	}
 	scaling, err := f.fitScaling(set.Vectors)
@@ -124,7 +125,10 @@ func (f *mlpFit) train(ctx context.Context, job *stage.Job, rows [][]float64, la
 	var task *mlp.Task
 	if len(sets) > 0 {
 		task = mlp.Classify(rows, sets)
-	} else if task, err = mlp.Autoencode(rows); err != nil {
+	} else {
+		task, err = mlp.Autoencode(rows)
+	}
+	if err != nil {
 		return nil, err
 	}
 	options := mlp.Options{Hidden: f.Hidden, Linear: f.Linear, Epochs: f.Epochs, Rate: f.Rate, Momentum: f.Momentum, Decay: f.Decay}

@@ -1,12 +1,11 @@
 package network
 
 import (
-	"slices"
-
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/dense"
 	"github.com/fovea-dag/fovea/stages/internal/mlp"
 	"github.com/fovea-dag/fovea/stages/internal/samples"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 func encodeMLP(network mlp.Network, columns []string, labels []samples.Labels) schemas.MLP {
@@ -29,7 +28,7 @@ func decodeMLP(row schemas.MLP) (network mlp.Network) {
 	weights, inputs := row.Weights, len(row.Mean)
 	for l, units := range row.Units {
 		count := units * (inputs + 1)
-		rows := slices.Collect(slices.Chunk(weights[:count], inputs+1))
+		rows := xslices.Rows(weights[:count], inputs+1)
 		network = append(network, mlp.Layer{Weights: dense.FromRows(rows), Tanh: row.Activations[l] == "tanh"})
 		weights, inputs = weights[count:], units
 	}

@@ -2,8 +2,6 @@ package network
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -12,6 +10,7 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/rbf"
 	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/scale"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var rbfApplyKind = stage.Define[rbfApply]("rbf.apply",
@@ -24,17 +23,14 @@ type rbfApply struct {
 }
 
 func (a *rbfApply) Run(ctx context.Context, job *stage.Job) error {
-	models, err := a.Model.Read(ctx)
+	model, err := samples.ReadModel(ctx, &a.Model, "network")
 	if err != nil {
 		return err
 	}
-	if len(models.Rows) != 1 {
-		return fmt.Errorf("input model has %d rows, and one network is one row", len(models.Rows))
-	}
-	model := models.Rows[0]
 	network := rbf.Network{
-		Centres: slices.Collect(slices.Chunk(model.Centres, len(model.Mean))), Sigma: model.Sigma,
-		Weights: slices.Collect(slices.Chunk(model.Weights, len(model.Classes))),
+		Centres: xslices.Rows(model.Centres, len(model.Mean)),
+		Sigma:   model.Sigma,
+		Weights: xslices.Rows(model.Weights, len(model.Classes)),
 	}
 	return stream(ctx, job, &a.Features, len(model.Mean), &a.Activity, func(in samples.Set) (samples.Set, error) {
 		outputs, guesses := make([][]float64, in.Len()), make([]string, in.Len())

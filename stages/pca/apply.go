@@ -21,10 +21,5 @@ func (a *apply) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	return stage.Map(ctx, job, &a.Features, &a.Scores, func(row schemas.Features) (schemas.Features, error) {
-		if err := vector.Whole(row.Vector, len(model.Mean)); err != nil {
-			return row, err
-		}
-		return schemas.Features{Vector: model.Project(row.Vector)}, nil
-	})
+	return vector.Map(ctx, job, &a.Features, &a.Scores, vector.Whole, len(model.Mean), model.Project)
 }

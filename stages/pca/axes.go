@@ -5,6 +5,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var axesKind = stage.Define[axes]("pca.axes", "Lists fitted principal axes as vectors, to be drawn.")
@@ -19,10 +20,7 @@ func (a *axes) Run(ctx context.Context, _ *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	ranks := make([]int, len(model.Axes))
-	for j := range ranks {
-		ranks[j] = j + 1
-	}
+	ranks := xslices.Generate(len(model.Axes), func(j int) int { return j + 1 })
 	return a.Axes.WriteTable(schemas.NewTable(
 		schemas.NewColumn("component", ranks), schemas.NewColumn("variance", model.Variances), schemas.NewColumn("features", model.Axes)))
 }

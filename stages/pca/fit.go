@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
+	"github.com/fovea-dag/fovea/stages/internal/num"
 	"github.com/fovea-dag/fovea/stages/internal/pca"
+	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
 )
 
@@ -27,12 +28,13 @@ func (f *fit) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	rows := make([][]float64, len(all.Rows))
-	for i, row := range all.Rows {
-		rows[i] = row.Vector
-		if err := vector.Whole(rows[i], len(rows[0])); err != nil {
-			return fmt.Errorf("%s: %w", all.Describe(i), err)
-		}
+	length := 0
+	if len(all.Rows) > 0 {
+		length = len(all.Rows[0].Vector)
+	}
+	rows, err := vector.All(all, vector.Whole, length)
+	if err != nil {
+		return err
 	}
 	keep := len(rows)
 	if f.Components != nil {
@@ -46,14 +48,9 @@ func (f *fit) Run(ctx context.Context, job *stage.Job) error {
 		return errors.New("every row is the same, so there are no components")
 	case f.Components != nil && len(model.Axes) < keep:
 		return fmt.Errorf("components is %d, but these %d rows of %d features vary in only %d directions; lower it or add rows",
-			keep, len(rows), len(rows[0]), len(model.Axes))
+			keep, len(rows), length, len(model.Axes))
 	}
-	spectrum, kept := make([]schemas.Spectrum, len(model.Axes)), 0.0
-	for j, variance := range model.Variances {
-		kept += variance
-		spectrum[j] = schemas.Spectrum{Component: j + 1, Variance: variance, Share: variance / model.Total, Cumulative: kept / model.Total}
-	}
-	job.Logf("%d components keep %.1f%% of the variance", len(spectrum), 100*kept/model.Total)
-	row := schemas.PCA{Mean: model.Mean, Axes: slices.Concat(model.Axes...), Variances: model.Variances, Total: model.Total}
-	return errors.Join(f.Model.Write([]schemas.PCA{row}, nil), f.Spectrum.Write(spectrum, nil))
+	spectrum := samples.Spectrum(model)
+	job.Logf("%d components keep %.1f%% of the variance", len(spectrum), 100*num.Sum(model.Variances)/model.Total)
+	return errors.Join(f.Model.Write([]schemas.PCA{samples.EncodePCA(model)}, nil), f.Spectrum.Write(spectrum, nil))
 }

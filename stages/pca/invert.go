@@ -21,10 +21,5 @@ func (v *invert) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	return stage.Map(ctx, job, &v.Scores, &v.Features, func(row schemas.Features) (schemas.Features, error) {
-		if err := vector.Whole(row.Vector, len(model.Axes)); err != nil {
-			return row, err
-		}
-		return schemas.Features{Vector: model.Reconstruct(row.Vector)}, nil
-	})
+	return vector.Map(ctx, job, &v.Scores, &v.Features, vector.Whole, len(model.Axes), model.Reconstruct)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/fovea-dag/fovea/internal/litter"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/stages/internal/raster"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // A photo is an image file and what has been learnt of it.
@@ -23,8 +24,6 @@ type photo struct {
 	// pointNames holds what each column that could name points calls each landmark.
 	pointNames map[string][]string
 }
-
-func (p *photo) open(read func(*os.File) error) error { return open(p.File, read) }
 
 // open names the file in any error from read.
 func open(f stage.File, read func(*os.File) error) error {
@@ -79,7 +78,7 @@ func findPhotos(job *stage.Job, files []stage.File) ([]*photo, error) {
 	for _, p := range photos {
 		p.beside = landmarkFiles[strings.ToLower(p.id)]
 		// Letter case matters only where it tells two files apart.
-		exact := slices.DeleteFunc(slices.Clone(p.beside), func(f stage.File) bool { return !strings.HasPrefix(f.Name, p.id) })
+		exact := xslices.Filter(p.beside, func(f stage.File) bool { return strings.HasPrefix(f.Name, p.id) })
 		if len(exact) > 0 {
 			p.beside = exact
 		}

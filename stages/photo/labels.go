@@ -10,14 +10,12 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // label makes the columns that stand before the pixels.
 func (im *importer) label(ctx context.Context, job *stage.Job, photos []*photo) (*schemas.Table, error) {
-	ids := make([]string, len(photos))
-	for i, p := range photos {
-		ids[i] = p.id
-	}
+	ids := xslices.Map(photos, func(p *photo) string { return p.id })
 	labels, err := im.fromFolders(schemas.NewTable(schemas.NewColumn("id", ids)), photos)
 	if err == nil && im.Pattern != nil {
 		pattern, _ := im.compilePattern() // Check has done so
@@ -114,7 +112,8 @@ func (im *importer) fromTable(job *stage.Job, labels, table *schemas.Table, phot
 			return nil, fmt.Errorf("the images have a column %q of their own; rename this one or leave it out, with table.select", name)
 		}
 	}
-	if stated, err := table.Column("label"); err != nil {
+	stated, err := table.Column("label")
+	if err != nil {
 		im.warnOfDepths(job, photos)
 	} else if labels.Has("label") {
 		warnOfConflicts(job, labels, stated, photos)
@@ -160,6 +159,9 @@ func warnOfConflicts(job *stage.Job, labels *schemas.Table, stated schemas.Colum
 	}
 }
 
-func reserved(name string) bool {
-	return slices.ContainsFunc(schemas.ContractOf[schemas.LandmarkedImage]().Fields, func(f schemas.Field) bool { return f.Name == name })
+// contractColumns are those that every row of the output has.
+func contractColumns() []string {
+	return xslices.Map(schemas.ContractOf[schemas.LandmarkedImage]().Fields, func(f schemas.Field) string { return f.Name })
 }
+
+func reserved(name string) bool { return slices.Contains(contractColumns(), name) }

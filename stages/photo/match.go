@@ -7,8 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/raster"
 	"github.com/fovea-dag/fovea/stages/internal/rowlabel"
@@ -141,5 +140,5 @@ func canonical(name string, numeric bool) string {
 	if stem, extension := split(name); slices.Contains(raster.Extensions, extension) {
 		name = stem + extension
 	}
-	return norm.NFC.String(name)
+	return nfc.Of(name)
 }

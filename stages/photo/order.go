@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/fovea-dag/fovea/pipeline/stage"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // pointHeader matches the usual headers of a column that names points, in lower case.
@@ -115,11 +116,11 @@ func compareNames(column string, photos []*photo, want []string) (sharing, permu
 }
 
 func namedBy(column string, photos []*photo) []*photo {
-	return slices.DeleteFunc(slices.Clone(photos), func(p *photo) bool { return p.pointNames[column] == nil })
+	return xslices.Filter(photos, func(p *photo) bool { return p.pointNames[column] != nil })
 }
 
 func sorted(names []string) []string { return slices.Sorted(slices.Values(names)) }
-func distinct(names []string) bool   { return len(slices.Compact(sorted(names))) == len(names) }
+func distinct(names []string) bool   { return len(xslices.Groups(names)) == len(names) }
 
 // commonOrder gives the order that most photos have, and whether all do. Where they differ, numbers ascend.
 func commonOrder(column string, photos []*photo) (order []string, agreed bool) {

@@ -9,11 +9,11 @@ import (
 	"regexp"
 	"slices"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/raster"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // Kinds lists the family.
@@ -46,10 +46,7 @@ func (im *importer) Check() error {
 	if im.Landmarks == "none" && im.LandmarkCount != nil {
 		return errors.New("landmark_count is set, and landmarks is none")
 	}
-	names := []string{"id"}
-	for _, field := range schemas.ContractOf[schemas.LandmarkedImage]().Fields {
-		names = append(names, field.Name)
-	}
+	names := append(contractColumns(), "id")
 	var added []string
 	if im.Folders != nil {
 		added = *im.Folders
@@ -59,7 +56,7 @@ func (im *importer) Check() error {
 		if err != nil {
 			return fmt.Errorf("pattern: %w", err)
 		}
-		groups := slices.DeleteFunc(slices.Clone(pattern.SubexpNames()), func(name string) bool { return name == "" })
+		groups := xslices.Filter(pattern.SubexpNames(), func(name string) bool { return name != "" })
 		if len(groups) == 0 {
 			return errors.New(`pattern needs a named group, such as (?<person>\d+)`)
 		}
@@ -74,9 +71,9 @@ func (im *importer) Check() error {
 	return nil
 }
 
-// compilePattern composes its accents, as those of the ids are.
+// compilePattern normalises the pattern to NFC, as the ids are.
 func (im *importer) compilePattern() (*regexp.Regexp, error) {
-	return regexp.Compile(norm.NFC.String(*im.Pattern))
+	return regexp.Compile(nfc.Of(*im.Pattern))
 }
 
 // Run checks every header, label and landmark before it decodes anything, so that a fault in the last file shows at once.
@@ -85,7 +82,7 @@ func (im *importer) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	if err := job.Parallel(ctx, len(photos), func(i int) error { return photos[i].open(im.inspect(job, photos[i])) }); err != nil {
+	if err := job.Parallel(ctx, len(photos), func(i int) error { return open(photos[i].File, im.inspect(job, photos[i])) }); err != nil {
 		return err
 	}
 	labels, err := im.label(ctx, job, photos)
@@ -99,7 +96,7 @@ func (im *importer) Run(ctx context.Context, job *stage.Job) error {
 		rows := make([]schemas.LandmarkedImage, batchSize(photos[from:]))
 		err := job.Parallel(ctx, len(rows), func(i int) error {
 			p := photos[from+i]
-			return p.open(func(file *os.File) error {
+			return open(p.File, func(file *os.File) error {
 				m, err := raster.Decode(file, im.Grey)
 				if err != nil {
 					return err

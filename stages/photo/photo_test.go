@@ -197,9 +197,12 @@ func TestLabelsAndLandmarks(t *testing.T) {
 		"wide points": {files{"in/a.pgm": blank, "points.csv": "id,index,eye_x,eye_y,nose_x,nose_y\na,9,1,2,3,4\n"},
 			"", "id landmarks|a [1,2,3,4]"},
 	} {
-		if table, err := c.files.run(t, c.with); err != nil {
+		table, err := c.files.run(t, c.with)
+		if err != nil {
 			t.Errorf("%s: %v", name, err)
-		} else if got := text(table); got != c.want {
+			continue
+		}
+		if got := text(table); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"regexp"
 	"slices"
@@ -13,11 +12,12 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/landmark"
+	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // readCSV reads one image's landmarks, with or without a header.
@@ -40,11 +40,7 @@ func readCSV(p *photo, file *os.File) error {
 	if table.Len() == 0 {
 		return errors.New("it has no points")
 	}
-	rows := make([]int, table.Len())
-	for i := range rows {
-		rows[i] = i
-	}
-	points.give(p, rows)
+	points.give(p, xslices.Indices(table.Len()))
 	return nil
 }
 
@@ -87,7 +83,7 @@ const anyUsualColumn = "NAMES"
 
 // pointName undoes the differences between two typings of a name.
 func pointName(text string) string {
-	return norm.NFC.String(strings.ToLower(strings.Trim(text, " \t_.-")))
+	return nfc.Of(strings.ToLower(strings.Trim(text, " \t_.-")))
 }
 
 // give hands a photo the points of some rows, and whatever could be their names.
@@ -104,10 +100,7 @@ func (t pointTable) give(p *photo, rows []int) {
 		if !schemas.Holds[string](column) && !isNumeric(column) {
 			continue
 		}
-		names := make([]string, len(rows))
-		for i, row := range rows {
-			names[i] = pointName(column.Text(row))
-		}
+		names := xslices.Map(rows, func(row int) string { return pointName(column.Text(row)) })
 		header := pointName(column.Name)
 		p.pointNames[header] = names
 		if p.pointNames[anyUsualColumn] == nil && pointHeader().MatchString(header) && distinct(names) {
@@ -157,7 +150,7 @@ func coordinates(table *schemas.Table) (pointTable, error) {
 			column, _ := table.Column(name)
 			for row := range rows {
 				v, err := strconv.ParseFloat(column.Text(row), 64)
-				if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+				if err != nil || !num.IsFinite(v) {
 					return pointTable{}, fmt.Errorf("row %d: %s is %.40q, and a number is needed", row+1, name, column.Text(row))
 				}
 				rows[row] = append(rows[row], v)

@@ -2,12 +2,12 @@ package scale
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/scale"
+	"github.com/fovea-dag/fovea/stages/internal/vector"
 )
 
 var applyKind = stage.Define[apply]("scale.apply", "Standardises vectors with a fitted scaling.")
@@ -19,18 +19,9 @@ type apply struct {
 }
 
 func (a *apply) Run(ctx context.Context, job *stage.Job) error {
-	models, err := a.Model.Read(ctx)
+	row, err := samples.ReadModel(ctx, &a.Model, "scaling")
 	if err != nil {
 		return err
 	}
-	if len(models.Rows) != 1 {
-		return fmt.Errorf("input model has %d rows, and one scaling is one row", len(models.Rows))
-	}
-	model := scale.Model(models.Rows[0])
-	return stage.Map(ctx, job, &a.Features, &a.Scaled, func(row schemas.Features) (schemas.Features, error) {
-		if err := samples.Check(row.Vector, len(model.Mean)); err != nil {
-			return row, err
-		}
-		return schemas.Features{Vector: model.Apply(row.Vector)}, nil
-	})
+	return vector.Map(ctx, job, &a.Features, &a.Scaled, samples.Check, len(row.Mean), scale.Model(row).Apply)
 }

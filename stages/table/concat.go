@@ -8,6 +8,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var concatKind = stage.Define[concat]("table.concat",
@@ -20,13 +21,11 @@ type concat struct {
 }
 
 func (c *concat) Run(ctx context.Context, job *stage.Job) error {
-	var columns []schemas.Column
-	for _, name := range slices.Sorted(maps.Keys(c.Labels)) {
-		label, err := schemas.ParseColumn(name, []string{c.Labels[name]}, "")
-		if err != nil {
-			return err
-		}
-		columns = append(columns, label)
+	columns, err := xslices.TryMap(slices.Sorted(maps.Keys(c.Labels)), func(name string) (schemas.Column, error) {
+		return schemas.ParseColumn(name, []string{c.Labels[name]}, "")
+	})
+	if err != nil {
+		return err
 	}
 	labels := schemas.NewTable(columns...)
 	return stream(ctx, job, c.Tables.Open, &c.Table, func(batch *schemas.Table, _ int) (*schemas.Table, error) {

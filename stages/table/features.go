@@ -70,7 +70,9 @@ func (f *features) choose(t *schemas.Table) (*schemas.Table, error) {
 	for _, c := range t.Without("id").Without(rowlabel.Names...).Columns() {
 		if c.Type() != "null" && (schemas.Holds[float64](c) || schemas.Holds[[]float64](c)) {
 			names = append(names, c.Name)
-		} else if word, found := strayWord(c); found {
+			continue
+		}
+		if word, found := strayWord(c); found {
 			return nil, fmt.Errorf("column %q is mostly numbers, but holds %.40q; "+
 				"if that means no value, list it in missing of table.import, and if the column is a label, in except", c.Name, word)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/expr"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var filterKind = stage.Define[filter]("table.filter", "Keeps the rows for which a condition holds.")
@@ -38,12 +39,7 @@ func (f *filter) Run(ctx context.Context, job *stage.Job) error {
 		if err != nil {
 			return nil, fmt.Errorf("where must be true or false, and %s is %s; compare it with something", f.Where, condition.Type())
 		}
-		var rows []int
-		for row, keep := range holds {
-			if keep {
-				rows = append(rows, row)
-			}
-		}
+		rows := xslices.Where(holds, func(keep bool) bool { return keep })
 		seen, kept = seen+batch.Len(), kept+len(rows)
 		return batch.Take(rows)
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var foldsKind = stage.Define[folds]("table.folds", "Deals rows into folds for cross-validation, in turn, like cards.")
@@ -58,7 +59,7 @@ func (f *folds) labels(ctx context.Context, job *stage.Job) (*schemas.Table, err
 }
 
 func (f *folds) deal(labels *schemas.Table) ([]int, error) {
-	units, what := slices.Collect(slices.Chunk(indices(labels.Len()), 1)), "rows"
+	units, what := xslices.Rows(xslices.Indices(labels.Len()), 1), "rows"
 	if len(f.Group) > 0 {
 		units, _ = groups(labels, f.Group) // load has found the columns
 		what = "groups"
@@ -66,7 +67,7 @@ func (f *folds) deal(labels *schemas.Table) ([]int, error) {
 	if len(units) < f.Folds {
 		return nil, fmt.Errorf("%d folds need at least as many %s, and the table has %d; lower folds", f.Folds, what, len(units))
 	}
-	order := indices(len(units))
+	order := xslices.Indices(len(units))
 	if f.Shuffle {
 		order = num.NewRand(f.Seed).Perm(len(units))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var literalKind = stage.Define[literal]("table.literal",
@@ -32,12 +33,7 @@ func (l *literal) build() (*schemas.Table, error) {
 	}
 	columns := make([]schemas.Column, len(l.Columns))
 	for j, name := range l.Columns {
-		cells := make([]string, len(l.Rows))
-		for i, row := range l.Rows {
-			if row[j] != nil {
-				cells[i] = *row[j]
-			}
-		}
+		cells := xslices.Map(l.Rows, func(row []*string) string { return orZero(row[j]) })
 		var err error
 		columns[j], err = schemas.ParseColumn(name, cells, l.Types[name])
 		if err != nil {

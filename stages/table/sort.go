@@ -8,6 +8,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var sortKind = stage.Define[sorting]("table.sort",
@@ -44,7 +45,7 @@ func (s *sorting) Run(ctx context.Context, job *stage.Job) error {
 		}
 		orders = append(orders, c.Order(descending))
 	}
-	rows := indices(t.Len())
+	rows := xslices.Indices(t.Len())
 	slices.SortFunc(rows, func(i, j int) int {
 		for _, order := range orders {
 			if o := order(i, j); o != 0 {
@@ -61,12 +62,4 @@ func (s *sorting) Run(ctx context.Context, job *stage.Job) error {
 		return err
 	}
 	return errors.Join(ctx.Err(), s.Sorted.WriteTable(t))
-}
-
-func indices(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var summariseKind = stage.Define[summarise]("table.summarise", "Gives statistics of numeric columns for each group of rows. "+
@@ -42,7 +43,7 @@ func (s *summarise) Run(ctx context.Context, job *stage.Job) error {
 	}
 	members, _ := groups(t, s.By) // load has found the columns
 	if len(s.By) == 0 {
-		members = [][]int{indices(t.Len())}
+		members = [][]int{xslices.Indices(t.Len())}
 	}
 	firsts := make([]int, len(members))
 	for i, rows := range members {

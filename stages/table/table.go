@@ -10,6 +10,7 @@ import (
 	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // Kinds lists the family.
@@ -92,16 +93,7 @@ func keys(t *schemas.Table, names []string) ([]string, error) {
 // groups lists the rows that agree in the columns, in order of first appearance.
 func groups(t *schemas.Table, by []string) ([][]int, error) {
 	all, err := keys(t, by)
-	var rows [][]int
-	index := map[string]int{}
-	for row, key := range all {
-		i, seen := index[key]
-		if !seen {
-			i, index[key], rows = len(rows), len(rows), append(rows, nil)
-		}
-		rows[i] = append(rows[i], row)
-	}
-	return rows, err
+	return xslices.Groups(all), err
 }
 
 func checkNames(names []string) error {

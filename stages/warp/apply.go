@@ -8,6 +8,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/stages/internal/warp"
 )
 
 var applyKind = stage.Define[apply]("warp.apply",
@@ -31,7 +32,7 @@ func (a *apply) Run(ctx context.Context, job *stage.Job) error {
 		if err != nil {
 			return out, err
 		}
-		grey := plane(row.Image)
+		grey := warp.Plane{Height: row.Height, Width: row.Width, Values: row.Grey()}
 		for _, region := range t.regions {
 			pixels := region.Sample(grey, points)
 			if a.Centre {

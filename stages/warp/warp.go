@@ -11,6 +11,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/warp"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // Kinds lists the family.
@@ -72,10 +73,7 @@ func readTemplate(ctx context.Context, job *stage.Job, in *stage.In[schemas.Part
 	}
 	t := &template{height: first.Height, width: first.Width, landmarks: len(first.Reference) / 2}
 	for _, part := range parts.Rows {
-		var triangles []warp.Triangle
-		for corners := range slices.Chunk(part.Triangles, 3) {
-			triangles = append(triangles, warp.Triangle(corners))
-		}
+		triangles := xslices.Map(xslices.Rows(part.Triangles, 3), func(corners []int) warp.Triangle { return warp.Triangle(corners) })
 		region := warp.NewRegion(warp.Points(part.Reference), triangles, t.height, t.width)
 		if part.Height != t.height || part.Width != t.width || len(part.Reference) != len(first.Reference) || len(region) != part.Size {
 			return nil, fmt.Errorf("part %q does not fit its triangles or the other parts; take all parts from one warp.fit", part.Name)
@@ -91,8 +89,4 @@ func (t *template) points(image schemas.LandmarkedImage) ([]warp.Point, error) {
 		return nil, fmt.Errorf("it has %d landmarks, and the parts are for %d", len(points), t.landmarks)
 	}
 	return points, nil
-}
-
-func plane(image schemas.Image) warp.Plane {
-	return warp.Plane{Height: image.Height, Width: image.Width, Values: image.Grey()}
 }

@@ -41,6 +41,11 @@ func PlainType(t arrow.DataType) (arrow.DataType, error) {
 	return nil, fmt.Errorf("its type, %s, is not supported", t)
 }
 
+// Field makes a nullable field, as all of a table's are.
+func Field(name string, t arrow.DataType) arrow.Field {
+	return arrow.Field{Name: name, Type: t, Nullable: true}
+}
+
 // MapChildren rebuilds a struct, list or map with other types inside, all
 // nullable. A map's one child is the struct of its key and value.
 func MapChildren(t arrow.DataType, change func(i int, child arrow.DataType) (arrow.DataType, error)) (arrow.DataType, error) {
@@ -54,7 +59,7 @@ func MapChildren(t arrow.DataType, change func(i int, child arrow.DataType) (arr
 		if err != nil {
 			return nil, err
 		}
-		fields[i] = arrow.Field{Name: field.Name, Type: child, Nullable: true}
+		fields[i] = Field(field.Name, child)
 	}
 	switch {
 	case len(fields) == 0:

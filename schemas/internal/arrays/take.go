@@ -11,7 +11,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/memory"
 )
 
-// ErrTooLarge is where Arrow's 32-bit offsets would wrap.
+// ErrTooLarge is returned where Arrow's 32-bit offsets would wrap.
 var ErrTooLarge = errors.New("it is too large to hold in one piece (2 GiB, or 2^31 numbers); work on fewer rows at a time")
 
 // IsNull is Array.IsNull, which is false for the null type because it has no bitmap.

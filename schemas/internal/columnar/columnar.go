@@ -10,6 +10,7 @@ import (
 
 	"github.com/fovea-dag/fovea/internal/machine"
 	"github.com/fovea-dag/fovea/internal/nfc"
+	"github.com/fovea-dag/fovea/schemas/internal/arrays"
 )
 
 // A batch has at most batchRows rows, and about batchBytes bytes.
@@ -33,7 +34,7 @@ func guarded(decode func() error) (err error) {
 	return decode()
 }
 
-// wary panics at a size that a damaged file made up, where running out of memory would end the process.
+// A wary panics at an implausible size from a damaged file. That can be recovered from, and running out of memory cannot.
 type wary struct {
 	memory.GoAllocator
 	// fileBytes, if set, also refuses more than such a file could unpack to. No codec passes 1 to 40,000.
@@ -74,12 +75,12 @@ func (c *columns) choose(names, skip []string, pandas string, typeOf func(i int)
 		if err != nil {
 			return fmt.Errorf("column %q: %w; save it as another type, or leave it out with the drop of table.import", name, err)
 		}
-		fields, c.places = append(fields, arrow.Field{Name: name, Type: t, Nullable: true}), append(c.places, i)
+		fields, c.places = append(fields, arrays.Field(name, t)), append(c.places, i)
 	}
 	index := namedRange(pandas, c.rows)
 	if index != nil && !nfc.Contains(names, index.Name) {
 		c.index = index
-		fields = append(fields, arrow.Field{Name: index.Name, Type: arrow.PrimitiveTypes.Int64, Nullable: true})
+		fields = append(fields, arrays.Field(index.Name, arrow.PrimitiveTypes.Int64))
 	}
 	c.schema = arrow.NewSchema(fields, nil)
 	return nil

@@ -42,11 +42,14 @@ func (t table) at(place flatbuffers.UOffsetT) table {
 	return table{flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(place)}}
 }
 
-func (t table) child(n int) table { return t.at(t.Pos + flatbuffers.UOffsetT(t.Offset(slot(n)))) }
+// offset is where field n is, from the table's start, or 0 if it is absent.
+func (t table) offset(n int) flatbuffers.UOffsetT { return flatbuffers.UOffsetT(t.Offset(slot(n))) }
+
+func (t table) child(n int) table { return t.at(t.Pos + t.offset(n)) }
 
 // vector lists where each item of a vector is. It panics if they do not fit.
 func (t table) vector(n, itemBytes int) (places []flatbuffers.UOffsetT) {
-	offset := flatbuffers.UOffsetT(t.Offset(slot(n)))
+	offset := t.offset(n)
 	if offset == 0 {
 		return nil
 	}
@@ -96,8 +99,8 @@ func (o *outline) readSchema(schema table) {
 	schema.checkFields(schemaFields, schemaMetadata, 0)
 	for _, place := range schema.vector(schemaFields, 4) {
 		field, name := schema.at(place), ""
-		if offset := field.Offset(slot(fieldName)); offset != 0 {
-			name = string(field.ByteVector(field.Pos + flatbuffers.UOffsetT(offset)))
+		if offset := field.offset(fieldName); offset != 0 {
+			name = string(field.ByteVector(field.Pos + offset))
 		}
 		o.names = append(o.names, name)
 	}

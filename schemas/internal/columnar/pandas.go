@@ -41,11 +41,8 @@ func (r *rangeIndex) length() *big.Int {
 	if span.Sign() != step.Sign() {
 		return new(big.Int)
 	}
-	steps, rest := new(big.Int).QuoRem(span, step, new(big.Int))
-	if rest.Sign() != 0 {
-		steps.Add(steps, big.NewInt(1))
-	}
-	return steps
+	span.Add(span, big.NewInt(r.Step-int64(step.Sign()))) // so that the division rounds up
+	return span.Quo(span, step)
 }
 
 func (r *rangeIndex) values(first, rows int) arrow.Array {

@@ -31,12 +31,11 @@ func OpenParquet(path string, skip []string) (*Parquet, error) {
 	p := &Parquet{path: path}
 	return p, p.open(func(s *session) error {
 		return guarded(func() error {
-			meta := s.reader.ParquetReader().MetaData()
-			for _, group := range meta.RowGroups {
+			for _, group := range s.meta.RowGroups {
 				p.rows += int(max(0, group.NumRows))
 			}
-			if int64(p.rows) != meta.NumRows {
-				return fmt.Errorf("the file is damaged: its footer counts %d rows, and its row groups %d", meta.NumRows, p.rows)
+			if int64(p.rows) != s.meta.NumRows {
+				return fmt.Errorf("the file is damaged: its footer counts %d rows, and its row groups %d", s.meta.NumRows, p.rows)
 			}
 			fields := s.reader.Manifest.Fields
 			names := make([]string, len(fields))
@@ -59,7 +58,8 @@ type session struct {
 	file   *os.File
 	bytes  int64
 	reader *pqarrow.FileReader
-	stored *arrow.Schema // what the writer had, if it said so
+	meta   *metadata.FileMetaData
+	stored *arrow.Schema // the writer's own schema, if the footer has it
 	pandas string
 	// Opened when first needed:
 	second, widened *second.File
@@ -83,10 +83,11 @@ func (p *Parquet) open(use func(*session) error) error {
 		if err != nil {
 			return fmt.Errorf("the file is cut short, damaged or encrypted (%w)", err)
 		}
-		if pandas := reader.MetaData().KeyValueMetadata().FindValue(pandasKey); pandas != nil {
+		s.meta = reader.MetaData()
+		if pandas := s.meta.KeyValueMetadata().FindValue(pandasKey); pandas != nil {
 			s.pandas = *pandas
 		}
-		s.stored = detachSchema(reader.MetaData())
+		s.stored = detachSchema(s.meta)
 		s.reader, err = pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{}, &wary{})
 		return err
 	})
@@ -100,7 +101,7 @@ func (p *Parquet) open(use func(*session) error) error {
 func (p *Parquet) Read(use func(arrow.Record) error) error {
 	return p.open(func(s *session) error {
 		first := 0
-		for group, meta := range s.reader.ParquetReader().MetaData().RowGroups {
+		for group, meta := range s.meta.RowGroups {
 			if err := p.readGroup(s, group, first, use); err != nil {
 				return err
 			}
@@ -114,7 +115,7 @@ func (p *Parquet) Read(use func(arrow.Record) error) error {
 type decoder func(rows int) (arrow.Array, error)
 
 func (p *Parquet) readGroup(s *session, group, first int, use func(arrow.Record) error) error {
-	meta := s.reader.ParquetReader().MetaData().RowGroups[group]
+	meta := s.meta.RowGroups[group]
 	if meta.NumRows <= 0 {
 		return nil
 	}
@@ -123,7 +124,7 @@ func (p *Parquet) readGroup(s *session, group, first int, use func(arrow.Record)
 		decoders[i], err = s.decoder(group, p.places[i], field.Type)
 		return err
 	})
-	step := rowsPerBatch(meta.NumRows, decodedBytes(s.reader.ParquetReader().MetaData(), group))
+	step := rowsPerBatch(meta.NumRows, decodedBytes(s.meta, group))
 	for left := int(meta.NumRows); err == nil && left > 0; left -= step {
 		rows, values := min(step, left), make([]arrow.Array, len(decoders))
 		err = p.each(func(i int, _ arrow.Field) (err error) {
@@ -188,8 +189,8 @@ func relabel(data arrow.ArrayData, want arrow.DataType) (arrow.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	lists := array.NewListData(array.NewData(want, data.Len(), data.Buffers(),
-		[]arrow.ArrayData{items.Data()}, data.NullN(), data.Offset()))
+	children := []arrow.ArrayData{items.Data()}
+	lists := array.NewListData(array.NewData(want, data.Len(), data.Buffers(), children, data.NullN(), data.Offset()))
 	if data.Len() > 0 && int(lists.Offsets()[data.Len()]) > items.Len() {
 		return nil, errCutShort
 	}
@@ -200,16 +201,15 @@ func relabel(data arrow.ArrayData, want arrow.DataType) (arrow.Array, error) {
 // BYTE_STREAM_SPLIT, misreads negative decimals of more than 38 digits, lets INT96 times wrap,
 // and knows no UUIDs; of the other encodings, it is trusted with the commonest only.
 func (s *session) suitsArrow(group int, leaf *pqarrow.SchemaField) bool {
-	chunk, err := s.reader.ParquetReader().MetaData().RowGroup(group).ColumnChunk(leaf.ColIndex)
+	chunk, err := s.meta.RowGroup(group).ColumnChunk(leaf.ColIndex)
 	if err != nil {
 		return false
 	}
 	_, err = compress.GetCodec(chunk.Compression())
 	e := parquet.Encodings
 	known := []parquet.Encoding{e.Plain, e.PlainDict, e.RLEDict, e.RLE, e.BitPacked}
-	return err == nil && !slices.ContainsFunc(chunk.Encodings(), func(used parquet.Encoding) bool {
-		return !slices.Contains(known, used)
-	}) &&
+	isUnknown := func(used parquet.Encoding) bool { return !slices.Contains(known, used) }
+	return err == nil && !slices.ContainsFunc(chunk.Encodings(), isUnknown) &&
 		chunk.Type() != parquet.Types.Int96 && leaf.Field.Type.ID() != arrow.DECIMAL256 &&
-		!isUUID(s.reader.ParquetReader().MetaData().Schema.Column(leaf.ColIndex))
+		!isUUID(s.meta.Schema.Column(leaf.ColIndex))
 }

@@ -36,7 +36,7 @@ func (p *Parquet) findInt96(s *session) error {
 }
 
 func (s *session) hasFarTimes(column int) (far bool, _ error) {
-	meta := s.reader.ParquetReader().MetaData()
+	meta := s.meta
 	for leaf := range meta.Schema.NumColumns() {
 		inColumn := meta.Schema.ColumnRoot(leaf) == meta.Schema.Root().Field(column)
 		if !inColumn || meta.Schema.Column(leaf).PhysicalType() != parquet.Types.Int96 {

@@ -45,7 +45,7 @@ func detachSchema(meta *metadata.FileMetaData) (stored *arrow.Schema) {
 }
 
 // usualWidths rewrites, in a schema or a field, the numbers whose widths Arrow v15 refuses or does not expect.
-// Parquet has its own word for a width, and one such column would cost the others their zones and durations.
+// Parquet stores the width itself. If Arrow refused the schema, the other columns would lose their zones and durations.
 func (t table) usualWidths(children int) {
 	for _, place := range t.vector(children, 4) {
 		field := t.at(place)
@@ -81,7 +81,7 @@ func (s *session) fieldType(field *pqarrow.SchemaField, origin arrow.DataType, i
 			return s.fieldType(&field.Children[i], inner, int96)
 		})
 	}
-	leaf, t := s.reader.ParquetReader().MetaData().Schema.Column(field.ColIndex), field.Field.Type
+	leaf, t := s.meta.Schema.Column(field.ColIndex), field.Field.Type
 	switch logical := leaf.LogicalType().(type) {
 	case schema.JSONLogicalType, schema.EnumLogicalType, schema.UUIDLogicalType:
 		return arrow.BinaryTypes.String, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/fovea-dag/fovea/internal/nfc"
+	"github.com/fovea-dag/fovea/schemas/internal/arrays"
 )
 
 // CSV is a file of delimited text whose columns have been typed.
@@ -149,8 +150,8 @@ func (f *CSV) scan(visit func(cells []string, line int) error) error {
 func startLine(r *csv.Reader, err error, above int) (int, error) {
 	if quoting, ok := errors.AsType[*csv.ParseError](err); ok {
 		line := above + quoting.StartLine
-		return line, fmt.Errorf(
-			`line %d has a quotation mark that is unclosed or out of place; put the whole cell in quotes, and double those inside it: "5"" disk"`, line)
+		return line, fmt.Errorf("line %d has a quotation mark that is unclosed or out of place; "+
+			`put the whole cell in quotes, and double those inside it: "5"" disk"`, line)
 	} else if err != nil {
 		return 0, err
 	}
@@ -172,9 +173,7 @@ func (f *CSV) tidy(cells []string, line int) ([]string, error) {
 		}
 		cells[i] = unescape(cell)
 	}
-	if len(cells) > 1 && f.in.HeaderLine == 0 && slices.Equal(cells, f.names) && slices.ContainsFunc(cells, func(cell string) bool {
-		return !isNumber(cell)
-	}) {
+	if len(cells) > 1 && f.in.HeaderLine == 0 && slices.Equal(cells, f.names) && !every(cells, isNumber) {
 		return nil, fmt.Errorf("line %d repeats the header; delete it, or give the parts as separate files", line)
 	}
 	return cells, nil
@@ -199,7 +198,7 @@ func (f *CSV) Rows() int { return f.rows }
 func (f *CSV) Schema() *arrow.Schema {
 	var fields []arrow.Field
 	for _, g := range f.columns() {
-		fields = append(fields, arrow.Field{Name: g.name, Type: g.dataType(), Nullable: true})
+		fields = append(fields, arrays.Field(g.name, g.dataType()))
 	}
 	return arrow.NewSchema(fields, nil)
 }

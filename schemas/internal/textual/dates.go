@@ -1,7 +1,6 @@
 package textual
 
 import (
-	"slices"
 	"strings"
 	"time"
 )
@@ -20,8 +19,9 @@ var orderedDates = map[string][]string{
 
 var (
 	localClocks = []string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM"}
-	zonedClocks = []string{"15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07",
-		"15:04Z07:00", "15:04:05 Z07:00", "15:04:05 Z0700", "15:04:05 UTC"}
+	zonedClocks = []string{
+		"15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04Z07:00", "15:04:05 Z07:00", "15:04:05 Z0700", "15:04:05 UTC",
+	}
 )
 
 // readTime reads a date, which a time of day may follow.
@@ -58,12 +58,10 @@ func readTime(cell, order string) scalar {
 
 func parseAny(text string, layouts ...[]string) (t time.Time, ok bool) {
 	for _, group := range layouts {
-		if slices.ContainsFunc(group, func(layout string) bool {
-			var err error
-			t, err = time.Parse(layout, text)
-			return err == nil
-		}) {
-			return t, true
+		for _, layout := range group {
+			if parsed, err := time.Parse(layout, text); err == nil {
+				return parsed, true
+			}
 		}
 	}
 	return t, false

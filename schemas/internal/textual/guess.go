@@ -154,7 +154,7 @@ func isNumber(cell string) bool {
 	return readNumber(cell, '.', false).kind != text || readNumber(cell, ',', false).kind != text
 }
 
-// settle leaves each column one reading. Where its own cells allow several, the
+// settle picks one reading for each column. Where its own cells allow several, the
 // file's other columns decide, and for numbers the separator; else it is an error.
 func settle(guesses []*guess, separator rune) error {
 	shown := map[string]bool{}

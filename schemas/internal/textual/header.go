@@ -19,7 +19,7 @@ func (in Input) findHeader(rows []row) (row, error) {
 	case len(rows) == 0:
 		return row{}, errors.New("the file is empty, and a table needs at least a header")
 	}
-	width, _ := commonest(rows, func(r row) int { return len(r.cells) })
+	width, _ := commonest(rows, row.filled)
 	if widest, _ := commonest(rows, func(r row) int { return r.width }); widest > 1 {
 		width = max(width, 2)
 	}
@@ -75,9 +75,8 @@ func (r row) couldBeTitleOf(rows []row) bool {
 		marked := func(marks string) bool {
 			return strings.ContainsAny(cell, marks) && i < len(rest[0].cells) && strings.ContainsAny(rest[0].cells[i], marks)
 		}
-		if marked("./") || marked("0123456789") || slices.ContainsFunc(rest, func(r row) bool {
-			return i < len(r.cells) && r.cells[i] == cell
-		}) {
+		repeats := func(r row) bool { return i < len(r.cells) && r.cells[i] == cell }
+		if marked("./") || marked("0123456789") || slices.ContainsFunc(rest, repeats) {
 			return false
 		}
 	}
@@ -101,7 +100,7 @@ func continuesHeader(rows []row) bool {
 
 // isComment leaves out a header whose first name is # or #id.
 func (r row) isComment(width int) bool {
-	return strings.HasPrefix(r.cells[0], "# ") || strings.HasPrefix(r.cells[0], "#") && len(r.cells) != width
+	return strings.HasPrefix(r.cells[0], "# ") || r.startsWithHash() && len(r.cells) != width
 }
 
 // isValue reports a time, or a number however it is padded: 007 is data, though its column will be text.

@@ -26,6 +26,10 @@ type row struct {
 	afterBlank bool
 }
 
+func (r row) filled() int { return len(r.cells) }
+
+func (r row) startsWithHash() bool { return strings.HasPrefix(r.cells[0], "#") }
+
 const (
 	sampleLines = 100
 	sampleBytes = 4 << 20
@@ -49,8 +53,8 @@ func (in Input) findLayout() (l layout, err error) {
 		return l, err
 	}
 	top := sample.String()
-	if first, _, _ := strings.Cut(top, "\n"); strings.Contains(strings.TrimRight(first, "\r"), "\r") &&
-		strings.Count(top, "\r") > 2*strings.Count(top, "\n") {
+	first, _, _ := strings.Cut(top, "\n")
+	if strings.Contains(strings.TrimRight(first, "\r"), "\r") && strings.Count(top, "\r") > 2*strings.Count(top, "\n") {
 		l.oldMac, top = true, strings.ReplaceAll(top, "\r", "\n")
 	}
 	if strings.ContainsRune(top, 0) {

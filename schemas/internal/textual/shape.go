@@ -5,6 +5,8 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
+
+	"github.com/fovea-dag/fovea/schemas/internal/arrays"
 )
 
 // A shape is the type that holds every JSON value seen so far. Where they conflict, it is text.
@@ -60,7 +62,7 @@ func (s *shape) dataType() arrow.DataType {
 func (s *shape) fields() []arrow.Field {
 	fields := make([]arrow.Field, len(s.keys))
 	for i, key := range s.keys {
-		fields[i] = arrow.Field{Name: key, Type: s.parts[i].dataType(), Nullable: true}
+		fields[i] = arrays.Field(key, s.parts[i].dataType())
 	}
 	return fields
 }

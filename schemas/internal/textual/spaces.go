@@ -10,23 +10,22 @@ import (
 // spaces set its cells apart, and nil if it is one column.
 func (in Input) spacedRows(top string) ([]row, error) {
 	rows := in.split(top, ' ')
-	// as R's write.table has it
+	// R's write.table quotes every name in the header.
 	if len(rows) > 1 && len(rows[0].cells) > 1 && strings.HasPrefix(top, `"`+strings.Join(rows[0].cells, `" "`)+`"`) {
 		if len(rows[1].cells) == len(rows[0].cells)+1 {
 			rows[0].cells = slices.Insert(rows[0].cells, 0, "")
 		}
 		return rows, nil
 	}
-	isRemark := func(r row) bool { return strings.HasPrefix(r.cells[0], "#") }
-	at := slices.IndexFunc(rows, func(r row) bool { return r.hasValues() && !isRemark(r) })
+	at := slices.IndexFunc(rows, func(r row) bool { return r.hasValues() && !r.startsWithHash() })
 	if len(in.Names) > 1 {
 		return uncomment(rows), nil
 	} else if at < 0 || len(in.Names) == 1 {
 		return nil, nil
 	}
-	width, _ := commonest(rows[at:], func(r row) int { return len(r.cells) })
+	width, _ := commonest(rows[at:], row.filled)
 	body := slices.DeleteFunc(slices.Clone(rows[at:]), func(r row) bool { return len(r.cells) != width })
-	above := slices.DeleteFunc(slices.Clone(rows[:at]), isRemark)
+	above := slices.DeleteFunc(slices.Clone(rows[:at]), row.startsWithHash)
 	named := width
 	if len(above) > 0 {
 		named = len(above[len(above)-1].cells)
@@ -56,11 +55,12 @@ func (in Input) spacedRows(top string) ([]row, error) {
 
 // uncomment drops the comments at the top, except the "# x y" that numpy writes as a header.
 func uncomment(rows []row) []row {
-	at := slices.IndexFunc(rows, func(r row) bool { return !strings.HasPrefix(r.cells[0], "#") })
+	at := slices.IndexFunc(rows, func(r row) bool { return !r.startsWithHash() })
 	if at < 1 {
 		return rows
 	}
-	if last := &rows[at-1]; rows[at].hasValues() && last.cells[0] == "#" && len(last.cells) == len(rows[at].cells)+1 {
+	last := &rows[at-1]
+	if rows[at].hasValues() && last.cells[0] == "#" && len(last.cells) == len(rows[at].cells)+1 {
 		last.cells, at = last.cells[1:], at-1
 	} else if rows[at].hasValues() && len(last.cells) == len(rows[at].cells) && last.cells[0] != "#" {
 		at-- // its first name is such as #id

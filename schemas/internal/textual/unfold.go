@@ -8,16 +8,15 @@ import (
 
 // unfold gives the rows of a file that is one object.
 func (f *JSON) unfold(v value) []value {
-	data := v.get("data")
+	data, columns := v.get("data"), v.get("columns")
+	fitsColumns := func(row value) bool { return len(row.items) == len(columns.items) }
 	switch {
 	case v.get("metric").kind == text && slices.Contains(v.keys, "value"):
 		return []value{v}
 	case data.kind == list && v.get("schema").kind == object: // pandas, orient="table"
 		return data.items
-	case data.kind == list && len(v.keys) <= 3 && v.get("columns").kind == list && every(data.items, func(row value) bool {
-		return len(row.items) == len(v.get("columns").items)
-	}):
-		return splitRows(v.get("columns"), data) // pandas, orient="split"
+	case data.kind == list && len(v.keys) <= 3 && columns.kind == list && every(data.items, fitsColumns):
+		return splitRows(columns, data) // pandas, orient="split"
 	case len(v.keys) == 1 && v.items[0].kind == list && every(v.items[0].items, func(row value) bool { return row.kind == object }):
 		return v.items[0].items
 	case isColumns(v):

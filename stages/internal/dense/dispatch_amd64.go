@@ -13,7 +13,7 @@ func accelerated() (found []kernels) {
 }
 
 // byFours hands the assembly four rows at a time, repeating the last row to make up the number.
-func byFours(wide bool) func(c Matrix, a []float64, rowStep, depthStep int, b Matrix) {
+func byFours(wide bool) productKernel {
 	return func(c Matrix, a []float64, rowStep, depthStep int, b Matrix) {
 		var to, from [4]*float64
 		for first := 0; first < c.Rows; first += len(to) {

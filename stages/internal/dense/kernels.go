@@ -6,11 +6,13 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
+type productKernel func(c Matrix, a []float64, rowStep, depthStep int, b Matrix)
+
 // kernels is one implementation. The slices are not empty, and their lengths are multiples of lanes.
 type kernels struct {
 	name string
 	// product sets c[i][j] to the sum over k of a[i·rowStep + k·depthStep]·b[k][j].
-	product   func(c Matrix, a []float64, rowStep, depthStep int, b Matrix)
+	product   productKernel
 	tanh      func(values []float64)
 	tanhSlope func(deltas, outputs []float64)
 	softmax   func(values []float64, stride int)

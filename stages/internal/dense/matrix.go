@@ -2,7 +2,7 @@
 // No sum runs along a row, so a vector's lanes never meet, and SIMD of any width repeats the portable order.
 package dense
 
-import "slices"
+import "github.com/fovea-dag/fovea/stages/internal/xslices"
 
 // lanes is the width of the widest vector, to which rows are padded.
 const lanes = 8
@@ -34,11 +34,7 @@ func (m Matrix) Row(i int) []float64 { return m.data[i*m.stride:][:m.Cols] }
 
 // Column returns a copy.
 func (m Matrix) Column(j int) []float64 {
-	column := make([]float64, m.Rows)
-	for i := range column {
-		column[i] = m.data[i*m.stride+j]
-	}
-	return column
+	return xslices.Generate(m.Rows, func(i int) float64 { return m.data[i*m.stride+j] })
 }
 
 // Slice shares the rows from up to, but not including, to.
@@ -48,7 +44,7 @@ func (m Matrix) Slice(from, to int) Matrix {
 
 // Flat returns a copy of the rows, one after another.
 func (m Matrix) Flat() []float64 {
-	flat := slices.Grow([]float64(nil), m.Rows*m.Cols)
+	flat := make([]float64, 0, m.Rows*m.Cols)
 	for i := range m.Rows {
 		flat = append(flat, m.Row(i)...)
 	}

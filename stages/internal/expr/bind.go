@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // Type is known before any row is seen, so that every batch gives the same columns.
@@ -56,18 +58,13 @@ func (e *Expr) Bind(scope Scope) (Bound, error) {
 	case e.call == "index":
 		return Bound{Int, func(row int) Value { return Value{Int: scope.First + row} }}, nil
 	}
-	args := make([]Bound, len(e.args))
-	types := make([]string, len(e.args))
-	for i, arg := range e.args {
-		var err error
-		args[i], err = arg.Bind(scope)
-		if err != nil {
-			return Bound{}, err
-		}
-		types[i] = string(args[i].Type)
+	args, err := xslices.TryMap(e.args, func(arg *Expr) (Bound, error) { return arg.Bind(scope) })
+	if err != nil {
+		return Bound{}, err
 	}
 	bound, ok := apply(e.call, args)
 	if !ok {
+		types := xslices.Map(args, func(arg Bound) string { return string(arg.Type) })
 		return bound, fmt.Errorf("%s cannot take %s; text(x), int(x) and float(x) convert", e.call, strings.Join(types, " and "))
 	}
 	return bound, nil

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -64,8 +65,10 @@ var forms = sync.OnceValue(func() map[string][]form {
 			ofFloats(func(x, y float64) float64 { return x + y }),
 			binary(Text, Text, Text, func(a, b Value) Value { return Value{Text: a.Text + b.Text} }),
 		},
-		"-": {ofInts(func(a, b int) Value { return unless((a-b < a) != (b > 0), a-b) }),
-			ofFloats(func(x, y float64) float64 { return x - y })},
+		"-": {
+			ofInts(func(a, b int) Value { return unless((a-b < a) != (b > 0), a-b) }),
+			ofFloats(func(x, y float64) float64 { return x - y }),
+		},
 		"*":   {ofInts(times), ofFloats(func(x, y float64) float64 { return x * y })},
 		"/":   {ofFloats(func(x, y float64) float64 { return x / y })},
 		"//":  {ofInts(quotient), ofFloats(func(x, y float64) float64 { return math.Round((x - modulo(x, y)) / y) })},
@@ -89,8 +92,11 @@ var forms = sync.OnceValue(func() map[string][]form {
 
 		"int": append(rounding(math.Trunc),
 			unary(Bool, Int, func(a Value) Value { return Value{Int: bit(a.Bool)} }), unary(Text, Int, parseInt)),
-		"float": {same(Float), unary(Bool, Float, func(a Value) Value { return Value{Float: float64(bit(a.Bool))} }),
-			unary(Text, Float, parseFloat)},
+		"float": {
+			same(Float),
+			unary(Bool, Float, func(a Value) Value { return Value{Float: float64(bit(a.Bool))} }),
+			unary(Text, Float, parseFloat),
+		},
 		"text": {
 			same(Text),
 			unary(Int, Text, func(a Value) Value { return Value{Text: strconv.Itoa(a.Int)} }),
@@ -123,10 +129,8 @@ func checkCall(name string, given int) error {
 	counts, known := takes[name]
 	if !known {
 		names := slices.Sorted(maps.Keys(takes))
-		if hint := suggest.Hint(name, names); hint != "" {
-			return fmt.Errorf("there is no function %q%s", name, hint)
-		}
-		return fmt.Errorf("there is no function %q; choose from %s", name, strings.Join(names, ", "))
+		hint := cmp.Or(suggest.Hint(name, names), "; choose from "+strings.Join(names, ", "))
+		return fmt.Errorf("there is no function %q%s", name, hint)
 	}
 	if !slices.Contains(counts, given) {
 		return fmt.Errorf("the number of arguments of %s is %d, not %d", name, slices.Max(counts), given)
@@ -176,13 +180,7 @@ func power(x, y float64) float64 {
 	case y < 0:
 		return 1 / power(x, -y)
 	}
-	result := 1.0
-	for n := int(y); n > 0; n, x = n/2, x*x {
-		if n%2 == 1 {
-			result *= x
-		}
-	}
-	return result
+	return num.Power(x, int(y))
 }
 
 func whole(x float64) Value {
@@ -233,7 +231,7 @@ func element(vector, index Value) Value {
 
 func part(v []Value) Value {
 	text, separator := v[0].Text, v[1].Text
-	// A mark such as / or _ has one spelling, and a part of a path is of most use in the bytes that the disk has.
+	// Splitting at a mark such as / or _ needs no normalising, and so keeps a path's parts in the bytes that the disk has.
 	if len(separator) != 1 || unicode.IsLetter(rune(separator[0])) {
 		text, separator = nfc.Of(text), nfc.Of(separator)
 	}

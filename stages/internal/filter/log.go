@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // A Kernel is a square filter, as a sum of separable terms: h(y, x) = Σ down(y)·across(x).
@@ -49,11 +50,7 @@ func (k Kernel) Tiles(pixels []float64, width, stride int) []float64 {
 func (k Kernel) Pool(pixels []float64, width, rows, columns int) []float64 {
 	along := func(length, cells int) func([]float64) []field {
 		return func(taps []float64) []field {
-			fields := make([]field, cells)
-			for cell := range fields {
-				fields[cell] = pooled(taps, length, cell, cells)
-			}
-			return fields
+			return xslices.Generate(cells, func(cell int) field { return pooled(taps, length, cell, cells) })
 		}
 	}
 	return k.respond(pixels, width, along(len(pixels)/width, rows), along(width, columns))

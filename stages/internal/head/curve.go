@@ -2,6 +2,7 @@ package head
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/interp"
 	"gonum.org/v1/gonum/spatial/r3"
@@ -12,8 +13,8 @@ func vec(x, y, z float64) r3.Vec { return r3.Vec{X: x, Y: y, Z: z} }
 // curve passes smoothly through x0, y0, x1, y1, ... without overshooting, and is level beyond its ends.
 func curve(points ...float64) func(float64) float64 {
 	var xs, ys []float64
-	for i := 0; i < len(points); i += 2 {
-		xs, ys = append(xs, points[i]), append(ys, points[i+1])
+	for point := range slices.Chunk(points, 2) {
+		xs, ys = append(xs, point[0]), append(ys, point[1])
 	}
 	var spline interp.FritschButland
 	_ = spline.Fit(xs, ys) // never fails

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fovea-dag/fovea/stages/internal/mesh"
 	"github.com/fovea-dag/fovea/stages/internal/render"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // A Model makes heads that all have the same vertices and triangles. It holds
@@ -96,10 +97,7 @@ func (m *Model) addSkin(detail float64) {
 	rows := slices.Concat(spaced(lowestRow, mouthY-slit, rowGap, detail),
 		spaced(mouthY+slit, -slit, rowGap, detail), spaced(slit, crownRow, rowGap, detail))
 	columns := spaced(0, 180, columnGap, detail)
-	meridians := make([]meridian, len(columns))
-	for c, degrees := range columns {
-		meridians[c] = newMeridian(degrees)
-	}
+	meridians := xslices.Map(columns, newMeridian)
 	for r, row := range rows {
 		for c, degrees := range columns {
 			p := meridians[c].at(row)

@@ -1,7 +1,11 @@
 // Package layout measures how points lie relative to one another.
 package layout
 
-import "math"
+import (
+	"math"
+
+	"github.com/fovea-dag/fovea/stages/internal/num"
+)
 
 // SquaredDistance is Euclidean.
 func SquaredDistance(a, b []float64) (sum float64) {
@@ -13,9 +17,8 @@ func SquaredDistance(a, b []float64) (sum float64) {
 
 // Distances returns the square table of Euclidean distances.
 func Distances(points [][]float64) [][]float64 {
-	table := make([][]float64, len(points))
+	table := num.Zeros(len(points), len(points))
 	for i, point := range points {
-		table[i] = make([]float64, len(points))
 		for j := range i {
 			table[i][j] = math.Sqrt(SquaredDistance(point, points[j]))
 			table[j][i] = table[i][j]

@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // Separation is the mean distance between classes over the mean distance within them.
@@ -46,10 +49,7 @@ func centredRanks(values []float64) []float64 {
 }
 
 func argsort(values []float64) []int {
-	order := make([]int, len(values))
-	for i := range order {
-		order[i] = i
-	}
+	order := xslices.Indices(len(values))
 	slices.SortFunc(order, func(i, j int) int { return cmp.Or(cmp.Compare(values[i], values[j]), i-j) })
 	return order
 }
@@ -68,10 +68,7 @@ func Steps(values []float64) []int {
 func NeighbourRecall(table [][]float64, classes []int, places [][]float64) float64 {
 	steps := make([][]float64, len(places))
 	for axis := range places[0] {
-		along := make([]float64, len(places))
-		for c, place := range places {
-			along[c] = place[axis]
-		}
+		along := xslices.Map(places, func(place []float64) float64 { return place[axis] })
 		for c, step := range Steps(along) {
 			steps[c] = append(steps[c], float64(step))
 		}
@@ -95,10 +92,7 @@ func NeighbourRecall(table [][]float64, classes []int, places [][]float64) float
 }
 
 func betweenClasses(table [][]float64, classes []int, count int) [][]float64 {
-	sizes, means := make([]float64, count), make([][]float64, count)
-	for c := range means {
-		means[c] = make([]float64, count)
-	}
+	sizes, means := make([]float64, count), num.Zeros(count, count)
 	for _, c := range classes {
 		sizes[c]++
 	}

@@ -26,9 +26,8 @@ func Classical(table [][]float64, dimensions int) ([][]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	points := make([][]float64, n)
+	points := num.Zeros(n, dimensions)
 	for i := range points {
-		points[i] = make([]float64, dimensions)
 		for k := range min(dimensions, n) {
 			points[i][k] = vectors.At(k, i) * math.Sqrt(max(values[k], 0))
 		}

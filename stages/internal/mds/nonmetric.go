@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 type pair struct{ i, j int32 }
@@ -56,7 +58,7 @@ func (r *Ranking) Improve(ctx context.Context, start [][]float64, iterations int
 		}
 		stress := math.Sqrt(misfit / floats.Dot(distances, distances))
 		if last-stress < 1e-7 || math.IsNaN(stress) || iteration == iterations {
-			return slices.Collect(slices.Chunk(points, dimensions)), stress, nil
+			return xslices.Rows(points, dimensions), stress, nil
 		}
 		last = stress
 		// The Guttman transform, towards d̂ scaled to a mean square of 1 so that the points cannot shrink away.

@@ -1,7 +1,6 @@
 package mds
 
 import (
-	"errors"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -23,7 +22,7 @@ func Procrustes(target, points [][]float64) (fitted [][]float64, disparity float
 	var svd mat.SVD
 	cross.Mul(b.T(), a)
 	if math.IsInf(sumOfSquares(a)+sumOfSquares(b), 0) || !num.Finite(cross.RawMatrix().Data) || !svd.Factorize(&cross, mat.SVDThin) {
-		return nil, 0, errors.New("the values are too large to square; scale them down")
+		return nil, 0, num.ErrOverflow
 	}
 	svd.UTo(&u)
 	svd.VTo(&v)

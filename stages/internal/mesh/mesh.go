@@ -2,6 +2,7 @@
 package mesh
 
 import (
+	"encoding/binary"
 	"math"
 
 	"gonum.org/v1/gonum/spatial/r3"
@@ -15,6 +16,14 @@ type Mesh struct {
 	Colours []byte
 	// Landmarks are indices of vertices.
 	Landmarks []int
+}
+
+// AppendVertex adds x, y and z as little-endian float32, which is how tables and PLY files store them.
+func AppendVertex(out []byte, v r3.Vec) []byte {
+	for _, coordinate := range [...]float64{v.X, v.Y, v.Z} {
+		out = binary.LittleEndian.AppendUint32(out, math.Float32bits(float32(coordinate)))
+	}
+	return out
 }
 
 // Normals gives each vertex the area-weighted mean of its triangles' normals, or zero if it has none.

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/fovea-dag/fovea/stages/internal/pca"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // A Space holds the principal components of the coordinates of meshes in correspondence.
@@ -76,9 +77,6 @@ func (s *Space) At(place []float64, blend bool) *Mesh {
 			colours[c] += weight * float64(m.Colours[c])
 		}
 	}
-	out.Colours = make([]byte, len(colours))
-	for c, v := range colours {
-		out.Colours[c] = byte(min(max(v, 0), 255) + 0.5)
-	}
+	out.Colours = xslices.Map(colours, func(v float64) byte { return byte(min(max(v, 0), 255) + 0.5) })
 	return out
 }

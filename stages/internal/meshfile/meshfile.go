@@ -50,9 +50,7 @@ func (l *lines) next() bool {
 			end++
 		}
 		l.rest, l.number = l.rest[min(end+1, len(l.rest)):], l.number+1
-		for field := range strings.FieldsSeq(line) {
-			l.fields = append(l.fields, field)
-		}
+		l.fields = slices.AppendSeq(l.fields, strings.FieldsSeq(line))
 	}
 	return len(l.fields) > 0
 }

@@ -8,8 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/stages/internal/mesh"
 )
 
@@ -67,9 +66,9 @@ func (r *objReader) statement(keyword string, args []string, line int) error {
 		return r.addFace(args, line)
 	case "o", "g", "usemtl":
 		delete(r.hiddenBy, keyword)
-		whole := norm.NFC.String(strings.Join(args, " "))
+		whole := nfc.Of(strings.Join(args, " "))
 		for _, name := range r.hide {
-			typed := norm.NFC.String(name)
+			typed := nfc.Of(name)
 			if typed == whole || keyword == "g" && slices.Contains(strings.Fields(whole), typed) {
 				r.hiddenBy[keyword], r.hid[name] = true, true
 			}

@@ -88,8 +88,9 @@ func (r *plyReader) keeper(e *element) (func() error, error) {
 		if min(x, y, z) < 0 {
 			return nil, errors.New("its vertices lack one of the properties x, y and z")
 		}
-		red, green, blue := e.find(false, "red", "diffuse_red"),
-			e.find(false, "green", "diffuse_green"), e.find(false, "blue", "diffuse_blue")
+		red := e.find(false, "red", "diffuse_red")
+		green := e.find(false, "green", "diffuse_green")
+		blue := e.find(false, "blue", "diffuse_blue")
 		return func() error {
 			if min(red, green, blue) >= 0 {
 				r.colours = append(r.colours, r.record[red][0], r.record[green][0], r.record[blue][0])
@@ -203,9 +204,7 @@ func EncodePLY(m *mesh.Mesh) []byte {
 	}
 	file = fmt.Appendf(file, "element face %d\nproperty list uchar int vertex_indices\nend_header\n", len(m.Triangles))
 	for i, v := range m.Vertices {
-		for _, coordinate := range [...]float64{v.X, v.Y, v.Z} {
-			file = binary.LittleEndian.AppendUint32(file, math.Float32bits(float32(coordinate)))
-		}
+		file = mesh.AppendVertex(file, v)
 		if len(m.Colours) > 0 {
 			file = append(file, m.Colours[3*i:3*i+3]...)
 		}

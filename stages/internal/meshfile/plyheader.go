@@ -22,6 +22,10 @@ var scalars = map[string]scalar{
 	"float": {4, true, true}, "float32": {4, true, true}, "double": {8, true, true}, "float64": {8, true, true},
 }
 
+var byteOrders = map[string]binary.ByteOrder{
+	"ascii": nil, "binary_little_endian": binary.LittleEndian, "binary_big_endian": binary.BigEndian,
+}
+
 type property struct {
 	name   string
 	length scalar // zero unless it is a list
@@ -64,15 +68,11 @@ func (h *plyHeader) declare(f []string) error {
 	switch {
 	case f[0] == "comment" || f[0] == "obj_info":
 	case f[0] == "format" && len(f) > 1:
-		var known bool
-		h.order, known = map[string]binary.ByteOrder{
-			"ascii":                nil,
-			"binary_little_endian": binary.LittleEndian,
-			"binary_big_endian":    binary.BigEndian,
-		}[f[1]]
+		order, known := byteOrders[f[1]]
 		if !known {
 			return fmt.Errorf("the format %.40q is not ascii, binary_little_endian or binary_big_endian", f[1])
 		}
+		h.order = order
 	case f[0] == "element" && len(f) == 3:
 		count, err := strconv.ParseUint(f[2], 10, 31)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fovea-dag/fovea/stages/internal/dense"
 	"github.com/fovea-dag/fovea/stages/internal/pca"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // Labels gives each row a class from 0 to Count-1, and weighs this set's loss against the others'.
@@ -88,10 +89,7 @@ func Autoencode(rows [][]float64) (*Task, error) {
 			return nil, err
 		}
 		if len(axes.Axes) > 0 {
-			t.axes, targets = axes, make([][]float64, len(rows))
-			for i, row := range rows {
-				targets[i] = axes.Project(row)
-			}
+			t.axes, targets = axes, xslices.Map(rows, axes.Project)
 		}
 	}
 	t.add(dense.FromRows(targets).Transposed(), 1, false)

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // ErrSingular means that a covariance has no inverse.
@@ -100,9 +101,5 @@ func orthonormal(a, spare *mat.Dense) *mat.Dense {
 }
 
 func noise(random *num.Rand, rows, columns int, sd float64) *mat.Dense {
-	a := mat.NewDense(rows, columns, nil)
-	for i := range entries(a) {
-		entries(a)[i] = sd * random.Normal()
-	}
-	return a
+	return mat.NewDense(rows, columns, xslices.Generate(rows*columns, func(int) float64 { return sd * random.Normal() }))
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/fovea-dag/fovea/stages/internal/num"
 	"github.com/fovea-dag/fovea/stages/internal/pca"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // A Model has D features, φ hidden coordinates and ψ factors.
@@ -67,11 +68,9 @@ func (m *Model) Factors(c int) (Factors, error) {
 		return nil, err
 	}
 	var factors Factors
-	for j, effect := range slices.Collect(slices.Chunk(entries(mul(rotation, w.T())), height(w))) {
+	for j, effect := range xslices.Rows(entries(mul(rotation, w.T())), height(w)) {
 		if values[j] > 1e-12*values[0] {
-			if -floats.Min(effect) > floats.Max(effect) {
-				floats.Scale(-1, effect)
-			}
+			pca.Orient(effect)
 			factors = append(factors, effect)
 		}
 	}

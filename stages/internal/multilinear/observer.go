@@ -6,17 +6,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // Seen lists the features of x that are not NaN.
-func Seen(x []float64) (seen []int) {
-	for d, v := range x {
-		if !math.IsNaN(v) {
-			seen = append(seen, d)
-		}
-	}
-	return seen
-}
+func Seen(x []float64) []int { return xslices.Where(x, func(v float64) bool { return !math.IsNaN(v) }) }
 
 // An Observer draws conclusions from one set of features, a. With P the rows a of W,
 //
@@ -58,10 +53,7 @@ func (m *Model) Observe(seen []int, ridge float64) (*Observer, error) {
 // Expect returns the expected vector, without its noise, if x is of class c, and log p(c, x_a).
 func (o *Observer) Expect(c int, x []float64) (expected []float64, logJoint float64) {
 	class := o.classes[c]
-	deviation := make([]float64, len(o.Seen))
-	for i, d := range o.Seen {
-		deviation[i] = x[d] - class.Mean[d]
-	}
+	deviation := xslices.Map(o.Seen, func(d int) float64 { return x[d] - class.Mean[d] })
 	weighted := apply(deviation, class.precision)
 	expected = apply(weighted, class.gain)
 	floats.Add(expected, class.Mean)

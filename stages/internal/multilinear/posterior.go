@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // A view is the rows that were seen at the same features.
@@ -15,26 +17,10 @@ type view struct {
 	x      *mat.Dense
 }
 
-func viewsOf(x *mat.Dense) (views []*view) {
-	bySeen := map[string]*view{}
-	for i := range height(x) {
-		var unseen []int
-		for d, value := range x.RawRowView(i) {
-			if math.IsNaN(value) {
-				unseen = append(unseen, d)
-			}
-		}
-		key := fmt.Sprint(unseen)
-		if bySeen[key] == nil {
-			bySeen[key] = &view{unseen: unseen}
-			views = append(views, bySeen[key])
-		}
-		bySeen[key].rows = append(bySeen[key].rows, i)
-	}
-	for _, v := range views {
-		v.x = pick(x, v.rows)
-	}
-	return views
+func viewsOf(x *mat.Dense) []*view {
+	unseen := func(row int) []int { return xslices.Where(x.RawRowView(row), math.IsNaN) }
+	patterns := xslices.Generate(height(x), func(row int) string { return fmt.Sprint(unseen(row)) })
+	return xslices.Map(xslices.Groups(patterns), func(rows []int) *view { return &view{rows, unseen(rows[0]), pick(x, rows)} })
 }
 
 // A posterior is what a view's rows say of their factors, were they of one class.
@@ -90,11 +76,7 @@ func (m *Model) posteriors(c int, views []*view) ([]*posterior, error) {
 }
 
 func reciprocals(values []float64) []float64 {
-	out := make([]float64, len(values))
-	for i, v := range values {
-		out[i] = 1 / v
-	}
-	return out
+	return xslices.Map(values, func(v float64) float64 { return 1 / v })
 }
 
 // deviation is row i of e, with its unseen features set to what its factors lead one to expect.

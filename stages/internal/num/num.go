@@ -3,7 +3,15 @@
 // gonum's floats.Sum, and stat.Mean through it, on the address of the slice.
 package num
 
-import "math"
+import (
+	"errors"
+	"math"
+
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
+)
+
+// ErrOverflow is for finite values whose squares are not.
+var ErrOverflow = errors.New("the values are too large to square; scale them down")
 
 // Sum adds from left to right.
 func Sum(values []float64) float64 {
@@ -17,14 +25,33 @@ func Sum(values []float64) float64 {
 // Mean is NaN for no values.
 func Mean(values []float64) float64 { return Sum(values) / float64(len(values)) }
 
+// IsFinite reports that a value is neither NaN nor infinite.
+func IsFinite(v float64) bool { return v-v == 0 }
+
 // Finite reports that no value is NaN or infinite.
 func Finite(values []float64) bool {
 	for _, v := range values {
-		if v-v != 0 {
+		if !IsFinite(v) {
 			return false
 		}
 	}
 	return true
+}
+
+// Power is base to the n, by repeated squaring, for n of at least 0.
+func Power(base float64, n int) float64 {
+	result := 1.0
+	for ; n > 0; n, base = n>>1, base*base {
+		if n&1 == 1 {
+			result *= base
+		}
+	}
+	return result
+}
+
+// Zeros returns a table of zeros.
+func Zeros(rows, columns int) [][]float64 {
+	return xslices.Generate(rows, func(int) []float64 { return make([]float64, columns) })
 }
 
 // Exp is within an ulp or two of e^x. With x = k ln 2 + r and |r| ≤ ln 2 / 2, it is 2^k (1 + expm1(r)).

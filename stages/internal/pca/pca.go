@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fovea-dag/fovea/stages/internal/dense"
 	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // A Model is a mean and orthonormal axes, in order of falling variance.
@@ -61,7 +63,7 @@ func Fit(rows [][]float64, k int) (*Model, error) {
 				floats.AddScaled(axis, weight, x.Row(i))
 			}
 			floats.Scale(1/math.Sqrt(floats.Dot(axis, axis)), axis)
-			orient(axis)
+			Orient(axis)
 		}
 		m.Axes, m.Variances = append(m.Axes, axis), append(m.Variances, values[j]/float64(n-1))
 	}
@@ -85,7 +87,7 @@ func Eigen(symmetric *mat.Dense) ([]float64, *mat.Dense, error) {
 	entries := mat.DenseCopyOf(symmetric).RawMatrix().Data
 	var eigen mat.EigenSym
 	if !num.Finite(entries) || !eigen.Factorize(mat.NewSymDense(n, entries), true) {
-		return nil, nil, errors.New("the values are too large to square; scale them down")
+		return nil, nil, num.ErrOverflow
 	}
 	var columns mat.Dense
 	eigen.VectorsTo(&columns)
@@ -93,12 +95,13 @@ func Eigen(symmetric *mat.Dense) ([]float64, *mat.Dense, error) {
 	values, vectors := make([]float64, n), mat.NewDense(n, n, nil)
 	for j := range n {
 		values[j] = rising[n-1-j]
-		orient(mat.Col(vectors.RawRowView(j), n-1-j, &columns))
+		Orient(mat.Col(vectors.RawRowView(j), n-1-j, &columns))
 	}
 	return values, vectors, nil
 }
 
-func orient(axis []float64) {
+// Orient chooses an axis's sign, so that its entry of largest magnitude is positive.
+func Orient(axis []float64) {
 	if -floats.Min(axis) > floats.Max(axis) {
 		floats.Scale(-1, axis)
 	}
@@ -107,16 +110,12 @@ func orient(axis []float64) {
 // Project gives the coordinates of x - Mean along the axes.
 func (m *Model) Project(x []float64) []float64 {
 	centred := floats.SubTo(make([]float64, len(x)), x, m.Mean)
-	scores := make([]float64, len(m.Axes))
-	for j, axis := range m.Axes {
-		scores[j] = floats.Dot(axis, centred)
-	}
-	return scores
+	return xslices.Map(m.Axes, func(axis []float64) float64 { return floats.Dot(axis, centred) })
 }
 
 // Reconstruct gives Mean + Σ score·axis, over as many axes as there are scores.
 func (m *Model) Reconstruct(scores []float64) []float64 {
-	x := append([]float64(nil), m.Mean...)
+	x := slices.Clone(m.Mean)
 	for j, score := range scores {
 		floats.AddScaled(x, score, m.Axes[j])
 	}

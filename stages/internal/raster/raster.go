@@ -54,11 +54,7 @@ func Inspect(file io.ReaderAt) (Header, error) {
 // Decode reads the pixels as stored, without alpha. With grey, a colour image becomes 0.299 R + 0.587 G + 0.114 B.
 func Decode(file io.ReaderAt, grey bool) (Image, error) {
 	if isTIFF(file) {
-		decoded, err := decodeTIFF(file)
-		if err != nil {
-			return Image{}, err
-		}
-		return samples(decoded, grey), nil
+		return decodeTIFF(file, grey)
 	}
 	decoded, format, err := image.Decode(whole(file))
 	if err != nil {

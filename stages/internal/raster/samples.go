@@ -5,6 +5,8 @@ import (
 	"image"
 	"image/color"
 	"slices"
+
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 func samples(from image.Image, grey bool) Image {
@@ -59,10 +61,7 @@ func samples(from image.Image, grey bool) Image {
 func pixels(from image.Image) func(x, y int) (r, g, b uint32) {
 	switch from := from.(type) {
 	case *image.NRGBA:
-		return func(x, y int) (r, g, b uint32) {
-			c := from.NRGBAAt(x, y)
-			return uint32(c.R) * 0x101, uint32(c.G) * 0x101, uint32(c.B) * 0x101
-		}
+		return func(x, y int) (r, g, b uint32) { return widen(from.NRGBAAt(x, y)) }
 	case *image.NRGBA64:
 		return func(x, y int) (r, g, b uint32) {
 			c := from.NRGBA64At(x, y)
@@ -81,10 +80,14 @@ func pixels(from image.Image) func(x, y int) (r, g, b uint32) {
 	return func(x, y int) (r, g, b uint32) { return straight(from.At(x, y)) }
 }
 
+func widen(c color.NRGBA) (r, g, b uint32) {
+	return uint32(c.R) * 0x101, uint32(c.G) * 0x101, uint32(c.B) * 0x101
+}
+
 // straight gives a colour without its alpha multiplied in.
 func straight(c color.Color) (r, g, b uint32) {
 	if c, ok := c.(color.NRGBA); ok {
-		return uint32(c.R) * 0x101, uint32(c.G) * 0x101, uint32(c.B) * 0x101
+		return widen(c)
 	}
 	wide := color.NRGBA64Model.Convert(c).(color.NRGBA64)
 	return uint32(wide.R), uint32(wide.G), uint32(wide.B)
@@ -100,10 +103,7 @@ func (m Image) plane(pix []byte, stride int) Image {
 
 func (m Image) fromYCbCr(from *image.YCbCr) Image {
 	m.Bytes = make([]byte, 3*m.Height*m.Width)
-	chroma := make([]int, m.Width)
-	for x := range chroma {
-		chroma[x] = from.COffset(x, 0)
-	}
+	chroma := xslices.Generate(m.Width, func(x int) int { return from.COffset(x, 0) })
 	for y := range m.Height {
 		row, luma, start := m.Bytes[3*y*m.Width:], from.Y[y*from.YStride:], from.COffset(0, y)
 		for x, c := range chroma {

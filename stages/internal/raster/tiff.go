@@ -35,22 +35,22 @@ func inspectTIFF(file io.ReaderAt) (Header, error) {
 	return Header{Height: config.Height, Width: config.Width, Orientation: page.orientation()}, nil
 }
 
-func decodeTIFF(file io.ReaderAt) (image.Image, error) {
+func decodeTIFF(file io.ReaderAt, grey bool) (Image, error) {
 	page, err := onlyPage(file)
 	if err != nil {
-		return nil, err
+		return Image{}, err
 	}
 	decoded, err := tiff.Decode(tidy(page))
 	if err != nil {
-		return nil, unreadable("tiff", err)
+		return Image{}, unreadable("tiff", err)
 	}
 	// A fax's "white" runs are zero bits. The library paints them white even where the file says that zero is black.
-	if grey, ok := decoded.(*image.Gray); ok && page.isFax() && page.photometric() == blackIsZero {
-		for i, v := range grey.Pix {
-			grey.Pix[i] = ^v
+	if fax, ok := decoded.(*image.Gray); ok && page.isFax() && page.photometric() == blackIsZero {
+		for i, v := range fax.Pix {
+			fax.Pix[i] = ^v
 		}
 	}
-	return decoded, nil
+	return samples(decoded, grey), nil
 }
 
 var errStack = errors.New("it is a TIFF of several pages, or a stack; save each page as a file")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fovea-dag/fovea/stages/internal/layout"
 	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // A Network has a unit exp(-d²/2σ²) at each centre, and one more that is always 1.
@@ -33,15 +34,13 @@ func Fit(rows [][]float64, classes []int, count int, centres [][]float64, width,
 		targets.Set(i, classes[i], 1)
 	}
 	if math.IsInf(n.Sigma*n.Sigma, 0) || !num.Finite(design.RawMatrix().Data) {
-		return nil, errors.New("the values are too large to square; scale them down")
+		return nil, num.ErrOverflow
 	}
 	weights, err := solve(design, targets, ridge)
 	if err != nil {
 		return nil, err
 	}
-	for unit := range len(centres) + 1 {
-		n.Weights = append(n.Weights, weights.RawRowView(unit))
-	}
+	n.Weights = xslices.Generate(len(centres)+1, weights.RawRowView)
 	return n, nil
 }
 

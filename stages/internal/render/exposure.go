@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/fovea-dag/fovea/stages/internal/mesh"
+	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 // Exposure gives, for each vertex of an outward-wound mesh, the share of the
@@ -23,7 +24,7 @@ func Exposure(m *mesh.Mesh, sun r3.Vec) []float64 {
 		y := 1 - float64(k|1)/directions
 		sin, cos := math.Sincos(goldenAngle * float64(k/2))
 		from := r3.Vec{X: math.Sqrt(1-y*y) * sin * float64(1-k%2*2), Y: y, Z: math.Sqrt(1-y*y) * cos}
-		brightness := 0.05 + power((1+r3.Dot(from, sun))/2, 3)
+		brightness := 0.05 + num.Power((1+r3.Dot(from, sun))/2, 3)
 		camera.Axes = Facing(r3.Unit(r3.Cross(from, r3.Vec{Y: 1})), from)
 		z.rasterise(m, &camera)
 		for i, n := range normals {

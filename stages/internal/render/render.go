@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/fovea-dag/fovea/stages/internal/mesh"
+	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 // A Style shades a point of colour c and normal n as
@@ -86,7 +87,7 @@ func (s *shader) shade(f fragment) r3.Vec {
 	lit, gloss := s.Ambient, 0.0
 	if cos := unit * r3.Dot(n, s.light); cos > 0 {
 		lit += s.Diffuse * cos
-		gloss = s.Specular * power(unit*r3.Dot(n, s.halfway), s.Shininess)
+		gloss = s.Specular * num.Power(unit*r3.Dot(n, s.halfway), s.Shininess)
 	}
 	if len(s.mesh.Colours) == 0 {
 		grey := clip(lit + gloss)
@@ -107,14 +108,4 @@ func clip(v float64) float64 {
 		return 1
 	}
 	return v
-}
-
-func power(base float64, n int) float64 {
-	result := 1.0
-	for ; n > 0; n, base = n>>1, base*base {
-		if n&1 == 1 {
-			result *= base
-		}
-	}
-	return result
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // Labels numbers a column's values in order of first appearance.
@@ -47,10 +48,7 @@ func ReadLabels(t *schemas.Table, name string) (Labels, error) {
 
 // Labelled returns the rows that have a label in each of the columns, and those labels.
 func (s Set) Labelled(columns ...string) (Set, []Labels, error) {
-	rows := make([]int, s.Len())
-	for i := range rows {
-		rows[i] = i
-	}
+	rows := xslices.Indices(s.Len())
 	for _, name := range columns {
 		l, err := PartialLabels(s.Others, name)
 		if err != nil {
@@ -59,10 +57,10 @@ func (s Set) Labelled(columns ...string) (Set, []Labels, error) {
 		rows = slices.DeleteFunc(rows, func(row int) bool { return l.Of[row] < 0 })
 	}
 	kept, err := s.Take(rows)
-	labels := make([]Labels, len(columns))
-	for i := 0; i < len(columns) && err == nil; i++ {
-		labels[i], err = ReadLabels(kept.Others, columns[i])
+	if err != nil {
+		return s, nil, err
 	}
+	labels, err := xslices.TryMap(columns, func(name string) (Labels, error) { return ReadLabels(kept.Others, name) })
 	return kept, labels, err
 }
 
@@ -77,7 +75,7 @@ func Places(t *schemas.Table, columns []string) ([][]float64, error) {
 			return nil, err
 		}
 		for row, v := range values {
-			if v != nil && num.Finite([]float64{*v}) {
+			if v != nil && num.IsFinite(*v) {
 				places[row], filled = append(places[row], *v), filled+1
 			} else if gap == nil {
 				gap = fmt.Errorf("row %d has no number in the column %q; fill it in or leave the row out", row+1, name)

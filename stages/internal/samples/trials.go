@@ -3,6 +3,8 @@ package samples
 import (
 	"fmt"
 	"slices"
+
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // TrialColumn tells apart the representations that repeated training gives to the same rows.
@@ -20,14 +22,7 @@ func (s Set) Trials() (trials []Set, names []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	members := make([][]int, len(labels.Names))
-	for row, trial := range labels.Of {
-		members[trial] = append(members[trial], row)
-	}
-	trials = make([]Set, len(members))
-	for i := 0; i < len(members) && err == nil; i++ {
-		trials[i], err = s.Take(members[i])
-	}
+	trials, err = xslices.TryMap(xslices.Groups(labels.Of), s.Take)
 	return trials, labels.Names, err
 }
 
@@ -38,13 +33,11 @@ func (s Set) PairedTrials() ([]Set, error) {
 		return nil, err
 	}
 	ids := func(trial Set) []string {
-		texts := make([]string, trial.Len())
-		if id, err := trial.Others.Column("id"); err == nil {
-			for row := range texts {
-				texts[row] = id.Canonical(row)
-			}
+		id, err := trial.Others.Column("id")
+		if err != nil {
+			return make([]string, trial.Len())
 		}
-		return texts
+		return xslices.Generate(trial.Len(), id.Canonical)
 	}
 	for i, trial := range trials {
 		if !slices.Equal(ids(trial), ids(trials[0])) {

@@ -3,13 +3,13 @@ package scale
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // A Model maps x to (x - Mean) / Divisor, feature by feature.
@@ -69,8 +69,8 @@ func moments(rows [][]float64) (mean, sd []float64, err error) {
 	for j := range sd {
 		sd[j] = math.Sqrt(sd[j] / n)
 	}
-	if !num.Finite([]float64{floats.Dot(sd, sd)}) {
-		err = errors.New("the values are too large to square; scale them down")
+	if !num.IsFinite(floats.Dot(sd, sd)) {
+		err = num.ErrOverflow
 	}
 	return mean, sd, err
 }
@@ -84,9 +84,5 @@ func (m Model) Apply(x []float64) []float64 {
 
 // ApplyAll returns scaled copies of the rows.
 func (m Model) ApplyAll(rows [][]float64) [][]float64 {
-	scaled := make([][]float64, len(rows))
-	for i, row := range rows {
-		scaled[i] = m.Apply(row)
-	}
-	return scaled
+	return xslices.Map(rows, m.Apply)
 }

@@ -4,6 +4,8 @@ package warp
 import (
 	"cmp"
 	"slices"
+
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // A Point is in pixels. The centres of pixels are whole numbers, and y points down.
@@ -11,11 +13,7 @@ type Point struct{ X, Y float64 }
 
 // Points pairs up x0, y0, x1, y1, ...
 func Points(xy []float64) []Point {
-	points := make([]Point, len(xy)/2)
-	for i := range points {
-		points[i] = Point{xy[2*i], xy[2*i+1]}
-	}
-	return points
+	return xslices.Generate(len(xy)/2, func(i int) Point { return Point{xy[2*i], xy[2*i+1]} })
 }
 
 // A Triangle holds indices of points.

@@ -1,6 +1,11 @@
 package warp
 
-import "math"
+import (
+	"math"
+
+	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
+)
 
 // A Plane is a grey image, row by row.
 type Plane struct {
@@ -10,7 +15,7 @@ type Plane struct {
 
 // At interpolates bilinearly. Beyond the image, its edge goes on; at a point that is not finite it is NaN.
 func (m Plane) At(p Point) float64 {
-	if sum := p.X + p.Y; sum-sum != 0 {
+	if !num.IsFinite(p.X + p.Y) {
 		return math.NaN()
 	}
 	x, y := min(max(p.X, 0), float64(m.Width-1)), min(max(p.Y, 0), float64(m.Height-1))
@@ -65,14 +70,12 @@ func NewRegion(reference []Point, triangles []Triangle, height, width int) (regi
 
 // Sample reads the region from an image whose landmarks are at points.
 func (r Region) Sample(image Plane, points []Point) []float64 {
-	values := make([]float64, len(r))
-	for i, pixel := range r {
+	return xslices.Map(r, func(pixel Pixel) float64 {
 		var p Point
 		for k, corner := range pixel.Corners {
 			p.X += float64(pixel.Weights[k] * points[corner].X)
 			p.Y += float64(pixel.Weights[k] * points[corner].Y)
 		}
-		values[i] = image.At(p)
-	}
-	return values
+		return image.At(p)
+	})
 }
