@@ -146,7 +146,8 @@ func appendTime(b *array.TimestampBuilder, values arrow.Array, i int) error {
 	if days, ok := values.(*array.Date32); ok {
 		n, tick = int64(days.Value(i)), 86400e9
 	} else {
-		n, tick = int64(values.(*array.Timestamp).Value(i)), int64(values.DataType().(*arrow.TimestampType).Unit.Multiplier())
+		n = int64(values.(*array.Timestamp).Value(i))
+		tick = int64(values.DataType().(*arrow.TimestampType).Unit.Multiplier())
 	}
 	scale := tick / int64(b.Type().(*arrow.TimestampType).Unit.Multiplier())
 	if n*scale/scale != n {

@@ -63,14 +63,16 @@ func (m MLP) Validate() error {
 		if a := m.Activations[l]; a != "tanh" && a != "linear" {
 			return fmt.Errorf("the activation %q is not tanh or linear", a)
 		}
-		weights, inputs = weights+float64(units)*(inputs+1), float64(units)
+		weights += float64(units) * (inputs + 1)
+		inputs = float64(units)
 	}
 	if weights != float64(len(m.Weights)) {
 		return fmt.Errorf("these layers have %.0f weights, and the row has %d", weights, len(m.Weights))
 	}
 	classes, outputs := 0.0, len(m.Mean)
 	for _, count := range m.ClassCounts {
-		classes, outputs = classes+float64(count), len(m.Classes)
+		classes += float64(count)
+		outputs = len(m.Classes)
 		if count < 1 {
 			return errors.New("a label column has no classes")
 		}

@@ -12,7 +12,8 @@ import (
 // NewColumnWithNulls is [NewColumn], with a null in each row where null is true.
 func NewColumnWithNulls[V Value](name string, values []V, null []bool) Column {
 	full := build(values)
-	valid, missing := make([]byte, bitutil.BytesForBits(int64(len(values)))), 0
+	valid := make([]byte, bitutil.BytesForBits(int64(len(values))))
+	missing := 0
 	for i := range values {
 		if null[i] || full.IsNull(i) {
 			missing++

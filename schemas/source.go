@@ -87,7 +87,8 @@ func (s Source) open() (tableFile, error) {
 		return nil, err
 	}
 	starts := func(prefix string) bool { return strings.HasPrefix(magic, prefix) }
-	isParquet, isStream := starts("PAR1\x15") || starts("PARE") && s.textFormat() == "", starts("\xff\xff\xff\xff")
+	isParquet := starts("PAR1\x15") || starts("PARE") && s.textFormat() == ""
+	isStream := starts("\xff\xff\xff\xff")
 	switch {
 	case (isParquet || isStream || starts("ARROW1\x00")) && s.Text.given():
 		return nil, errors.New(

@@ -99,7 +99,8 @@ func (t *Table) With(columns ...Column) *Table {
 		if i, taken := places[nfc.Of(c.Name)]; taken {
 			out.columns[i] = c
 		} else {
-			places[nfc.Of(c.Name)], out.columns = len(out.columns), append(out.columns, c)
+			places[nfc.Of(c.Name)] = len(out.columns)
+			out.columns = append(out.columns, c)
 		}
 	}
 	return out

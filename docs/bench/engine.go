@@ -26,7 +26,9 @@ func graphFiles(jobs int, leafLine string) map[string]string {
 	ninja.WriteString("rule join\n  command = cat $in >$out; echo $name >>$out\n")
 	for layer := 1; layer <= layers; layer++ {
 		for i := range width {
-			name, a, b := fmt.Sprintf("j%d-%d", layer, i), fmt.Sprintf("j%d-%d", layer-1, i), fmt.Sprintf("j%d-%d", layer-1, (i+1)%width)
+			name := fmt.Sprintf("j%d-%d", layer, i)
+			a := fmt.Sprintf("j%d-%d", layer-1, i)
+			b := fmt.Sprintf("j%d-%d", layer-1, (i+1)%width)
 			folder, from, line := "out/", "", name
 			if name == leaf {
 				line = leafLine
@@ -63,7 +65,8 @@ var (
 )
 
 func jobGraph(jobs int) {
-	files, size := graphFiles(jobs, leaf), humanize.Comma(int64(jobs))+" jobs"
+	files := graphFiles(jobs, leaf)
+	size := humanize.Comma(int64(jobs)) + " jobs"
 	dirs := map[string]string{}
 	cold := func(args []string) func() cost {
 		return func() cost {

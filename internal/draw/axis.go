@@ -57,7 +57,8 @@ func (a Axis) limits(data span, spare float64) span {
 	case len(a.Names) > 0:
 		return span{-0.5, float64(len(a.Names)) - 0.5}
 	case len(a.Range) == 2:
-		data, spare = nothing.with(a.place(a.Range[0])).with(a.place(a.Range[1])), 0
+		data = nothing.with(a.place(a.Range[0])).with(a.place(a.Range[1]))
+		spare = 0
 	}
 	switch size := max(math.Abs(data.lo), math.Abs(data.hi)); {
 	case data.lo > data.hi:

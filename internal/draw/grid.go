@@ -33,7 +33,8 @@ func (pg Page) sized(g grid, cell point, draw func(p *Picture, cell point)) (*Pi
 			short.y = pg.Height*millimetre - p.page().height()
 		}
 		if round == rounds || math.Hypot(short.x, short.y) < 0.1 {
-			p.inked.right, p.inked.bottom = p.inked.right+max(short.x, 0), p.inked.bottom-max(short.y, 0)
+			p.inked.right += max(short.x, 0)
+			p.inked.bottom -= max(short.y, 0)
 			return p, nil
 		}
 		cell = point{cell.x + short.x/float64(g.columns), cell.y + short.y/float64(g.rows)}
@@ -94,7 +95,8 @@ func (ps Panels) arrange(n int) (grid, error) {
 	const most = 400
 	panel := ps.Panel.levels()
 	g := grid{rowHead: ps.Row.levels(), columnHead: ps.Column.levels()}
-	g.rows, g.columns = max(len(g.rowHead.names), 1), max(len(g.columnHead.names), 1)
+	g.rows = max(len(g.rowHead.names), 1)
+	g.columns = max(len(g.columnHead.names), 1)
 	count := g.rows * g.columns
 	index := func(i int) int { return g.rowHead.of(i)*g.columns + g.columnHead.of(i) }
 	if panel.given() {
@@ -133,7 +135,8 @@ type layout struct {
 }
 
 func (l layout) at(row, column int) box {
-	left, top := float64(column)*(l.cell.x+l.gap.x), -float64(row)*(l.cell.y+l.gap.y)
+	left := float64(column) * (l.cell.x + l.gap.x)
+	top := -float64(row) * (l.cell.y + l.gap.y)
 	return box{left, top - l.cell.y, left + l.cell.x, top}
 }
 

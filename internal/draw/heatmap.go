@@ -24,7 +24,9 @@ func Matrix(rows [][]float64) Heatmap {
 	h := Heatmap{Plot: Plot{YAxis: Axis{Reversed: true}}}
 	for y, row := range rows {
 		for x, value := range row {
-			h.X, h.Y, h.Values = append(h.X, float64(x)), append(h.Y, float64(y)), append(h.Values, value)
+			h.X = append(h.X, float64(x))
+			h.Y = append(h.Y, float64(y))
+			h.Values = append(h.Values, value)
 		}
 	}
 	return h
@@ -35,7 +37,9 @@ func (h Heatmap) Draw() (*Picture, error) {
 	const mostCells = 25e6
 	columns, rows, values := 1, 1, nothing
 	for i, value := range h.Values {
-		columns, rows, values = max(columns, int(h.X[i])+1), max(rows, int(h.Y[i])+1), values.with(h.Shading.place(value))
+		columns = max(columns, int(h.X[i])+1)
+		rows = max(rows, int(h.Y[i])+1)
+		values = values.with(h.Shading.place(value))
 	}
 	if h.Shading.Log {
 		values = h.aboveRounding(values)
@@ -54,7 +58,10 @@ func (h Heatmap) Draw() (*Picture, error) {
 		}
 	}
 	shader, digits := h.Shading.over(values), h.digits(values)
-	h.XAxis.whole, h.YAxis.whole, h.FreeX, h.FreeY = true, true, false, false
+	h.XAxis.whole = true
+	h.YAxis.whole = true
+	h.FreeX = false
+	h.FreeY = false
 	return h.draw(marks{
 		count: len(h.Values), filled: true, widest: max(30*float64(columns), 90),
 		shape:  clamp(float64(rows)/float64(columns), 0.4, 1.25),
@@ -64,7 +71,8 @@ func (h Heatmap) Draw() (*Picture, error) {
 			size := pixels.Rect.Size()
 			for _, i := range on.members {
 				at := on.at(h.X[i], h.Y[i])
-				x, y := (at.x-on.area.left)/on.area.width(), (on.area.top-at.y)/on.area.height()
+				x := (at.x - on.area.left) / on.area.width()
+				y := (on.area.top - at.y) / on.area.height()
 				pixels.SetNRGBA(int(x*float64(size.X)), int(y*float64(size.Y)), shader.colour(h.Values[i]))
 			}
 			on.mosaic(on.area, pixels)

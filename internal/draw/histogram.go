@@ -32,7 +32,8 @@ func (h Histogram) binsFor(members []int, each int) bins {
 	data, whole := nothing, !h.XAxis.Log
 	for _, i := range members {
 		place := h.XAxis.place(h.Values[i])
-		data, whole = data.with(place), whole && (math.IsNaN(place) || place == math.Round(place) && math.Abs(place) < 1e12)
+		data = data.with(place)
+		whole = whole && (math.IsNaN(place) || place == math.Round(place) && math.Abs(place) < 1e12)
 	}
 	b := bins{h.XAxis.limits(data, 0), cmp.Or(h.Bins, len(h.XAxis.Names), clamp(int(2*math.Cbrt(float64(each))), 20, 50))}
 	if whole && h.Bins == 0 && h.XAxis.Range == nil && h.XAxis.Names == nil && data.lo <= data.hi {
@@ -104,7 +105,8 @@ func (h Histogram) Draw() (*Picture, error) {
 			}
 		}
 		for _, group := range colour.split(on.members) {
-			ink, steps := colour.ink(colour.of(group[0])), on.steps(b, h.heights(b, group))
+			ink := colour.ink(colour.of(group[0]))
+			steps := on.steps(b, h.heights(b, group))
 			if !colour.given() {
 				on.fill(faded(ink, 0.85), closed(steps))
 				continue

@@ -46,7 +46,8 @@ func (k *key) legend(l levels, swatch func(level int, at point)) {
 		names[most-1] = fmt.Sprintf("and %d more", len(l.names)-most+1)
 	}
 	columns := int(math.Ceil(float64(len(names)) / max(k.height/pitch-1, 12)))
-	rows, width := (len(names)+columns-1)/columns, swatchWidth+smallStyle.widest(names)+12
+	rows := (len(names) + columns - 1) / columns
+	width := swatchWidth + smallStyle.widest(names) + 12
 	for i, name := range names {
 		at := point{k.next.x + float64(i/rows)*width, k.next.y - 4 - float64(i%rows)*pitch}
 		if len(l.names) <= most || i < most-1 {
@@ -89,10 +90,12 @@ func colourBy(l Labels) colouring {
 	if !c.numeric || len(c.names) <= len(inks) {
 		return c
 	}
-	shading, all := Shading{Axis: Axis{Label: l.Name, whole: true}}, nothing
+	shading := Shading{Axis: Axis{Label: l.Name, whole: true}}
+	all := nothing
 	for _, name := range c.names {
 		value, _ := strconv.ParseFloat(name, 64)
-		c.values, all = append(c.values, value), all.with(shading.place(value))
+		c.values = append(c.values, value)
+		all = all.with(shading.place(value))
 		shading.whole = shading.whole && value == math.Round(value)
 	}
 	c.shader = new(shading.over(all))

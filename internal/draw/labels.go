@@ -26,7 +26,9 @@ func (l Labels) levels() levels {
 	for _, name := range l.Values {
 		if _, seen := size[name]; !seen {
 			value, err := strconv.ParseFloat(name, 64)
-			out.names, size[name], out.numeric = append(out.names, name), value, out.numeric && err == nil
+			out.names = append(out.names, name)
+			size[name] = value
+			out.numeric = out.numeric && err == nil
 		}
 	}
 	if out.numeric {

@@ -22,7 +22,9 @@ var dashes = [][]vg.Length{nil, {4, 2}, {1.2, 1.6}, {5, 1.6, 1.2, 1.6}, {8, 3}}
 
 // Draw lays the figure out.
 func (l Lines) Draw() (*Picture, error) {
-	colour, dash, group := colourBy(l.Colour), l.Dash.levels(), l.Group.levels()
+	colour := colourBy(l.Colour)
+	dash := l.Dash.levels()
+	group := l.Group.levels()
 	penFor := func(colourLevel, dashLevel int) pen {
 		if !dash.given() {
 			dashLevel = colour.lap(colourLevel)
@@ -96,7 +98,8 @@ func (l Lines) curve(on panel, members []int, with pen, ink color.NRGBA, sparse 
 		if !ok {
 			low, high = at, at
 		}
-		lows, highs = append(lows, low), append(highs, high)
+		lows = append(lows, low)
+		highs = append(highs, high)
 	}
 	finish()
 }

@@ -92,7 +92,8 @@ func (on panel) overhang(width float64) float64 {
 		return 0
 	}
 	for _, t := range on.xTicks {
-		at, half := on.x.share(t.place)*width, smallStyle.width(t.label)/2
+		at := on.x.share(t.place) * width
+		half := smallStyle.width(t.label) / 2
 		left, right = max(left, half-at), max(right, at+half-width)
 	}
 	return left + right

@@ -50,7 +50,8 @@ func (pl Plot) draw(m marks) (*Picture, error) {
 		if !pl.FreeY {
 			on.y = allY
 		}
-		on.x, on.y = pl.XAxis.limits(on.x, m.spare.x), pl.YAxis.limits(on.y, m.spare.y)
+		on.x = pl.XAxis.limits(on.x, m.spare.x)
+		on.y = pl.YAxis.limits(on.y, m.spare.y)
 		aspect = max(aspect, on.y.length()/on.x.length())
 	}
 	if m.equal {
@@ -84,9 +85,11 @@ func (pl Plot) compose(p *Picture, l layout, panels []panel, m marks) {
 		on := &panels[i]
 		if m.equal {
 			unit := max(on.x.length()/l.cell.x, on.y.length()/l.cell.y)
-			on.x, on.y = on.x.grown((unit*l.cell.x-on.x.length())/2), on.y.grown((unit*l.cell.y-on.y.length())/2)
+			on.x = on.x.grown((unit*l.cell.x - on.x.length()) / 2)
+			on.y = on.y.grown((unit*l.cell.y - on.y.length()) / 2)
 		}
-		on.xTicks, on.yTicks = pl.XAxis.ticks(on.x, l.cell.x, true), pl.YAxis.ticks(on.y, l.cell.y, false)
+		on.xTicks = pl.XAxis.ticks(on.x, l.cell.x, true)
+		on.yTicks = pl.YAxis.ticks(on.y, l.cell.y, false)
 		l.gap.x = max(l.gap.x, on.overhang(l.cell.x)+4)
 		if pl.FreeY {
 			l.gap.x = max(l.gap.x, smallStyle.widest(labelsOf(on.yTicks))+14)

@@ -76,7 +76,8 @@ func (s scattered) paint(on panel) {
 	drawn := map[spot]bool{}
 	for _, i := range members {
 		at, _ := on.of(s.X[i], s.Y[i])
-		ink, form := s.colour.ink(s.colour.of(i)), s.shape(s.colour.of(i), s.marker.of(i))
+		ink := s.colour.ink(s.colour.of(i))
+		form := s.shape(s.colour.of(i), s.marker.of(i))
 		if s.Error != nil {
 			on.errorBar(pen{ink: ink, width: 0.7}, s.X[i], s.Y[i], s.Error[i])
 		}
@@ -164,7 +165,9 @@ func (s Scatter) centre(on panel, group []int) point {
 
 // medoid is the point nearest the centre, which may itself lie among the points of another group.
 func (s Scatter) medoid(on panel, group []int) point {
-	centre, nearest, least := s.centre(on, group), point{}, math.Inf(1)
+	centre := s.centre(on, group)
+	nearest := point{}
+	least := math.Inf(1)
 	for _, i := range group {
 		at, _ := on.of(s.X[i], s.Y[i])
 		if distance := math.Hypot(at.x-centre.x, at.y-centre.y); distance < least {

@@ -100,7 +100,9 @@ func (s Sheet) arrange(shape float64) (grid, error) {
 				s.Row.Name, s.Row.Values[i], s.Column.Name, s.Column.Values[i])
 		}
 		filled[[2]int{c.row, c.column}] = true
-		g.cells, g.rows, g.columns = append(g.cells, c), max(g.rows, c.row+1), max(g.columns, c.column+1)
+		g.cells = append(g.cells, c)
+		g.rows = max(g.rows, c.row+1)
+		g.columns = max(g.columns, c.column+1)
 	}
 	return g, nil
 }

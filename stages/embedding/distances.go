@@ -47,7 +47,8 @@ func (d *distances) Run(ctx context.Context, job *stage.Job) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		table, weight := layout.Distances(trial.Vectors), 1/float64(len(trials))
+		table := layout.Distances(trial.Vectors)
+		weight := 1 / float64(len(trials))
 		mean := layout.Mean(table, layout.All)
 		if math.IsInf(mean, 0) {
 			return num.ErrOverflow

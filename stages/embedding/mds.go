@@ -40,7 +40,8 @@ func (s *scaling) Run(ctx context.Context, job *stage.Job) error {
 	if err := job.Need(8*float64(n)*float64(16*n+(s.Restarts+1)*(s.Dimensions+3)), fmt.Sprintf("scaling %d rows", n)); err != nil {
 		return err
 	}
-	configurations, stresses := make([][][]float64, s.Restarts+1), make([]float64, s.Restarts+1)
+	configurations := make([][][]float64, s.Restarts+1)
+	stresses := make([]float64, s.Restarts+1)
 	configurations[0], err = mds.Classical(table.Vectors, s.Dimensions)
 	if err != nil {
 		return err

@@ -85,7 +85,8 @@ func (d *download) try(ctx context.Context) error {
 	if err := d.accept(response); err != nil {
 		return err
 	}
-	total, buffer := d.have+response.ContentLength, make([]byte, 256<<10)
+	total := d.have + response.ContentLength
+	buffer := make([]byte, 256<<10)
 	for {
 		n, readErr := response.Body.Read(buffer)
 		if max(total, d.have+int64(n)) > d.limit {
@@ -150,7 +151,8 @@ func (d *download) accept(response *http.Response) error {
 }
 
 func (d *download) verify(want string) error {
-	found, size := fmt.Sprintf("%x", d.digest.Sum(nil)), humanize.Bytes(uint64(d.have))
+	found := fmt.Sprintf("%x", d.digest.Sum(nil))
+	size := humanize.Bytes(uint64(d.have))
 	advice := "if you trust this file, set sha256 to that"
 	if d.webPage {
 		advice = "the server sent a web page, so the address may lead to a sign-in or a preview and not to the file itself"

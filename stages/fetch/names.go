@@ -63,7 +63,8 @@ func unicodePath(name string, extra []byte) string {
 	// The field starts with its version and the checksum of the name that it stands for.
 	start := string(order.AppendUint32([]byte{1}, crc32.ChecksumIEEE([]byte(name))))
 	for len(extra) >= 4 {
-		id, end := order.Uint16(extra), min(4+int(order.Uint16(extra[2:])), len(extra))
+		id := order.Uint16(extra)
+		end := min(4+int(order.Uint16(extra[2:])), len(extra))
 		stated, current := strings.CutPrefix(string(extra[4:end]), start)
 		if id == unicodePathID && current && utf8.ValidString(stated) {
 			return stated

@@ -67,7 +67,8 @@ func unpack(ctx context.Context, job *stage.Job, archive *os.File, folder string
 		return err
 	}
 	defer root.Close()
-	u, example := unpacker{selection: wanted, root: root, limit: limit, sources: map[string]string{}}, ""
+	u := unpacker{selection: wanted, root: root, limit: limit, sources: map[string]string{}}
+	example := ""
 	names := &nameDecoder{given: wanted.encoding}
 	err = walk(io.NewSectionReader(interruptible{ctx, archive}, 0, info.Size()), names, func(e entry) error {
 		if e.mode.IsDir() {
@@ -120,7 +121,8 @@ func (u *unpacker) extract(e entry) error {
 		return fmt.Errorf("with it the archive unpacks to more than max_size (%s); raise that if you expect it to",
 			humanize.Bytes(uint64(u.limit)))
 	}
-	u.used, u.sources[name] = u.used+e.size+leastOnDisk, path.Clean(e.name)
+	u.used = u.used + e.size + leastOnDisk
+	u.sources[name] = path.Clean(e.name)
 	from, err := e.open() // gives no more than e.size
 	if err != nil {
 		return err
@@ -148,7 +150,9 @@ func (u *unpacker) resolve(link entry) (entry, error) {
 	if err != nil {
 		return link, err
 	}
-	link.sameAs, link.size, link.open = name, info.Size(), func() (io.ReadCloser, error) { return u.root.Open(name) }
+	link.sameAs = name
+	link.size = info.Size()
+	link.open = func() (io.ReadCloser, error) { return u.root.Open(name) }
 	return link, nil
 }
 

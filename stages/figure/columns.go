@@ -158,7 +158,9 @@ func (c *columns) spread(job *stage.Job, name string) (values, positions []float
 	}
 	for row, vector := range vectors {
 		for i, value := range vector {
-			c.rows, values, positions = append(c.rows, row), append(values, value), append(positions, float64(i))
+			c.rows = append(c.rows, row)
+			values = append(values, value)
+			positions = append(positions, float64(i))
 		}
 	}
 	return values, positions
@@ -168,7 +170,8 @@ func (c *columns) spread(job *stage.Job, name string) (values, positions []float
 func (c *columns) stack(names []string) (values []float64, from draw.Labels) {
 	var rows []int
 	for _, name := range names {
-		values, rows = append(values, c.numbers(name)...), append(rows, c.rows...)
+		values = append(values, c.numbers(name)...)
+		rows = append(rows, c.rows...)
 		from.Values = append(from.Values, slices.Repeat([]string{name}, len(c.rows))...)
 	}
 	c.rows = rows

@@ -111,8 +111,12 @@ func checkRange(name string, ends []float64, log bool) error {
 }
 
 func (s *scales) apply(c *columns, p draw.Plot) draw.Plot {
-	p.XAxis.Log, p.XAxis.Range, p.FreeX = s.LogX, s.XRange, s.Share == "y" || s.Share == "none"
-	p.YAxis.Log, p.YAxis.Range, p.FreeY = s.LogY, s.YRange, s.Share == "x" || s.Share == "none"
+	p.XAxis.Log = s.LogX
+	p.XAxis.Range = s.XRange
+	p.FreeX = s.Share == "y" || s.Share == "none"
+	p.YAxis.Log = s.LogY
+	p.YAxis.Range = s.YRange
+	p.FreeY = s.Share == "x" || s.Share == "none"
 	for _, axis := range []draw.Axis{p.XAxis, p.YAxis} {
 		if len(axis.Names) > 0 && (axis.Log || len(axis.Range) > 0) {
 			c.fail(fmt.Errorf("%s is not numbers, so its axis can have neither a range nor a logarithmic scale", axis.Label))

@@ -43,7 +43,8 @@ func (h *heatmap) Run(ctx context.Context, job *stage.Job) error {
 		value = "features"
 	}
 	figure := draw.Heatmap{Shading: h.shading.shading(or(h.ValueLabel, value), h.Log), Plain: !h.Numbers}
-	xAxis, yAxis := draw.Axis{Label: "position"}, draw.Axis{Label: "row"}
+	xAxis := draw.Axis{Label: "position"}
+	yAxis := draw.Axis{Label: "row"}
 	switch vectors := c.isVector(value); {
 	case vectors && len(h.X) > 0:
 		return fmt.Errorf("column %q holds vectors, whose entries are the columns of cells; leave x out", value)

@@ -28,7 +28,8 @@ func (h *histogram) Run(ctx context.Context, job *stage.Job) error {
 		return err
 	}
 	figure := draw.Histogram{Bins: or(h.Bins, 0), Normalise: h.Normalise}
-	xAxis, yAxis := draw.Axis{Label: h.Value}, draw.Axis{Label: or(h.Weight, "count")}
+	xAxis := draw.Axis{Label: h.Value}
+	yAxis := draw.Axis{Label: or(h.Weight, "count")}
 	if c.isVector(h.Value) {
 		figure.Values, _ = c.spread(job, h.Value)
 	} else {
@@ -37,6 +38,8 @@ func (h *histogram) Run(ctx context.Context, job *stage.Job) error {
 	if h.Normalise {
 		yAxis.Label = "share"
 	}
-	figure.Plot, figure.Weights, figure.Colour = h.apply(c, h.frame(c, xAxis, yAxis)), c.optional(h.Weight), c.labels(h.Colour...)
+	figure.Plot = h.apply(c, h.frame(c, xAxis, yAxis))
+	figure.Weights = c.optional(h.Weight)
+	figure.Colour = c.labels(h.Colour...)
 	return h.save(ctx, job, h.Format, c, figure)
 }

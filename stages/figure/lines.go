@@ -40,7 +40,8 @@ func (l *lines) Run(ctx context.Context, job *stage.Job) error {
 	}
 	var figure draw.Lines
 	var series draw.Labels
-	xAxis, yAxis := draw.Axis{Label: "position"}, draw.Axis{Label: l.Y[0]}
+	xAxis := draw.Axis{Label: "position"}
+	yAxis := draw.Axis{Label: l.Y[0]}
 	vectors := len(l.Y) == 1 && c.isVector(l.Y[0])
 	if vectors {
 		figure.Y, _ = c.spread(job, l.Y[0])
@@ -49,7 +50,9 @@ func (l *lines) Run(ctx context.Context, job *stage.Job) error {
 		figure.Y, series = c.stack(l.Y)
 		figure.Group = c.labels(l.Group...)
 	}
-	figure.Error, figure.Colour, figure.Dash = c.optional(l.Error), c.labels(l.Colour...), c.labels(l.Dash...)
+	figure.Error = c.optional(l.Error)
+	figure.Colour = c.labels(l.Colour...)
+	figure.Dash = c.labels(l.Dash...)
 	if len(l.Y) > 1 {
 		yAxis.Label = ""
 		if len(l.Colour) == 0 {

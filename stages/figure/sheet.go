@@ -72,7 +72,9 @@ func (s *sheet) Run(ctx context.Context, job *stage.Job) error {
 		return err
 	}
 	c := newColumns(table)
-	figure.Captions, figure.Row, figure.Column = c.labels(s.Label...).Values, c.labels(s.Row...), c.labels(s.Column...)
+	figure.Captions = c.labels(s.Label...).Values
+	figure.Row = c.labels(s.Row...)
+	figure.Column = c.labels(s.Column...)
 	if s.Landmarks {
 		for i, xy := range c.vectors("landmarks") {
 			figure.Tiles[i].Landmarks = xy

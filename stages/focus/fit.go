@@ -93,7 +93,8 @@ func (f *fit) Run(ctx context.Context, job *stage.Job) error {
 
 func (f *fit) fitOne(d declared, parts []schemas.Block, vectors [][]float64) (schemas.Focus, error) {
 	row := schemas.Focus{Name: d.Name, Resolution: d.Resolution, Length: len(vectors[0])}
-	names, starts := make([]string, len(parts)), make([]int, len(parts)+1)
+	names := make([]string, len(parts))
+	starts := make([]int, len(parts)+1)
 	for i, part := range parts {
 		names[i], starts[i+1] = part.Name, starts[i]+part.Size
 	}

@@ -155,7 +155,8 @@ func (q *quatjul) draw(ctx context.Context, job *stage.Job, table *schemas.Table
 }
 
 func renderAs[S uint8 | uint16](ctx context.Context, set julia.Set, view julia.View) schemas.Image {
-	renderer, samples := julia.NewRenderer(set, view), make([]S, view.Size*view.Size)
+	renderer := julia.NewRenderer(set, view)
+	samples := make([]S, view.Size*view.Size)
 	for row := 0; row < view.Size && ctx.Err() == nil; row++ {
 		line := samples[row*view.Size:]
 		for i, count := range renderer.Row(row) {

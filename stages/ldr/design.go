@@ -54,7 +54,8 @@ func (d *design) Run(ctx context.Context, _ *stage.Job) error {
 	}
 	n := set.Len()
 	exemplar, familiar := make([]int, n), xslices.Indices(n)
-	seen, group := make([]int, len(classes.Names)), xslices.Pick(classes.Names, classes.Of)
+	seen := make([]int, len(classes.Names))
+	group := xslices.Pick(classes.Names, classes.Of)
 	for i, class := range classes.Of {
 		if len(d.Grid) > 0 {
 			group[i] = fmt.Sprint("row ", rows[i])
@@ -106,7 +107,8 @@ func (d *design) steps(t *schemas.Table, classes samples.Labels) (rows, cols []i
 	}
 	var down, across []float64
 	for _, class := range classes.Of {
-		down, across = append(down, places[class][0]), append(across, places[class][1])
+		down = append(down, places[class][0])
+		across = append(across, places[class][1])
 	}
 	return layout.Steps(down), layout.Steps(across), nil
 }

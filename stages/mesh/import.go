@@ -77,7 +77,8 @@ func (im *importer) meshFiles(job *stage.Job) (files []stage.File, err error) {
 			return nil, fmt.Errorf("%s and %s would both have the id %q; rename one or leave it out",
 				origins[idOf(file)], file.Origin, idOf(file))
 		default:
-			files, origins[idOf(file)] = append(files, file), file.Origin
+			files = append(files, file)
+			origins[idOf(file)] = file.Origin
 		}
 	}
 	if len(files) == 0 {

@@ -109,14 +109,17 @@ func (r *renderer) aim(ctx context.Context) (camera render.Camera, count int, er
 		}
 		for _, row := range batch.Rows {
 			box := decode(row).Bounds()
-			centres, sizes, count = r3.Add(centres, box.Center()), r3.Add(sizes, box.Size()), count+1
+			centres = r3.Add(centres, box.Center())
+			sizes = r3.Add(sizes, box.Size())
+			count++
 		}
 	}
 	if count == 0 {
 		return camera, 0, nil
 	}
 	seen := camera.Of(sizes)
-	camera.Centre, camera.Span = r3.Scale(1/float64(count), centres), r.Span*max(seen.X, -seen.X, seen.Y, -seen.Y)/float64(count)
+	camera.Centre = r3.Scale(1/float64(count), centres)
+	camera.Span = r.Span * max(seen.X, -seen.X, seen.Y, -seen.Y) / float64(count)
 	if camera.Span == 0 {
 		return camera, 0, errors.New("the meshes have no width or height")
 	}

@@ -56,7 +56,8 @@ func (e *effects) Run(ctx context.Context, _ *stage.Job) error {
 					influence = share
 				}
 				if influence > most {
-					most, best = influence, effect{label, s.Name, rank + 1, share, schemas.Features{Vector: factor}}
+					most = influence
+					best = effect{label, s.Name, rank + 1, share, schemas.Features{Vector: factor}}
 				}
 			}
 			if most > 0 {

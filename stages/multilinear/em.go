@@ -74,7 +74,8 @@ func (e *em) Run(ctx context.Context, job *stage.Job) error {
 	var done atomic.Int64
 	settings.Stepped = func() { job.Progress(int(done.Add(1)), e.Starts*e.Iterations) }
 
-	models, traces := make([]*multilinear.Model, e.Starts), make([][]float64, e.Starts)
+	models := make([]*multilinear.Model, e.Starts)
+	traces := make([][]float64, e.Starts)
 	random := num.NewRand(e.Seed)
 	seeds := xslices.Generate(e.Starts, func(int) int { return int(random.Uint64()) })
 	err = job.Parallel(ctx, e.Starts, func(start int) (err error) {

@@ -44,7 +44,8 @@ func readModel(ctx context.Context, in *stage.In[schemas.Multilinear]) (model, e
 			slices.Contains(m.labels, row.Class) {
 			return model{}, errors.New("input model holds more than one model; select one point of the sweep")
 		}
-		m.labels, total = append(m.labels, row.Class), total+row.Prior
+		m.labels = append(m.labels, row.Class)
+		total += row.Prior
 		m.Classes = append(m.Classes, multilinear.Class{
 			Prior:    row.Prior,
 			Mean:     row.Mean,
@@ -91,7 +92,8 @@ func (s strangers) known(job *stage.Job, m model, batch stage.Batch[schemas.Feat
 	var rows []int
 	for i, row := range batch.Rows {
 		if nfc.Contains(m.labels, labels.Text(i)) {
-			rows, kept.Rows = append(rows, i), append(kept.Rows, row)
+			rows = append(rows, i)
+			kept.Rows = append(kept.Rows, row)
 		} else {
 			job.Logf("%s is left out: the model was fitted to no row of class %q", batch.Describe(i), labels.Text(i))
 		}

@@ -62,13 +62,16 @@ func (k *reconstruct) Run(ctx context.Context, job *stage.Job) error {
 				x := rebuild(c, row.Vector)
 				residual := floats.SubTo(make([]float64, len(x)), row.Vector, x)
 				if c == classes[i] {
-					rebuilt, membership = append(rebuilt, schemas.Features{Vector: x}), append(membership, "within")
+					rebuilt = append(rebuilt, schemas.Features{Vector: x})
+					membership = append(membership, "within")
 					within += floats.Dot(residual, residual)
 				} else {
 					membership = append(membership, "outside")
 					outside += floats.Dot(residual, residual)
 				}
-				residuals, sources, by = append(residuals, schemas.Features{Vector: residual}), append(sources, i), append(by, label)
+				residuals = append(residuals, schemas.Features{Vector: residual})
+				sources = append(sources, i)
+				by = append(by, label)
 			}
 		}
 		others, err := batch.Others.Take(sources)

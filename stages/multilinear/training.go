@@ -48,7 +48,8 @@ func readTraining(ctx context.Context, in *stage.In[schemas.Features],
 		if !nfc.Contains(t.labels, label) {
 			t.labels = append(t.labels, label)
 		}
-		t.rows, t.classes = append(t.rows, row.Vector), append(t.classes, nfc.Index(t.labels, label))
+		t.rows = append(t.rows, row.Vector)
+		t.classes = append(t.classes, nfc.Index(t.labels, label))
 	}
 	return t, nil
 }

@@ -66,7 +66,9 @@ func (a *mlpApply) Run(ctx context.Context, job *stage.Job) error {
 func respond(ctx context.Context, job *stage.Job, models []schemas.MLP,
 	networks []mlp.Network, layer int, in samples.Set) (samples.Set, error) {
 	total := in.Len() * len(models)
-	out, sources, trials := samples.Set{Vectors: make([][]float64, total)}, make([]int, total), make([]int, total)
+	out := samples.Set{Vectors: make([][]float64, total)}
+	sources := make([]int, total)
+	trials := make([]int, total)
 	guesses := xslices.Map(models[0].Labels, func(string) []string { return make([]string, total) })
 	err := job.Parallel(ctx, min(len(models), total), func(m int) error {
 		model := models[m]
@@ -86,7 +88,9 @@ func respond(ctx context.Context, job *stage.Job, models []schemas.MLP,
 				floats.Mul(vector, model.Divisor)
 				floats.Add(vector, model.Mean)
 			}
-			out.Vectors[at], sources[at], trials[at] = vector, i, model.Trial
+			out.Vectors[at] = vector
+			sources[at] = i
+			trials[at] = model.Trial
 		}
 		return nil
 	})

@@ -107,9 +107,13 @@ func (f *mlpFit) memory(set samples.Set, labels []samples.Labels) float64 {
 	if len(labels) == 0 {
 		outputs = features
 	}
-	weights, units, inputs := 0.0, float64(features), float64(features)
+	weights := 0.0
+	units := float64(features)
+	inputs := float64(features)
 	for _, size := range append(slices.Clone(f.Hidden), outputs) {
-		weights, units, inputs = weights+float64(size)*(inputs+8), units+float64(size), float64(size)
+		weights += float64(size) * (inputs + 8)
+		units += float64(size)
+		inputs = float64(size)
 	}
 	return 8 * (4*weights*float64(f.Trials+1) + 8*units*float64(set.Len()+8))
 }
@@ -160,7 +164,9 @@ func (f *mlpFit) writeMetrics(trials []mlp.Trial, accepted int) error {
 		overall []bool
 	)
 	add := func(name string, value float64, trial int) {
-		metrics, seeds, overall = append(metrics, samples.Metric(name, value)), append(seeds, f.Seed+trial), append(overall, trial < 0)
+		metrics = append(metrics, samples.Metric(name, value))
+		seeds = append(seeds, f.Seed+trial)
+		overall = append(overall, trial < 0)
 	}
 	if len(trials) > 0 {
 		add("accepted_trials", float64(accepted), -1)

@@ -15,11 +15,13 @@ func encodeMLP(network mlp.Network, columns []string, labels []samples.Labels) s
 		if layer.Tanh {
 			activation = "tanh"
 		}
-		row.Units, row.Activations = append(row.Units, layer.Weights.Rows), append(row.Activations, activation)
+		row.Units = append(row.Units, layer.Weights.Rows)
+		row.Activations = append(row.Activations, activation)
 		row.Weights = append(row.Weights, layer.Weights.Flat()...)
 	}
 	for _, l := range labels {
-		row.ClassCounts, row.Classes = append(row.ClassCounts, len(l.Names)), append(row.Classes, l.Names...)
+		row.ClassCounts = append(row.ClassCounts, len(l.Names))
+		row.Classes = append(row.Classes, l.Names...)
 	}
 	return row
 }

@@ -33,7 +33,8 @@ func (a *rbfApply) Run(ctx context.Context, job *stage.Job) error {
 		Weights: xslices.Rows(model.Weights, len(model.Classes)),
 	}
 	return stream(ctx, job, &a.Features, len(model.Mean), &a.Activity, func(in samples.Set) (samples.Set, error) {
-		outputs, guesses := make([][]float64, in.Len()), make([]string, in.Len())
+		outputs := make([][]float64, in.Len())
+		guesses := make([]string, in.Len())
 		err := job.Parallel(ctx, in.Len(), func(i int) error {
 			outputs[i] = network.Outputs(scale.Model(model.Scaling).Apply(in.Vectors[i]))
 			guesses[i] = model.Classes[floats.MaxIdx(outputs[i])]

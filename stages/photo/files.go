@@ -48,7 +48,8 @@ func extensionOf(name string) string { return strings.ToLower(path.Ext(name)) }
 func findPhotos(job *stage.Job, files []stage.File) ([]*photo, error) {
 	var photos []*photo
 	var others []string
-	byID, landmarkFiles := map[string]*photo{}, map[string][]stage.File{}
+	byID := map[string]*photo{}
+	landmarkFiles := map[string][]stage.File{}
 	for _, file := range files {
 		stem, extension := split(file.Name)
 		switch {

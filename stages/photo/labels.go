@@ -133,7 +133,8 @@ func (im *importer) warnOfDepths(job *stage.Job, photos []*photo) {
 		}
 	}
 	byDepth := func(a, b *photo) int { return strings.Count(a.Name, "/") - strings.Count(b.Name, "/") }
-	shallow, deep := slices.MinFunc(photos, byDepth), slices.MaxFunc(photos, byDepth)
+	shallow := slices.MinFunc(photos, byDepth)
+	deep := slices.MaxFunc(photos, byDepth)
 	if byDepth(shallow, deep) != 0 {
 		job.Warnf("images lie at different depths, as %s and %s do, and each folder becomes a label; "+
 			"leave some out with \"!PATTERN\", or set folders to the levels that count", shallow.Origin, deep.Origin)

@@ -94,7 +94,8 @@ func newIndex(key schemas.Column) index {
 
 // match gives each photo the rows under the first of its sets of names that the column holds.
 func (x index) match(photos []*photo, names func(photo int) [][]string) matching {
-	m, numeric := matching{key: x.key, rows: make([][]int, len(photos))}, isNumeric(x.key)
+	m := matching{key: x.key, rows: make([][]int, len(photos))}
+	numeric := isNumeric(x.key)
 	for i, p := range photos {
 		for _, set := range names(i) {
 			for _, name := range set {

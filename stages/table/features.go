@@ -91,7 +91,8 @@ func strayWord(c schemas.Column) (word string, found bool) {
 		if _, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil {
 			numbers++
 		} else if cell != "" {
-			word, words = cmp.Or(word, cell), words+1
+			word = cmp.Or(word, cell)
+			words++
 		}
 	}
 	return word, words > 0 && numbers > words

@@ -40,7 +40,8 @@ func (f *filter) Run(ctx context.Context, job *stage.Job) error {
 			return nil, fmt.Errorf("where must be true or false, and %s is %s; compare it with something", f.Where, condition.Type())
 		}
 		rows := xslices.Where(holds, func(keep bool) bool { return keep })
-		seen, kept = seen+batch.Len(), kept+len(rows)
+		seen += batch.Len()
+		kept += len(rows)
 		return batch.Take(rows)
 	})
 	if err == nil {

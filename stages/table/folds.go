@@ -59,7 +59,8 @@ func (f *folds) labels(ctx context.Context, job *stage.Job) (*schemas.Table, err
 }
 
 func (f *folds) deal(labels *schemas.Table) ([]int, error) {
-	units, what := xslices.Rows(xslices.Indices(labels.Len()), 1), "rows"
+	units := xslices.Rows(xslices.Indices(labels.Len()), 1)
+	what := "rows"
 	if len(f.Group) > 0 {
 		units, _ = groups(labels, f.Group) // load has found the columns
 		what = "groups"

@@ -85,7 +85,8 @@ func (g *grid) Check() error {
 		if n > maxGridRows/rows {
 			return fmt.Errorf("a grid may have %d rows, and this has more", maxGridRows)
 		}
-		names, rows = append(names, c.Name), rows*n
+		names = append(names, c.Name)
+		rows = rows * n
 	}
 	return checkNames(names)
 }
@@ -102,7 +103,8 @@ func (g *grid) Run(ctx context.Context, job *stage.Job) error {
 		if err != nil {
 			return err
 		}
-		axes, total = append(axes, schemas.NewTable(values)), total*n
+		axes = append(axes, schemas.NewTable(values))
+		total = total * n
 	}
 	const batch = 1 << 16
 	for first := 0; first < total && ctx.Err() == nil; first += batch {

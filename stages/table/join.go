@@ -76,7 +76,8 @@ func (j *join) Run(ctx context.Context, job *stage.Job) error {
 				unmatched.add(key)
 			}
 			if found || j.Unmatched != "drop" {
-				kept, matches = append(kept, row), append(matches, match)
+				kept = append(kept, row)
+				matches = append(matches, match)
 			}
 		}
 		left, err := batch.Take(kept)

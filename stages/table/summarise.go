@@ -85,7 +85,8 @@ func samplesOf(t *schemas.Table, name string, members [][]int) ([][]float64, err
 }
 
 func statisticColumn(name, statistic string, samples [][]float64) schemas.Column {
-	counts, values := make([]int, len(samples)), make([]*float64, len(samples))
+	counts := make([]int, len(samples))
+	values := make([]*float64, len(samples))
 	for i, sample := range samples {
 		counts[i] = len(sample)
 		if s := statistics[statistic]; s.of != nil && len(sample) >= s.needs {

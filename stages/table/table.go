@@ -62,7 +62,8 @@ func load(ctx context.Context, job *stage.Job, in *stage.In[schemas.Any], column
 		if err != nil {
 			return nil, err
 		}
-		batches, bytes = append(batches, t), bytes+t.Size()
+		batches = append(batches, t)
+		bytes += t.Size()
 		if err := job.Need(3*float64(bytes), "holding the whole table"); err != nil {
 			return nil, err
 		}
@@ -77,7 +78,8 @@ func keys(t *schemas.Table, names []string) ([]string, error) {
 		return nil, err
 	}
 	columns := selected.Columns()
-	all, parts := make([]string, t.Len()), make([]string, len(columns))
+	all := make([]string, t.Len())
+	parts := make([]string, len(columns))
 	for row := range all {
 		for i, c := range columns {
 			parts[i] = c.Name + "=null"

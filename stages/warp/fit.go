@@ -75,7 +75,8 @@ func (f *fit) Run(ctx context.Context, job *stage.Job) error {
 		}
 		triangles := warp.Delaunay(points, p.Points)
 		row := reference
-		row.Name, row.Size = p.Name, len(warp.NewRegion(points, triangles, row.Height, row.Width))
+		row.Name = p.Name
+		row.Size = len(warp.NewRegion(points, triangles, row.Height, row.Width))
 		if row.Size == 0 {
 			return fmt.Errorf("part %q covers no pixel of the %s image: its landmarks are on one line, or outside the image",
 				p.Name, f.Reference)

@@ -30,7 +30,10 @@ func (p *paint) Run(ctx context.Context, job *stage.Job) error {
 		for _, region := range t.regions {
 			for _, pixel := range region {
 				y, x := pixel.Index/t.width, pixel.Index%t.width
-				top, left, bottom, right = min(top, y), min(left, x), max(bottom, y), max(right, x)
+				top = min(top, y)
+				left = min(left, x)
+				bottom = max(bottom, y)
+				right = max(right, x)
 			}
 		}
 	}

@@ -78,7 +78,9 @@ func readTemplate(ctx context.Context, job *stage.Job, in *stage.In[schemas.Part
 		if part.Height != t.height || part.Width != t.width || len(part.Reference) != len(first.Reference) || len(region) != part.Size {
 			return nil, fmt.Errorf("part %q does not fit its triangles or the other parts; take all parts from one warp.fit", part.Name)
 		}
-		t.triangles, t.regions, t.pixels = append(t.triangles, triangles), append(t.regions, region), t.pixels+part.Size
+		t.triangles = append(t.triangles, triangles)
+		t.regions = append(t.regions, region)
+		t.pixels += part.Size
 	}
 	return t, nil
 }

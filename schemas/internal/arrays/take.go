@@ -38,13 +38,15 @@ func Take(values arrow.Array, rows []int, want arrow.DataType) (arrow.Array, err
 		return Take(a.Dictionary(), entries, want)
 	}
 	c := &copier{rows: make([]int, len(rows))}
-	valid, nulls := make([]byte, bitutil.BytesForBits(int64(len(rows)))), 0
+	valid := make([]byte, bitutil.BytesForBits(int64(len(rows))))
+	nulls := 0
 	for i, row := range rows {
 		c.rows[i] = row
 		if row >= 0 && values.IsValid(row) {
 			bitutil.SetBit(valid, i)
 		} else {
-			c.rows[i], nulls = -1, nulls+1
+			c.rows[i] = -1
+			nulls++
 		}
 	}
 	c.add(valid)

@@ -75,7 +75,8 @@ func (c *columns) choose(names, skip []string, pandas string, typeOf func(i int)
 		if err != nil {
 			return fmt.Errorf("column %q: %w; save it as another type, or leave it out with the drop of table.import", name, err)
 		}
-		fields, c.places = append(fields, arrays.Field(name, t)), append(c.places, i)
+		fields = append(fields, arrays.Field(name, t))
+		c.places = append(c.places, i)
 	}
 	index := namedRange(pandas, c.rows)
 	if index != nil && !nfc.Contains(names, index.Name) {

@@ -37,7 +37,8 @@ func namedRange(metadata string, rows int) *rangeIndex {
 
 // length is that of Python's range(Start, Stop, Step).
 func (r *rangeIndex) length() *big.Int {
-	span, step := new(big.Int).Sub(big.NewInt(r.Stop), big.NewInt(r.Start)), big.NewInt(r.Step)
+	span := new(big.Int).Sub(big.NewInt(r.Stop), big.NewInt(r.Start))
+	step := big.NewInt(r.Step)
 	if span.Sign() != step.Sign() {
 		return new(big.Int)
 	}

@@ -126,7 +126,8 @@ func (p *Parquet) readGroup(s *session, group, first int, use func(arrow.Record)
 	})
 	step := rowsPerBatch(meta.NumRows, decodedBytes(s.meta, group))
 	for left := int(meta.NumRows); err == nil && left > 0; left -= step {
-		rows, values := min(step, left), make([]arrow.Array, len(decoders))
+		rows := min(step, left)
+		values := make([]arrow.Array, len(decoders))
 		err = p.each(func(i int, _ arrow.Field) (err error) {
 			// Arrow takes a page that it cannot decode for the end of the column.
 			values[i], err = decoders[i](rows)

@@ -105,7 +105,8 @@ func (s *session) newAssembler(group int, field *pqarrow.SchemaField) (*assemble
 		if err != nil {
 			return nil, err
 		}
-		a.children, a.leaves = append(a.children, child), append(a.leaves, child.leaves...)
+		a.children = append(a.children, child)
+		a.leaves = append(a.leaves, child.leaves...)
 	}
 	return a, nil
 }

@@ -81,7 +81,8 @@ func (s *session) fieldType(field *pqarrow.SchemaField, origin arrow.DataType, i
 			return s.fieldType(&field.Children[i], inner, int96)
 		})
 	}
-	leaf, t := s.meta.Schema.Column(field.ColIndex), field.Field.Type
+	leaf := s.meta.Schema.Column(field.ColIndex)
+	t := field.Field.Type
 	switch logical := leaf.LogicalType().(type) {
 	case schema.JSONLogicalType, schema.EnumLogicalType, schema.UUIDLogicalType:
 		return arrow.BinaryTypes.String, nil

@@ -40,7 +40,8 @@ func OpenCSV(in Input) (*CSV, error) {
 	}
 	var last place
 	err = f.scan(func(cells []string, line int) error {
-		f.rows, last = f.rows+1, place{line, cmp.Or(cells...)}
+		f.rows++
+		last = place{line, cmp.Or(cells...)}
 		for i, cell := range cells {
 			if err := f.see(i, cell, line); err != nil {
 				return err
@@ -121,7 +122,9 @@ func (f *CSV) scan(visit func(cells []string, line int) error) error {
 			}
 		}
 		r := csv.NewReader(text)
-		r.Comma, r.FieldsPerRecord, r.ReuseRecord = f.separator, -1, true
+		r.Comma = f.separator
+		r.FieldsPerRecord = -1
+		r.ReuseRecord = true
 		r.TrimLeadingSpace = f.padded && f.separator != '\t' || f.separator == ' '
 		for atHeader := f.headerLine > 0; ; atHeader = false {
 			cells, err := r.Read()
@@ -223,7 +226,8 @@ func (f *CSV) Read(use func(arrow.Record) error) error {
 			}
 			if f.guesses[i] != nil {
 				f.guesses[i].add(b.Field(column), cell)
-				column, bytes = column+1, bytes+len(cell)
+				column++
+				bytes += len(cell)
 			}
 		}
 		return b.endRow(bytes)

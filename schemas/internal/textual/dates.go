@@ -35,7 +35,8 @@ func readTime(cell, order string) scalar {
 		if gap < 0 {
 			return unread
 		}
-		day, clock = strings.TrimRight(cell[:gap], ", "), strings.ToUpper(cell[gap+1:])
+		day = strings.TrimRight(cell[:gap], ", ")
+		clock = strings.ToUpper(cell[gap+1:])
 	}
 	midnight, ok := parseAny(day, plainDates[:1], orderedDates[order], plainDates[1:])
 	if !ok {

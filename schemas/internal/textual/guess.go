@@ -30,8 +30,10 @@ func (r *reading) see(cell string) {
 	s := r.read(cell)
 	r.kind = merge(r.kind, s.kind)
 	r.digest = (r.digest^uint64(s.n))*0x100000001b3 + math.Float64bits(s.x) + r.digest>>32
-	r.fine, r.far = r.fine || s.nanos%1000 != 0, r.far || max(s.n, -s.n) >= math.MaxInt64/int64(1e9)
-	r.sum, r.last = r.sum+s.x, s.x
+	r.fine = r.fine || s.nanos%1000 != 0
+	r.far = r.far || max(s.n, -s.n) >= math.MaxInt64/int64(1e9)
+	r.sum += s.x
+	r.last = s.x
 }
 
 // A place is a cell that a message points to.

@@ -131,7 +131,10 @@ func (in Input) findSeparator(top string) (separator rune, rows []row, err error
 
 func (in Input) split(top string, separator rune) (rows []row) {
 	r := csv.NewReader(strings.NewReader(top))
-	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.TrimLeadingSpace = separator, -1, true, separator == ' '
+	r.Comma = separator
+	r.FieldsPerRecord = -1
+	r.LazyQuotes = true
+	r.TrimLeadingSpace = separator == ' '
 	for end := 0; ; {
 		cells, err := r.Read()
 		if err != nil {

@@ -39,7 +39,9 @@ func (s *shape) part(key string) *shape {
 			s.places = map[string]int{}
 		}
 		i = len(s.keys)
-		s.places[key], s.keys, s.parts = i, append(s.keys, key), append(s.parts, &shape{})
+		s.places[key] = i
+		s.keys = append(s.keys, key)
+		s.parts = append(s.parts, &shape{})
 	}
 	return s.parts[i]
 }

@@ -26,7 +26,9 @@ func (v value) get(key string) value {
 }
 
 func (v *value) set(key string, item value) {
-	v.kind, v.keys, v.items = object, append(v.keys, key), append(v.items, item)
+	v.kind = object
+	v.keys = append(v.keys, key)
+	v.items = append(v.items, item)
 }
 
 // String is a scalar's text, "" for null, and JSON for anything else.

@@ -15,10 +15,13 @@ type Kernel []struct{ down, across []float64 }
 // LoG is the Laplacian of Gaussian by MATLAB's convention: with g a Gaussian that sums to 1,
 // h = g·(r² - 2σ²)/σ⁴, less its mean. That is a(y)g(x) + g(y)a(x) - mean, where a(x) = g(x)·(x² - σ²)/σ⁴.
 func LoG(size int, sigma float64) Kernel {
-	g, a, variance := make([]float64, size), make([]float64, size), float64(sigma*sigma)
+	g := make([]float64, size)
+	a := make([]float64, size)
+	variance := float64(sigma * sigma)
 	for i := range g {
 		x := float64(2*i-size+1) / 2
-		g[i], a[i] = num.Exp(-x*x/(2*variance)), (float64(x*x)-variance)/(variance*variance)
+		g[i] = num.Exp(-x * x / (2 * variance))
+		a[i] = (float64(x*x) - variance) / (variance * variance)
 	}
 	floats.Scale(1/num.Sum(g), g)
 	floats.Mul(a, g)

@@ -14,7 +14,8 @@ func vec(x, y, z float64) r3.Vec { return r3.Vec{X: x, Y: y, Z: z} }
 func curve(points ...float64) func(float64) float64 {
 	var xs, ys []float64
 	for point := range slices.Chunk(points, 2) {
-		xs, ys = append(xs, point[0]), append(ys, point[1])
+		xs = append(xs, point[0])
+		ys = append(ys, point[1])
 	}
 	var spline interp.FritschButland
 	_ = spline.Fit(xs, ys) // never fails
@@ -68,7 +69,8 @@ func speckle(seed uint64, i, j int) float64 {
 
 // noise eases between speckles at whole x and y, which are above -1000.
 func noise(seed uint64, x, y float64) float64 {
-	x, y = x+1000, y+1000
+	x += 1000
+	y += 1000
 	i, j := int(x), int(y)
 	u, v := ramp(x-float64(i), 0, 1), ramp(y-float64(j), 0, 1)
 	return mix(mix(speckle(seed, i, j), speckle(seed, i+1, j), u), mix(speckle(seed, i, j+1), speckle(seed, i+1, j+1), u), v)

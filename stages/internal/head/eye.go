@@ -33,7 +33,9 @@ func (e eye) around(p r3.Vec) r3.Vec {
 	lower, upper := e.lids(dx)
 	margin, thickness, fold := lower, 0.8, 0.25*band(away, 4.5, 3)
 	if p.Y > 0 {
-		margin, thickness, fold = upper, 1.7, 0.6*band(away, e.crease, 2.2)-0.7*band(away, e.crease+3, 5)
+		margin = upper
+		thickness = 1.7
+		fold = 0.6*band(away, e.crease, 2.2) - 0.7*band(away, e.crease+3, 5)
 	}
 	beyond := max(innerCorner-dx, dx-outerCorner, 0)
 	y := p.Y + margin*ramp(away, 19, 0)*ramp(beyond, 8, 0)

@@ -57,10 +57,13 @@ func (h *hair) cover(p *skinPoint, side float64, skin rgb, at *r3.Vec) rgb {
 	}
 	// Strands run away from the parting, and then down.
 	strand := around + (around-h.part)/(fromPart+6)*0.012*sq(max(p.Y-10, 0))*ramp(p.degrees, 170, 40)
-	lock, streak := noise(h.seed, strand/13, p.Y/70), noise(h.seed+1, strand/4.5, p.Y/45)
+	lock := noise(h.seed, strand/13, p.Y/70)
+	streak := noise(h.seed+1, strand/4.5, p.Y/45)
 	if h.curl > 0 {
-		u, v := side*p.X+0.8*side*(p.Z-axisZ)*ramp(p.X, 20, 70), p.Y-0.8*(p.Z-axisZ)*ramp(p.Y, 50, 105)
-		lock, streak = mix(lock, noise(h.seed+2, u/9, v/9), h.curl), mix(streak, noise(h.seed+3, u/4, v/4), h.curl)
+		u := side*p.X + 0.8*side*(p.Z-axisZ)*ramp(p.X, 20, 70)
+		v := p.Y - 0.8*(p.Z-axisZ)*ramp(p.Y, 50, 105)
+		lock = mix(lock, noise(h.seed+2, u/9, v/9), h.curl)
+		streak = mix(streak, noise(h.seed+3, u/4, v/4), h.curl)
 	}
 	depth += 1.2*streak + 1.5*lock
 	parted := band(fromPart, 0, 7) * (1 - h.curl)

@@ -19,15 +19,29 @@ var (
 )
 
 func survive(counts []int64, x []float64, o *orbit, steps int) {
-	c1, ci, cj, ck, zj, zk, y, bailout := o[0], o[1], o[2], o[3], o[4], o[5], o[6], o[7]
+	c1 := o[0]
+	ci := o[1]
+	cj := o[2]
+	ck := o[3]
+	zj := o[4]
+	zk := o[5]
+	y := o[6]
+	bailout := o[7]
 	for i, a := range x {
 		b, j, k, n := y, zj, zk, 0
 		for ; n < steps; n++ {
-			aa, bb, jj, kk, twice := float64(a*a), float64(b*b), float64(j*j), float64(k*k), a+a
+			aa := float64(a * a)
+			bb := float64(b * b)
+			jj := float64(j * j)
+			kk := float64(k * k)
+			twice := a + a
 			if aa+bb+jj+kk > bailout {
 				break
 			}
-			a, b, j, k = aa-bb-jj-kk+c1, float64(twice*b)+ci, float64(twice*j)+cj, float64(twice*k)+ck
+			a = aa - bb - jj - kk + c1
+			b = float64(twice*b) + ci
+			j = float64(twice*j) + cj
+			k = float64(twice*k) + ck
 		}
 		counts[i] = int64(n)
 	}

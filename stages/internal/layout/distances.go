@@ -33,7 +33,8 @@ func Mean(table [][]float64, pass func(i, j int) bool) float64 {
 	for i, row := range table {
 		for j, distance := range row[:i] {
 			if pass(i, j) {
-				sum, pairs = sum+distance, pairs+1
+				sum += distance
+				pairs++
 			}
 		}
 	}

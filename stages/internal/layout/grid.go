@@ -26,7 +26,8 @@ func GridSpearman(table [][]float64, classes []int, places [][]float64) float64 
 		for j, distance := range row[:i] {
 			if classes[i] != classes[j] {
 				// Narrowing keeps equal steps tied, where a grid such as 0.1, 0.2, 0.3 differs in the last bits.
-				got, want = append(got, distance), append(want, float64(float32(apart[classes[i]][classes[j]])))
+				got = append(got, distance)
+				want = append(want, float64(float32(apart[classes[i]][classes[j]])))
 			}
 		}
 	}
@@ -56,7 +57,8 @@ func argsort(values []float64) []int {
 
 // Steps numbers each value by its place among the distinct values, from 0.
 func Steps(values []float64) []int {
-	levels, steps := slices.Compact(slices.Sorted(slices.Values(values))), make([]int, len(values))
+	levels := slices.Compact(slices.Sorted(slices.Values(values)))
+	steps := make([]int, len(values))
 	for i, v := range values {
 		steps[i], _ = slices.BinarySearch(levels, v)
 	}

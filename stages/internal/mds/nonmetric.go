@@ -44,8 +44,11 @@ func Rank(table [][]float64) *Ranking {
 // √(Σ(d - d̂)² / Σd²), where d̂ is the isotonic fit to their distances d. Tied pairs may take any order. It fails only if ctx ends.
 func (r *Ranking) Improve(ctx context.Context, start [][]float64, iterations int) ([][]float64, float64, error) {
 	pairs, dimensions := slices.Clone(r.pairs), len(start[0])
-	points, next := slices.Concat(start...), make([]float64, len(start)*dimensions)
-	distances, fitted, blocks := make([]float64, len(pairs)), make([]float64, len(pairs)), make([]block, len(pairs))
+	points := slices.Concat(start...)
+	next := make([]float64, len(start)*dimensions)
+	distances := make([]float64, len(pairs))
+	fitted := make([]float64, len(pairs))
+	blocks := make([]block, len(pairs))
 	for iteration, last := 0, math.Inf(1); ctx.Err() == nil; iteration++ {
 		measure(distances, pairs, points, dimensions)
 		if len(r.ties) > 0 {
@@ -65,7 +68,9 @@ func (r *Ranking) Improve(ctx context.Context, start [][]float64, iterations int
 		scale := math.Sqrt(float64(len(pairs))/floats.Dot(fitted, fitted)) / float64(len(start))
 		clear(next)
 		for p, ends := range pairs {
-			weight, i, j := fitted[p]*scale/(distances[p]+1e-12), int(ends.i)*dimensions, int(ends.j)*dimensions
+			weight := fitted[p] * scale / (distances[p] + 1e-12)
+			i := int(ends.i) * dimensions
+			j := int(ends.j) * dimensions
 			for k := range dimensions {
 				push := float64(weight * (points[i+k] - points[j+k]))
 				next[i+k] += push
@@ -79,7 +84,9 @@ func (r *Ranking) Improve(ctx context.Context, start [][]float64, iterations int
 
 func measure(distances []float64, pairs []pair, points []float64, dimensions int) {
 	for p, ends := range pairs {
-		squared, i, j := 0.0, int(ends.i)*dimensions, int(ends.j)*dimensions
+		squared := 0.0
+		i := int(ends.i) * dimensions
+		j := int(ends.j) * dimensions
 		for k := range dimensions {
 			d := points[i+k] - points[j+k]
 			squared += float64(d * d)

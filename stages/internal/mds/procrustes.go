@@ -40,7 +40,8 @@ func Procrustes(target, points [][]float64) (fitted [][]float64, disparity float
 }
 
 func centred(points [][]float64, dimensions int) (*mat.Dense, []float64) {
-	m, mean := mat.NewDense(len(points), dimensions, nil), make([]float64, dimensions)
+	m := mat.NewDense(len(points), dimensions, nil)
+	mean := make([]float64, dimensions)
 	copy(mean, pca.Mean(points))
 	for i, point := range points {
 		copy(m.RawRowView(i), point)

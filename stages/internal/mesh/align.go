@@ -16,7 +16,9 @@ func Align(points, targets []r3.Vec) []r3.Vec {
 	var x, y, z r3.Vec // the rows of Σ p q'
 	for i := range points {
 		p, q := r3.Sub(points[i], from), r3.Sub(targets[i], to)
-		x, y, z = r3.Add(x, r3.Scale(p.X, q)), r3.Add(y, r3.Scale(p.Y, q)), r3.Add(z, r3.Scale(p.Z, q))
+		x = r3.Add(x, r3.Scale(p.X, q))
+		y = r3.Add(y, r3.Scale(p.Y, q))
+		z = r3.Add(z, r3.Scale(p.Z, q))
 	}
 	rotation := r3.Rotation{Real: 1}
 	var eigen mat.EigenSym

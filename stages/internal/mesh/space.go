@@ -25,7 +25,8 @@ func NewSpace(meshes []*Mesh, k int) (*Space, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, n := &Space{Model: model, meshes: meshes}, float64(len(meshes))
+	s := &Space{Model: model, meshes: meshes}
+	n := float64(len(meshes))
 	for _, row := range rows {
 		scores := model.Project(row)
 		for j := range scores {

@@ -49,7 +49,8 @@ func (l *lines) next() bool {
 		if strings.HasPrefix(l.rest[end:], "\r\n") {
 			end++
 		}
-		l.rest, l.number = l.rest[min(end+1, len(l.rest)):], l.number+1
+		l.rest = l.rest[min(end+1, len(l.rest)):]
+		l.number++
 		l.fields = slices.AppendSeq(l.fields, strings.FieldsSeq(line))
 	}
 	return len(l.fields) > 0

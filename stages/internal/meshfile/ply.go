@@ -84,7 +84,9 @@ func (r *plyReader) readElement(e *element) error {
 func (r *plyReader) keeper(e *element) (func() error, error) {
 	switch {
 	case e.count > 0 && e.name == "vertex":
-		x, y, z := e.find(false, "x"), e.find(false, "y"), e.find(false, "z")
+		x := e.find(false, "x")
+		y := e.find(false, "y")
+		z := e.find(false, "z")
 		if min(x, y, z) < 0 {
 			return nil, errors.New("its vertices lack one of the properties x, y and z")
 		}

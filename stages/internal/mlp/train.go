@@ -35,7 +35,8 @@ func (t *Task) Train(ctx context.Context, o Options, seed int) (Trial, error) {
 func (t *Task) start(o Options, seed int) (n Network) {
 	random, inputs := num.NewRand(seed), t.input.Rows-1
 	for l, size := range append(slices.Clone(o.Hidden), t.outputs) {
-		weights, limit := dense.New(size, inputs+1), math.Sqrt(3/float64(inputs))
+		weights := dense.New(size, inputs+1)
+		limit := math.Sqrt(3 / float64(inputs))
 		if l == 0 && t.span {
 			limit = 0.1
 		}
@@ -44,14 +45,16 @@ func (t *Task) start(o Options, seed int) (n Network) {
 				weights.Row(u)[k] = (float64(2*random.Float()) - 1) * limit
 			}
 		}
-		n, inputs = append(n, Layer{weights, l < len(o.Hidden) && !slices.Contains(o.Linear, l+1)}), size
+		n = append(n, Layer{weights, l < len(o.Hidden) && !slices.Contains(o.Linear, l+1)})
+		inputs = size
 	}
 	return n
 }
 
 func (t *Task) descend(ctx context.Context, n Network, o Options) (Trial, error) {
 	p := t.newPass(n)
-	velocity, decay := make([]dense.Matrix, len(n)), make([]dense.Matrix, len(n))
+	velocity := make([]dense.Matrix, len(n))
+	decay := make([]dense.Matrix, len(n))
 	for l, layer := range n {
 		size, inputs := layer.Weights.Rows, layer.Weights.Cols-1
 		velocity[l] = dense.New(size, inputs+1)

@@ -21,7 +21,8 @@ func (m *Model) closedStep(e expectation, floor float64) error {
 	toHidden := mul(metric, weighted.T())
 
 	d, hidden := m.Basis.Dims()
-	cross, gram := mat.NewDense(d, hidden, nil), mat.NewDense(hidden, hidden, nil)
+	cross := mat.NewDense(d, hidden, nil)
+	gram := mat.NewDense(hidden, hidden, nil)
 	sums := make([]*moments, len(m.Classes))
 	for c, count := range e.counts {
 		if count < emptyClass {

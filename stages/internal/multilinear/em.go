@@ -95,7 +95,8 @@ func columnMoments(x *mat.Dense) (mean, variances []float64, seen int, err error
 		}
 		mean = append(mean, num.Mean(values))
 		floats.AddConst(-mean[d], values)
-		variances, seen = append(variances, squared(values)/float64(len(values))), seen+len(values)
+		variances = append(variances, squared(values)/float64(len(values)))
+		seen += len(values)
 	}
 	return mean, variances, seen, nil
 }
@@ -148,7 +149,8 @@ func (m *Model) expect(views []*view, n int, known []int) (e expectation, err er
 	}
 	for c := range m.Classes {
 		r := mat.Col(nil, c, joint)
-		e.responsibilities, e.counts = append(e.responsibilities, r), append(e.counts, num.Sum(r))
+		e.responsibilities = append(e.responsibilities, r)
+		e.counts = append(e.counts, num.Sum(r))
 	}
 	return e, nil
 }

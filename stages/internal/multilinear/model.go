@@ -82,7 +82,8 @@ type Factors [][]float64
 
 // Nearest is the least-squares reconstruction of x from mean and the factors (equation 2.8).
 func (f Factors) Nearest(mean, x []float64) []float64 {
-	centred, nearest := floats.SubTo(make([]float64, len(x)), x, mean), slices.Clone(mean)
+	centred := floats.SubTo(make([]float64, len(x)), x, mean)
+	nearest := slices.Clone(mean)
 	for _, factor := range f {
 		floats.AddScaled(nearest, floats.Dot(factor, centred)/squared(factor), factor)
 	}

@@ -114,7 +114,9 @@ func momentsOf(posteriors []*posterior, r []float64, count float64) *moments {
 		for i, row := range p.rows {
 			// Responsibilities soon harden, and most rows then add less than rounding does.
 			if r[row] > 1e-16*count {
-				counted, weights, total = append(counted, i), append(weights, r[row]), total+r[row]
+				counted = append(counted, i)
+				weights = append(weights, r[row])
+				total += r[row]
 				for j, e := range p.deviation(i) {
 					s.squares[j] += float64(r[row] * e * e)
 				}

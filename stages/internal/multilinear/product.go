@@ -15,7 +15,8 @@ func mul(a, b mat.Matrix) *mat.Dense {
 	defer scratches.Put(s)
 	rows, _ := a.Dims()
 	depth, columns := b.Dims()
-	right, product := s.matrix(onRight, depth, columns), s.matrix(forResult, rows, columns)
+	right := s.matrix(onRight, depth, columns)
+	product := s.matrix(forResult, rows, columns)
 	if t, ok := b.(mat.Transpose); ok {
 		right.Transpose(s.copyOf(onLeft, t.Matrix))
 	} else {

@@ -25,7 +25,8 @@ func LeastSquares(ctx context.Context, classes [][][]float64, shape Shape, hidde
 	m := &Model{Uniqueness: make([]float64, d)}
 	centred := make([]*mat.Dense, len(classes))
 	scatter := make([]*mat.Dense, len(classes))
-	pooled, between := mat.NewDense(d, d, nil), mat.NewDense(d, d, nil)
+	pooled := mat.NewDense(d, d, nil)
+	between := mat.NewDense(d, d, nil)
 	for c, rows := range classes {
 		mean := pca.Mean(rows)
 		centred[c] = mat.NewDense(len(rows), d, nil)
@@ -37,7 +38,8 @@ func LeastSquares(ctx context.Context, classes [][][]float64, shape Shape, hidde
 		if hiddenMean {
 			between.RankOne(between, float64(len(rows)), mat.NewVecDense(d, mean), mat.NewVecDense(d, mean))
 		}
-		m.Classes, n = append(m.Classes, Class{Mean: mean}), n+len(rows)
+		m.Classes = append(m.Classes, Class{Mean: mean})
+		n += len(rows)
 	}
 	pooled.Add(pooled, between)
 	_, axes, err := leading(pooled, shape.Hidden)

@@ -5,11 +5,15 @@ package partition
 // same rows, at least two, group them alike, and 0 on average if by chance.
 func AdjustedRand[L comparable](a, b []L) float64 {
 	// Each row pairs with the earlier rows of its group.
-	inA, inB, inBoth := map[L]float64{}, map[L]float64{}, map[[2]L]float64{}
+	inA := map[L]float64{}
+	inB := map[L]float64{}
+	inBoth := map[[2]L]float64{}
 	var pairsA, pairsB, pairsBoth float64
 	for i := range a {
 		both := [2]L{a[i], b[i]}
-		pairsA, pairsB, pairsBoth = pairsA+inA[a[i]], pairsB+inB[b[i]], pairsBoth+inBoth[both]
+		pairsA += inA[a[i]]
+		pairsB += inB[b[i]]
+		pairsBoth += inBoth[both]
 		inA[a[i]]++
 		inB[b[i]]++
 		inBoth[both]++

@@ -65,7 +65,8 @@ func Fit(rows [][]float64, k int) (*Model, error) {
 			floats.Scale(1/math.Sqrt(floats.Dot(axis, axis)), axis)
 			Orient(axis)
 		}
-		m.Axes, m.Variances = append(m.Axes, axis), append(m.Variances, values[j]/float64(n-1))
+		m.Axes = append(m.Axes, axis)
+		m.Variances = append(m.Variances, values[j]/float64(n-1))
 	}
 	return m, nil
 }

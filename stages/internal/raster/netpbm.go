@@ -31,7 +31,8 @@ func openNetpbm(r io.Reader) (netpbm, error) {
 	f := netpbm{Reader: bufio.NewReader(r)}
 	var magic [2]byte
 	_, err := io.ReadFull(f, magic[:])
-	f.plain, f.colour = magic[1] <= '3', magic[1] == '3' || magic[1] == '6'
+	f.plain = magic[1] <= '3'
+	f.colour = magic[1] == '3' || magic[1] == '6'
 	for _, field := range []*int{&f.width, &f.height, &f.white} {
 		if err == nil {
 			*field, err = f.number()
@@ -56,7 +57,8 @@ func (f *netpbm) number() (int, error) {
 		case c == '#' || comment && c != '\n' && c != '\r':
 			comment = true
 		case c >= '0' && c <= '9' && digits < 9:
-			value, digits = 10*value+int(c-'0'), digits+1
+			value = 10*value + int(c-'0')
+			digits++
 		case c > ' ':
 			return 0, fmt.Errorf("it has %q where a number should be", c)
 		case digits > 0:

@@ -105,7 +105,9 @@ func (m Image) fromYCbCr(from *image.YCbCr) Image {
 	m.Bytes = make([]byte, 3*m.Height*m.Width)
 	chroma := xslices.Generate(m.Width, func(x int) int { return from.COffset(x, 0) })
 	for y := range m.Height {
-		row, luma, start := m.Bytes[3*y*m.Width:], from.Y[y*from.YStride:], from.COffset(0, y)
+		row := m.Bytes[3*y*m.Width:]
+		luma := from.Y[y*from.YStride:]
+		start := from.COffset(0, y)
 		for x, c := range chroma {
 			row[3*x], row[3*x+1], row[3*x+2] = color.YCbCrToRGB(luma[x], from.Cb[start+c], from.Cr[start+c])
 		}

@@ -70,7 +70,8 @@ func onlyPage(file io.ReaderAt) (directory, error) {
 		if err != nil {
 			return page, unreadable("tiff", err)
 		}
-		pages, at = append(pages, page), page.next
+		pages = append(pages, page)
+		at = page.next
 	}
 	page := pages[0]
 	pictures := slices.DeleteFunc(slices.Clone(pages), directory.isAccessory)
@@ -154,7 +155,8 @@ var colourNames = map[uint32]string{5: "CMYK", 6: "YCbCr", 8: "Lab", 9: "Lab", 1
 
 func (d directory) unsupportedSamples() string {
 	const unsigned, float, separatePlanes, horizontal = 1, 3, 2, 2
-	bits, samples := d.number(tagBitsPerSample, 1), d.samplesPerPixel()
+	bits := d.number(tagBitsPerSample, 1)
+	samples := d.samplesPerPixel()
 	switch photometric, format := d.photometric(), d.number(tagSampleFormat, unsigned); {
 	case format == float:
 		return "floating-point samples"

@@ -28,7 +28,8 @@ func Fit(rows [][]float64, classes []int, count int, centres [][]float64, width,
 	if math.IsNaN(n.Sigma) || n.Sigma*n.Sigma == 0 {
 		n.Sigma = 1 // the rows coincide, so any width gives the same fit
 	}
-	design, targets := mat.NewDense(len(rows), len(centres)+1, nil), mat.NewDense(len(rows), count, nil)
+	design := mat.NewDense(len(rows), len(centres)+1, nil)
+	targets := mat.NewDense(len(rows), count, nil)
 	for i, row := range rows {
 		design.SetRow(i, n.units(row))
 		targets.Set(i, classes[i], 1)

@@ -44,6 +44,8 @@ type Camera struct {
 
 // Project gives a point in pixels: (0, 0) is the centre of the top left one, y points down, and z at the viewer.
 func (c *Camera) Project(p r3.Vec) r3.Vec {
-	seen, scale, middle := c.Of(r3.Sub(p, c.Centre)), float64(c.Size)/c.Span, float64(c.Size-1)/2
+	seen := c.Of(r3.Sub(p, c.Centre))
+	scale := float64(c.Size) / c.Span
+	middle := float64(c.Size-1) / 2
 	return r3.Vec{X: middle + scale*seen.X, Y: middle - scale*seen.Y, Z: scale * seen.Z}
 }

@@ -17,7 +17,8 @@ func Exposure(m *mesh.Mesh, sun r3.Vec) []float64 {
 	normals, box := m.Normals(), m.Bounds()
 	camera := Camera{Centre: box.Center(), Span: r3.Norm(box.Size()), Size: size}
 	lift := 1.2 * camera.Span / size // keeps a surface from shading itself
-	received, offered := make([]float64, len(normals)), make([]float64, len(normals))
+	received := make([]float64, len(normals))
+	offered := make([]float64, len(normals))
 	var z zBuffer
 	for k := range directions {
 		// Pairs of mirror images keep a symmetric mesh symmetric.

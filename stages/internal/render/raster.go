@@ -54,7 +54,10 @@ func (z *zBuffer) rasterise(m *mesh.Mesh, camera *Camera) {
 		if left > right || top > bottom {
 			continue
 		}
-		bx, by, cx, cy := int64(b.x-a.x), int64(b.y-a.y), int64(c.x-a.x), int64(c.y-a.y)
+		bx := int64(b.x - a.x)
+		by := int64(b.y - a.y)
+		cx := int64(c.x - a.x)
+		cy := int64(c.y - a.y)
 		area := bx*cy - by*cx
 		if area == 0 {
 			continue
@@ -75,7 +78,8 @@ func (z *zBuffer) rasterise(m *mesh.Mesh, camera *Camera) {
 						*f = fragment{depth, int32(i + 1), u, v}
 					}
 				}
-				wb, wc = wb+pixel*cy, wc-pixel*by
+				wb += pixel * cy
+				wc -= pixel * by
 			}
 		}
 	}

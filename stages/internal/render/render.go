@@ -45,7 +45,8 @@ func Draw(m *mesh.Mesh, normals []r3.Vec, camera Camera, style Style) []uint8 {
 	if r3.Norm2(s.halfway) > 0 {
 		s.halfway = r3.Unit(s.halfway)
 	}
-	picture, share := make([]uint8, 0, size*size*3), 255/float64(n*n)
+	picture := make([]uint8, 0, size*size*3)
+	share := 255 / float64(n*n)
 	background := r3.Vec{X: style.Background, Y: style.Background, Z: style.Background}
 	for y := range size {
 		for x := range size {
@@ -93,7 +94,9 @@ func (s *shader) shade(f fragment) r3.Vec {
 		grey := clip(lit + gloss)
 		return r3.Vec{X: grey, Y: grey, Z: grey}
 	}
-	p, q, r := s.mesh.Colours[3*t[0]:][:3], s.mesh.Colours[3*t[1]:][:3], s.mesh.Colours[3*t[2]:][:3]
+	p := s.mesh.Colours[3*t[0]:][:3]
+	q := s.mesh.Colours[3*t[1]:][:3]
+	r := s.mesh.Colours[3*t[2]:][:3]
 	lit /= 255
 	a, b, c = a*lit, b*lit, c*lit
 	return r3.Vec{

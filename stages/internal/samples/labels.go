@@ -23,14 +23,17 @@ func PartialLabels(t *schemas.Table, name string) (l Labels, err error) {
 	if err != nil {
 		return l, err
 	}
-	numeric, index := schemas.Holds[float64](column), map[string]int{}
+	numeric := schemas.Holds[float64](column)
+	index := map[string]int{}
 	for row := range t.Len() {
 		text, key := column.Text(row), column.Canonical(row)
 		class, seen := index[key]
 		if text == "" || numeric && text == "NaN" {
 			class = -1
 		} else if !seen {
-			class, index[key], l.Names = len(l.Names), len(l.Names), append(l.Names, text)
+			class = len(l.Names)
+			index[key] = len(l.Names)
+			l.Names = append(l.Names, text)
 		}
 		l.Of = append(l.Of, class)
 	}
@@ -76,7 +79,8 @@ func Places(t *schemas.Table, columns []string) ([][]float64, error) {
 		}
 		for row, v := range values {
 			if v != nil && num.IsFinite(*v) {
-				places[row], filled = append(places[row], *v), filled+1
+				places[row] = append(places[row], *v)
+				filled++
 			} else if gap == nil {
 				gap = fmt.Errorf("row %d has no number in the column %q; fill it in or leave the row out", row+1, name)
 			}

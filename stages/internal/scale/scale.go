@@ -27,7 +27,8 @@ func Identity(features int) Model {
 // feature is not blown up. With unitLength it also divides by the rows' root mean square length.
 func Fit(rows [][]float64, floor float64, unitLength bool) (Model, error) {
 	mean, sd, err := moments(rows)
-	m, least := Model{mean, make([]float64, len(sd))}, float64(floor*num.Mean(sd))
+	m := Model{mean, make([]float64, len(sd))}
+	least := float64(floor * num.Mean(sd))
 	for j := range sd {
 		m.Divisor[j] = cmp.Or(sd[j]+least, 1)
 	}
@@ -53,7 +54,8 @@ func (m Model) shrink(sd []float64) {
 
 func moments(rows [][]float64) (mean, sd []float64, err error) {
 	n := float64(len(rows))
-	mean, sd = make([]float64, len(rows[0])), make([]float64, len(rows[0]))
+	mean = make([]float64, len(rows[0]))
+	sd = make([]float64, len(rows[0]))
 	for _, row := range rows {
 		// Summing differences from the first row leaves a constant feature exactly constant.
 		for j, v := range row {

@@ -55,7 +55,8 @@ func (s Square) shares(centre float64, length int) [][]share {
 			if j < length-1 {
 				end = min(to, float64(j+1))
 			}
-			all[i], from = append(all[i], share{j, (end - from) / width}), end
+			all[i] = append(all[i], share{j, (end - from) / width})
+			from = end
 		}
 	}
 	return all

@@ -18,7 +18,8 @@ func (m Plane) At(p Point) float64 {
 	if !num.IsFinite(p.X + p.Y) {
 		return math.NaN()
 	}
-	x, y := min(max(p.X, 0), float64(m.Width-1)), min(max(p.Y, 0), float64(m.Height-1))
+	x := min(max(p.X, 0), float64(m.Width-1))
+	y := min(max(p.Y, 0), float64(m.Height-1))
 	left, top := int(x), int(y)
 	right, bottom := min(left+1, m.Width-1), min(top+1, m.Height-1)
 	along := func(row int) float64 {
@@ -44,7 +45,8 @@ type Pixel struct {
 
 // NewRegion finds the pixels of a height x width image in triangles of the reference points.
 func NewRegion(reference []Point, triangles []Triangle, height, width int) (region Region) {
-	low, high := Point{float64(width), float64(height)}, Point{-1, -1}
+	low := Point{float64(width), float64(height)}
+	high := Point{-1, -1}
 	for _, t := range triangles {
 		for _, i := range t {
 			low = Point{min(low.X, reference[i].X), min(low.Y, reference[i].Y)}

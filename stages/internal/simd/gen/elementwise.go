@@ -35,7 +35,9 @@ func (s isa) tanh() {
 	s.function("tanh", "values []float64")
 	values := base("values")
 	loop("next", length("values"), s.lanes, func(i reg.Register) {
-		x, sign, sum := s.load(element(values, i)), s.vector(), s.vector()
+		x := s.load(element(values, i))
+		sign := s.vector()
+		sum := s.vector()
 		VANDPD(s.constant(math.Copysign(0, -1)), x, sign)
 		VXORPD(sign, x, x)
 		VMINPD(x, s.constant(20), x) // in this order a NaN stays one
@@ -66,7 +68,9 @@ func (s isa) tanhSlope() {
 
 func (s isa) softmax() {
 	s.function("softmax", "values []float64, stride int")
-	values, end, stride := base("values"), length("values"), integer("stride")
+	values := base("values")
+	end := length("values")
+	stride := integer("stride")
 	loop("columns", stride, s.lanes, func(column reg.Register) {
 		down := func(name string, body func(x reg.VecVirtual)) {
 			i := GP64()
@@ -79,7 +83,9 @@ func (s isa) softmax() {
 			CMPQ(i, end)
 			JLT(LabelRef(name))
 		}
-		peak, sum, share := s.constant(math.Inf(-1)), s.zero(), s.vector()
+		peak := s.constant(math.Inf(-1))
+		sum := s.zero()
+		share := s.vector()
 		down("peak", func(x reg.VecVirtual) { VMAXPD(x, peak, peak) })
 		down("exp", func(x reg.VecVirtual) {
 			VSUBPD(peak, x, x)
@@ -97,7 +103,9 @@ func (s isa) softmax() {
 
 func (s isa) residual() {
 	s.function("residual", "outputs, targets []float64, weight float64")
-	outputs, targets, weight := base("outputs"), base("targets"), s.scalar("weight")
+	outputs := base("outputs")
+	targets := base("targets")
+	weight := s.scalar("weight")
 	loop("next", length("outputs"), s.lanes, func(i reg.Register) {
 		x := s.load(element(outputs, i))
 		VSUBPD(element(targets, i), x, x)
@@ -109,10 +117,15 @@ func (s isa) residual() {
 
 func (s isa) step() {
 	s.function("step", "weights, velocity, gradient, decay []float64, momentum, rate float64")
-	weights, velocity, gradient, decay := base("weights"), base("velocity"), base("gradient"), base("decay")
+	weights := base("weights")
+	velocity := base("velocity")
+	gradient := base("gradient")
+	decay := base("decay")
 	momentum, rate := s.scalar("momentum"), s.scalar("rate")
 	loop("next", length("weights"), s.lanes, func(i reg.Register) {
-		w, g, v := s.load(element(weights, i)), s.load(element(gradient, i)), s.vector()
+		w := s.load(element(weights, i))
+		g := s.load(element(gradient, i))
+		v := s.vector()
 		VFMADD231PD(element(decay, i), w, g)
 		VMULPD(element(velocity, i), momentum, v)
 		VFNMADD231PD(g, rate, v)

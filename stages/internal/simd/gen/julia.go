@@ -30,7 +30,10 @@ type pixels struct {
 // survive iterates two vectors together, because one alone would wait on its own results.
 func (s isa) survive() {
 	s.function("survive", "counts []int64, x []float64, o *[8]float64, steps int")
-	counts, x, o, steps := base("counts"), base("x"), integer("o"), integer("steps")
+	counts := base("counts")
+	x := base("x")
+	o := integer("o")
+	steps := integer("steps")
 	value := func(place int) reg.VecVirtual { return s.broadcast(Mem{Base: o, Disp: 8 * place}) }
 	var pair [2]pixels
 	loop("block", length("x"), len(pair)*s.lanes, func(i reg.Register) {

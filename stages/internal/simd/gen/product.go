@@ -18,10 +18,13 @@ func (s isa) product() {
 		a[r] = GP64()
 		MOVQ(Mem{Base: rows, Disp: 8 * r}, a[r])
 	}
-	aStep, stride, column := integer("aStep"), integer("stride"), GP64()
+	aStep := integer("aStep")
+	stride := integer("stride")
+	column := GP64()
 	XORQ(column, column)
 	for vectors := 3; vectors > 0; vectors-- {
-		tile, narrower := fmt.Sprint("tile", vectors), fmt.Sprint("below", vectors)
+		tile := fmt.Sprint("tile", vectors)
+		narrower := fmt.Sprint("below", vectors)
 		Label(tile)
 		end := GP64()
 		LEAQ(Mem{Base: column, Disp: vectors * s.lanes}, end)
