@@ -115,7 +115,7 @@ func TestCSVTypesAndFaults(t *testing.T) {
 }
 
 func TestSpacesBetweenCells(t *testing.T) {
-	const floats, doubt = "x:float64 y:float64 | 1 2 | 3 4", "error: set separator to space"
+	const floats, ambiguous = "x:float64 y:float64 | 1 2 | 3 4", "error: set separator to space"
 	for content, want := range map[string]string{
 		"x y\n1.0 2.0\n3.0 4.0\n":                          floats,
 		"    x    y \r\n  1.0  2.0\r\n  3.0  4.0 \r\n":     floats,
@@ -126,10 +126,10 @@ func TestSpacesBetweenCells(t *testing.T) {
 		"0.0 1.0\n3.0 4.0":                                 "error: line 1 holds numbers where a header should be",
 		"# by hand today\n1.0 2.0\n3.0 4.0":                "error: line 2 holds numbers where a header should be",
 		"x y\n1 2\n3\n4 5\n":                               "error: line 3 has 1 cells",
-		"x y\n1 200\n3 400\n":                              doubt,
-		"x y\n1 100 200\n2 300 400\n":                      doubt,
-		"name score\nann 1.5\nbo 2\n":                      doubt,
-		"a.png 0\nb.png 1\n":                               doubt,
+		"x y\n1 200\n3 400\n":                              ambiguous,
+		"x y\n1 100 200\n2 300 400\n":                      ambiguous,
+		"name score\nann 1.5\nbo 2\n":                      ambiguous,
+		"a.png 0\nb.png 1\n":                               ambiguous,
 		"\"x y\"\n1 200\n3 400\n":                          "x y:int64 | 1200 | 3400",
 		"\"a\" \"b\"\n\"1\" 1.5 \"x y\"\n":                 "index:int64 a:float64 b:string | 1 1.5 x y",
 		"sales\n1 200\n3 400\n":                            "sales:int64 | 1200 | 3400",
@@ -187,7 +187,7 @@ func TestAsTextGivesDecimalCommasAPoint(t *testing.T) {
 	}
 }
 
-func TestOptionsSettleDoubts(t *testing.T) {
+func TestOptionsResolveAmbiguities(t *testing.T) {
 	for _, c := range []struct {
 		content string
 		options TextOptions

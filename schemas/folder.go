@@ -8,8 +8,8 @@ import (
 	"github.com/fovea-dag/fovea/internal/nfc"
 )
 
-// withRows leaves out a folder's marker and checksum files, such as _SUCCESS.
-func withRows(sources []Source) ([]Source, error) {
+// dataFiles leaves out a folder's marker and checksum files, such as _SUCCESS.
+func dataFiles(sources []Source) ([]Source, error) {
 	for _, source := range sources {
 		if format := hive.Logged(source.Place); format != "" {
 			return nil, fmt.Errorf("%s: the folder is a %s table, whose files also hold deleted rows; save it as plain Parquet",

@@ -16,8 +16,8 @@ import (
 
 func runPython(t *testing.T, python, script string, args ...string) {
 	t.Helper()
-	if out, err := exec.CommandContext(t.Context(), python,
-		append([]string{filepath.Join("testdata", script)}, args...)...).CombinedOutput(); err != nil {
+	out, err := exec.CommandContext(t.Context(), python, append([]string{filepath.Join("testdata", script)}, args...)...).CombinedOutput()
+	if err != nil {
 		t.Errorf("%s: %v\n%s", script, err, out)
 	}
 }

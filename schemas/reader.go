@@ -31,7 +31,7 @@ type textFile interface{ KeepAsText(isText map[string]bool) }
 
 // Open reads the sources' columns and sizes: from the footer of a binary file, and from all of a text file.
 func Open(sources ...Source) (*Reader, error) {
-	sources, err := withRows(sources)
+	sources, err := dataFiles(sources)
 	if err != nil {
 		return nil, err
 	}

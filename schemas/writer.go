@@ -87,7 +87,7 @@ func (w *Writer) start(t *Table) error {
 	if err != nil {
 		return err
 	}
-	schema := arrow.NewSchema(stored.schema().Fields(), remarks(t))
+	schema := arrow.NewSchema(stored.schema().Fields(), schemaMetadata(t))
 	w.file, err = pqarrow.NewFileWriter(schema, w.out, parquet.NewWriterProperties(options...), pqarrow.DefaultWriterProps())
 	return err
 }
@@ -130,8 +130,8 @@ func storable(values arrow.Array, plain arrow.DataType) (arrow.Array, error) {
 	return arrays.As(values, stored)
 }
 
-// remarks holds the Arrow schema if Parquet's own would lose a duration or a zone's name.
-func remarks(t *Table) *arrow.Metadata {
+// schemaMetadata holds the Arrow schema if Parquet's own would lose a duration or a zone's name.
+func schemaMetadata(t *Table) *arrow.Metadata {
 	if !slices.ContainsFunc(t.columns, func(c Column) bool {
 		return strings.Contains(c.Type(), "duration[") || strings.Contains(c.Type(), "tz=")
 	}) {

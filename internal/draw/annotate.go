@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// A crowd is a spatial hash of the boxes that text must keep clear of, keyed by the squares of a coarse grid.
-type crowd map[[2]int][]box
+// obstacles is a spatial hash of the boxes that text must keep clear of, keyed by the squares of a coarse grid.
+type obstacles map[[2]int][]box
 
 func squares(b box) (all [][2]int) {
 	const side = 12
@@ -18,14 +18,14 @@ func squares(b box) (all [][2]int) {
 	return all
 }
 
-func (c crowd) add(b box) {
+func (c obstacles) add(b box) {
 	for _, square := range squares(b) {
 		c[square] = append(c[square], b)
 	}
 }
 
 // addLine adds dots along the parts of a line that are within an area.
-func (c crowd) addLine(points []point, within box) {
+func (c obstacles) addLine(points []point, within box) {
 	const pitch, most = 2, 500
 	for i := 1; i < len(points); i++ {
 		from, to := points[i-1], points[i]
@@ -40,7 +40,7 @@ func (c crowd) addLine(points []point, within box) {
 	}
 }
 
-func (c crowd) clear(b box) bool {
+func (c obstacles) clear(b box) bool {
 	return !slices.ContainsFunc(squares(b), func(square [2]int) bool { return slices.ContainsFunc(c[square], b.overlaps) })
 }
 
@@ -49,12 +49,12 @@ var directions = []point{{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {0.7, 0.7}, {-0.7, 0.
 
 // annotate writes text at the nearest spot that is not taken, or a little further off if lines cross that one.
 // A thin line leads back to the point from afar. Text for which there is no room is left out, and counted in a note.
-func (on panel) annotate(taken, crossed crowd, at point, radius float64, s style, text string) {
-	const near, far, hopeless = 7, 40, 2000
+func (on panel) annotate(taken, crossed obstacles, at point, radius float64, s style, text string) {
+	const near, far, mostUnlabelled = 7, 40, 2000
 	if text == "" || !on.shows(at) {
 		return
 	}
-	if on.unlabelled > hopeless {
+	if on.unlabelled > mostUnlabelled {
 		on.unlabelled++
 		return
 	}

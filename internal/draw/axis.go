@@ -36,7 +36,7 @@ func (a Axis) place(value float64) float64 {
 // A span is an interval of places.
 type span struct{ lo, hi float64 }
 
-var nothing = span{math.Inf(1), math.Inf(-1)}
+var emptySpan = span{math.Inf(1), math.Inf(-1)}
 
 func (s span) with(place float64) span {
 	if math.IsNaN(place) {
@@ -57,7 +57,7 @@ func (a Axis) limits(data span, spare float64) span {
 	case len(a.Names) > 0:
 		return span{-0.5, float64(len(a.Names)) - 0.5}
 	case len(a.Range) == 2:
-		data = nothing.with(a.place(a.Range[0])).with(a.place(a.Range[1]))
+		data = emptySpan.with(a.place(a.Range[0])).with(a.place(a.Range[1]))
 		spare = 0
 	}
 	switch size := max(math.Abs(data.lo), math.Abs(data.hi)); {

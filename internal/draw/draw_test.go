@@ -99,8 +99,8 @@ func TestHeatmapCellsAreWhereTheAxesSay(t *testing.T) {
 		side := min(max(30*float64(n), 90), 250)
 		for _, first := range []float64{-1, 1 - side} {
 			at := colourAt(t, drawn(t, h))
-			if got := []color.NRGBA{at(point{1, first}), at(point{side - 1, first}),
-				at(point{1, -side - first})}; !slices.Equal(got, []color.NRGBA{rgb(0xfde725), white, rgb(0x440154)}) {
+			got := []color.NRGBA{at(point{1, first}), at(point{side - 1, first}), at(point{1, -side - first})}
+			if !slices.Equal(got, []color.NRGBA{rgb(0xfde725), white, rgb(0x440154)}) {
 				t.Errorf("%d rows, reversed %v: the corners are %v", n, h.YAxis.Reversed, got)
 			}
 			h.YAxis.Reversed = false
@@ -112,8 +112,8 @@ func TestRoundingErrorDoesNotStretchALogarithmicScale(t *testing.T) {
 	h := Matrix([][]float64{{0.1, 0.001, 1e-30}})
 	h.Plain, h.Shading.Log = true, true
 	at := colourAt(t, drawn(t, h))
-	if got := []color.NRGBA{at(point{15, -5}), at(point{45, -5}), at(point{75, -5})}; !slices.Equal(got,
-		[]color.NRGBA{rgb(0xfde725), rgb(0x440154), rgb(0x440154)}) {
+	got := []color.NRGBA{at(point{15, -5}), at(point{45, -5}), at(point{75, -5})}
+	if !slices.Equal(got, []color.NRGBA{rgb(0xfde725), rgb(0x440154), rgb(0x440154)}) {
 		t.Errorf("the cells are %v", got)
 	}
 }
@@ -245,5 +245,12 @@ func BenchmarkManyValues(b *testing.B) {
 				b.ReportMetric(float64(svg.Len())/1e6, "SVG-MB")
 			}
 		})
+	}
+}
+
+// A table's text is always UTF-8, but a caption may be a file's name.
+func TestInvalidUTF8IsReplaced(t *testing.T) {
+	if got := printable("a\xffb"); got != "a\uFFFDb" {
+		t.Errorf("got %q", got)
 	}
 }

@@ -35,7 +35,7 @@ func Matrix(rows [][]float64) Heatmap {
 // Draw lays the figure out.
 func (h Heatmap) Draw() (*Picture, error) {
 	const mostCells = 25e6
-	columns, rows, values := 1, 1, nothing
+	columns, rows, values := 1, 1, emptySpan
 	for i, value := range h.Values {
 		columns = max(columns, int(h.X[i])+1)
 		rows = max(rows, int(h.Y[i])+1)
@@ -87,7 +87,7 @@ func (h Heatmap) Draw() (*Picture, error) {
 // aboveRounding leaves off a logarithmic scale the values that are zero but for rounding, which would flatten the rest.
 func (h Heatmap) aboveRounding(all span) span {
 	const digits = 15
-	kept := nothing
+	kept := emptySpan
 	for _, value := range h.Values {
 		if place := h.Shading.place(value); place > all.hi-digits {
 			kept = kept.with(place)

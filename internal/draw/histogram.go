@@ -29,7 +29,7 @@ func (b bins) edge(i int) float64 { return b.lo + b.length()*float64(i)/float64(
 
 // binsFor covers the observations. each is about how many of them one histogram has.
 func (h Histogram) binsFor(members []int, each int) bins {
-	data, whole := nothing, !h.XAxis.Log
+	data, whole := emptySpan, !h.XAxis.Log
 	for _, i := range members {
 		place := h.XAxis.place(h.Values[i])
 		data = data.with(place)
@@ -86,7 +86,7 @@ func (h Histogram) Draw() (*Picture, error) {
 	}
 	m := marks{count: len(h.Values), shape: 0.66}
 	m.extent = func(members []int) (x, y span) {
-		b, y := binsOf(members), nothing.with(h.YAxis.place(0))
+		b, y := binsOf(members), emptySpan.with(h.YAxis.place(0))
 		for _, group := range colour.split(members) {
 			for _, height := range h.heights(b, group) {
 				y = y.with(h.YAxis.place(1.05 * height)).with(h.YAxis.place(height / 2))

@@ -91,7 +91,7 @@ func colourBy(l Labels) colouring {
 		return c
 	}
 	shading := Shading{Axis: Axis{Label: l.Name, whole: true}}
-	all := nothing
+	all := emptySpan
 	for _, name := range c.names {
 		value, _ := strconv.ParseFloat(name, 64)
 		c.values = append(c.values, value)

@@ -36,7 +36,7 @@ func (pl Plot) draw(m marks) (*Picture, error) {
 		return nil, err
 	}
 	panels := make([]panel, len(g.cells))
-	allX, allY, aspect := nothing, nothing, 0.0
+	allX, allY, aspect := emptySpan, emptySpan, 0.0
 	for i, c := range g.cells {
 		panels[i] = panel{cell: c, xAxis: pl.XAxis, yAxis: pl.YAxis}
 		panels[i].x, panels[i].y = m.extent(c.members)

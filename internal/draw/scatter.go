@@ -57,7 +57,7 @@ func (s scattered) paint(on panel) {
 		_, ok := on.of(s.X[i], s.Y[i])
 		return !ok
 	})
-	taken, crossed := crowd{}, crowd{}
+	taken, crossed := obstacles{}, obstacles{}
 	for _, join := range s.joins {
 		for _, group := range join.split(members) {
 			line := s.join(on, group)
@@ -123,7 +123,7 @@ func (s scattered) key(p *Picture, beside box) {
 // extent covers the points that can be shown, and their errors.
 func (pl Plot) extent(xs, ys, errors []float64) func(members []int) (x, y span) {
 	return func(members []int) (x, y span) {
-		x, y = nothing, nothing
+		x, y = emptySpan, emptySpan
 		for _, i := range members {
 			u, v := pl.XAxis.place(xs[i]), pl.YAxis.place(ys[i])
 			if math.IsNaN(u) || math.IsNaN(v) {

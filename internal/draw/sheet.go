@@ -25,10 +25,10 @@ type Sheet struct {
 
 // Draw lays the figure out.
 func (s Sheet) Draw() (*Picture, error) {
-	shape, all := 0.0, nothing
+	shape, all := 0.0, emptySpan
 	for _, t := range s.Tiles {
 		shape += float64(t.full.Y) / float64(t.full.X) / float64(len(s.Tiles))
-		if !s.asItIs(t) {
+		if !s.unscaled(t) {
 			all = all.union(t.values)
 		}
 	}
@@ -51,7 +51,7 @@ func (s Sheet) Draw() (*Picture, error) {
 		p.inked = l.whole()
 		for _, c := range g.cells {
 			i, in, shader := c.members[0], l.at(c.row, c.column), shared
-			if t := s.Tiles[i]; s.asItIs(t) {
+			if t := s.Tiles[i]; s.unscaled(t) {
 				shader = s.Shading.over(span{0, t.white})
 			} else if s.Scale == "each" {
 				shader = s.Shading.over(t.values)
@@ -66,13 +66,13 @@ func (s Sheet) Draw() (*Picture, error) {
 		}
 		l.rowHeads(p, -1)
 		l.columnHeads(p)
-		if s.Scale != "each" && slices.ContainsFunc(s.Tiles, func(t Tile) bool { return t.channels == 1 && !s.asItIs(t) }) {
+		if s.Scale != "each" && slices.ContainsFunc(s.Tiles, func(t Tile) bool { return t.channels == 1 && !s.unscaled(t) }) {
 			newKey(p, l.whole()).bar(shared)
 		}
 	})
 }
 
-func (s Sheet) asItIs(t Tile) bool {
+func (s Sheet) unscaled(t Tile) bool {
 	return t.white > 0 && s.Scale != "shared" && s.Scale != "each" && !s.Shading.Signed && s.Shading.Range == nil
 }
 

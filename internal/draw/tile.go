@@ -21,7 +21,7 @@ type Tile struct {
 // NewTile takes rows of pixels from the top, each of one or three samples, and averages them down to at
 // most side pixels a side. white is the sample that stands for white, such as 255, or 0 if there is none.
 func NewTile(height, width int, samples []float64, white float64, side int) Tile {
-	t := Tile{full: image.Pt(width, height), channels: len(samples) / (height * width), white: white, values: nothing}
+	t := Tile{full: image.Pt(width, height), channels: len(samples) / (height * width), white: white, values: emptySpan}
 	longest := max(height, width, side)
 	t.size = image.Pt(max(width*side/longest, 1), max(height*side/longest, 1))
 	row := t.size.X * t.channels

@@ -53,8 +53,8 @@ func TestCrop(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if want := drawn(c.want); got[0].Width != want.Width ||
-			!slices.Equal(got[0].Bytes, want.Bytes) || !slices.Equal(got[0].XY, c.landmark) {
+		want := drawn(c.want)
+		if got[0].Width != want.Width || !slices.Equal(got[0].Bytes, want.Bytes) || !slices.Equal(got[0].XY, c.landmark) {
 			t.Errorf("%s of %q: got %dx%d with a landmark at %v, want %q", c.with, c.in, got[0].Height, got[0].Width, got[0].XY, c.want)
 		}
 	}

@@ -35,14 +35,14 @@ func metric(t *testing.T, out stagetest.Ports) *float64 {
 
 func TestEachTrialCountsAlike(t *testing.T) {
 	// The trials' distances are 1, 3, 2 and 300, 100, 200, with means of 2 and 200.
-	points, trials := schemas.NewColumn("features", [][]float64{{0}, {0}, {1}, {300}, {3}, {100}}),
-		schemas.NewColumn("trial", []int{1, 2, 1, 2, 1, 2})
+	points := schemas.NewColumn("features", [][]float64{{0}, {0}, {1}, {300}, {3}, {100}})
+	trials := schemas.NewColumn("trial", []int{1, 2, 1, 2, 1, 2})
 	for with, want := range map[string][]float64{
 		"{}":                {0, 1, 1, 1, 0, 1, 1, 1, 0},
 		"{relative: false}": {0, 150.5, 51.5, 150.5, 0, 101, 51.5, 101, 0},
 	} {
-		if got := flat(t, run(t, distancesKind, with, "features", points, trials)["distances"],
-			"distances"); !floats.EqualApprox(got, want, 1e-14) {
+		got := flat(t, run(t, distancesKind, with, "features", points, trials)["distances"], "distances")
+		if !floats.EqualApprox(got, want, 1e-14) {
 			t.Errorf("%s gave %v", with, got)
 		}
 	}
@@ -56,8 +56,8 @@ func TestMDSIsAsGoodAsScikitLearnsBestOf20(t *testing.T) {
 			Best            float64 `json:"sklearn_best_of_20_stress1"`
 		}
 	}](t, "nonmetric_mds").Cases {
-		if stress := *metric(t,
-			run(t, mdsKind, "{}", "distances", schemas.NewColumn("distances", c.Dissimilarities))); math.Abs(stress-c.Best) > 0.001 {
+		stress := *metric(t, run(t, mdsKind, "{}", "distances", schemas.NewColumn("distances", c.Dissimilarities)))
+		if math.Abs(stress-c.Best) > 0.001 {
 			t.Errorf("%s: the stress is %v, not %v", c.Name, stress, c.Best)
 		}
 	}
@@ -66,8 +66,8 @@ func TestMDSIsAsGoodAsScikitLearnsBestOf20(t *testing.T) {
 func TestCoincidentRowsHaveNoStress(t *testing.T) {
 	for _, table := range [][][]float64{{{0}}, {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}}} {
 		out := run(t, mdsKind, "{}", "distances", schemas.NewColumn("distances", table))
-		if points := flat(t, out["configuration"], "features"); metric(t, out) != nil ||
-			!slices.Equal(points, make([]float64, 2*len(table))) {
+		points := flat(t, out["configuration"], "features")
+		if metric(t, out) != nil || !slices.Equal(points, make([]float64, 2*len(table))) {
 			t.Errorf("the points are %v", points)
 		}
 	}
@@ -79,13 +79,13 @@ func TestSimilarTrialsAverageToTheirShape(t *testing.T) {
 		schemas.NewColumn("trial", []int{1, 1, 1, 2, 2, 2}),
 		schemas.NewColumn("x", []int{5, 1, 5, 5, 1, 5}), schemas.NewColumn("y", []int{0, 0, 2, 0, 0, 2}),
 	}
-	if got := flat(t, run(t, procrustesKind, "{}", "features", columns...)["configuration"],
-		"features"); !floats.EqualApprox(got, []float64{0, 0, 2, 0, 0, 1}, 1e-12) {
+	got := flat(t, run(t, procrustesKind, "{}", "features", columns...)["configuration"], "features")
+	if !floats.EqualApprox(got, []float64{0, 0, 2, 0, 0, 1}, 1e-12) {
 		t.Errorf("the mean is %v", got)
 	}
 	out := run(t, procrustesKind, "{onto: [x, y]}", "features", columns...)
-	if got := flat(t, out["configuration"], "features"); !floats.EqualApprox(got, []float64{5, 0, 1, 0, 5, 2}, 1e-12) ||
-		*metric(t, out) > 1e-20 {
+	got = flat(t, out["configuration"], "features")
+	if !floats.EqualApprox(got, []float64{5, 0, 1, 0, 5, 2}, 1e-12) || *metric(t, out) > 1e-20 {
 		t.Errorf("the aligned mean is %v", got)
 	}
 }
@@ -104,8 +104,8 @@ func TestFaultsAreNamed(t *testing.T) {
 	shuffled := stagetest.Save(t, schemas.NewTable(
 		schemas.NewColumn("features", [][]float64{{0}, {1}, {1}, {0}}),
 		schemas.NewColumn("trial", []int{1, 1, 2, 2}), schemas.NewColumn("id", []string{"a", "b", "b", "a"})))
-	if _, err := stagetest.Run(t.Context(), t, distancesKind, "{}", stagetest.Ports{"features": shuffled}); err == nil ||
-		!strings.Contains(err.Error(), "same order") {
+	_, err := stagetest.Run(t.Context(), t, distancesKind, "{}", stagetest.Ports{"features": shuffled})
+	if err == nil || !strings.Contains(err.Error(), "same order") {
 		t.Errorf("shuffled trials gave %v", err)
 	}
 }

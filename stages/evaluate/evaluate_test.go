@@ -64,8 +64,8 @@ func TestLayoutOfALineWithOneSwap(t *testing.T) {
 		}
 	}
 	in["distances"] = save(t, append(columns, schemas.NewColumn("class", []int{0, 0, 0, 1, 2, 2, 3, 3}))...)
-	if _, err := stagetest.Run(t.Context(), t, layoutKind, "{grid: at}", in); err == nil ||
-		!strings.Contains(err.Error(), "row 3 puts class 0 at [0.2]") {
+	_, err := stagetest.Run(t.Context(), t, layoutKind, "{grid: at}", in)
+	if err == nil || !strings.Contains(err.Error(), "row 3 puts class 0 at [0.2]") {
 		t.Errorf("a class in two places gave %v", err)
 	}
 }

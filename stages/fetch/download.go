@@ -20,8 +20,8 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/stage"
 )
 
-// firstPause doubles with each failure in a row. patience is how long a server may stay silent.
-var firstPause, patience = time.Second, time.Minute
+// firstBackoff doubles with each failure in a row. idleTimeout is how long a server may send nothing.
+var firstBackoff, idleTimeout = time.Second, time.Minute
 
 // A download copies one address to a file.
 type download struct {
@@ -35,8 +35,8 @@ type download struct {
 	webPage bool
 }
 
-// A passing error may be gone at the next try, which should come no sooner than after.
-type passing struct {
+// A transientError is worth retrying, once after has passed.
+type transientError struct {
 	error
 	after time.Duration
 }
@@ -47,7 +47,7 @@ func (d *download) run(ctx context.Context, tries int) error {
 	}
 	for failures, furthest := 1, int64(0); ; failures++ {
 		err := d.try(ctx)
-		failure, again := errors.AsType[passing](err)
+		failure, again := errors.AsType[transientError](err)
 		if !again || ctx.Err() != nil {
 			return err
 		}
@@ -57,8 +57,8 @@ func (d *download) run(ctx context.Context, tries int) error {
 		if failures >= tries {
 			return fmt.Errorf("%w (try %d of %d)", err, failures, tries)
 		}
-		pause := min(max(firstPause<<min(failures-1, 6), failure.after), 2*time.Minute)
-		d.job.Logf("%s: %v; trying again in %v", public(d.address), err, pause)
+		pause := min(max(firstBackoff<<min(failures-1, 6), failure.after), 2*time.Minute)
+		d.job.Logf("%s: %v; trying again in %v", redacted(d.address), err, pause)
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
@@ -75,7 +75,7 @@ func (d *download) restart() error {
 func (d *download) try(ctx context.Context) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	silence := time.AfterFunc(patience, func() { cancel(fmt.Errorf("the server sent nothing for %v", patience)) })
+	silence := time.AfterFunc(idleTimeout, func() { cancel(fmt.Errorf("the server sent nothing for %v", idleTimeout)) })
 	defer silence.Stop()
 	response, err := d.request(ctx)
 	if err != nil {
@@ -104,9 +104,9 @@ func (d *download) try(ctx context.Context) error {
 		case readErr == io.EOF:
 			return nil
 		case readErr != nil:
-			return passing{error: fmt.Errorf("the connection broke after %s: %w", humanize.Bytes(uint64(d.have)), readErr)}
+			return transientError{error: fmt.Errorf("the connection broke after %s: %w", humanize.Bytes(uint64(d.have)), readErr)}
 		}
-		silence.Reset(patience)
+		silence.Reset(idleTimeout)
 	}
 }
 
@@ -126,7 +126,7 @@ func (d *download) request(ctx context.Context) (*http.Response, error) {
 		err = wrapped.Err // without the address and its secrets
 	}
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); err != nil && !untrusted {
-		err = passing{error: err}
+		err = transientError{error: err}
 	}
 	return response, err
 }
@@ -142,10 +142,10 @@ func (d *download) accept(response *http.Response) error {
 	case status == http.StatusPartialContent && strings.HasPrefix(response.Header.Get("Content-Range"), fmt.Sprintf("bytes %d-", d.have)):
 		return nil
 	case status == http.StatusPartialContent, status == http.StatusRequestedRangeNotSatisfiable:
-		return errors.Join(d.restart(), passing{error: errors.New("the server cannot resume where the download broke off")})
+		return errors.Join(d.restart(), transientError{error: errors.New("the server cannot resume where the download broke off")})
 	case status >= 500, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout:
 		seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16)
-		return passing{refusal, time.Duration(seconds) * time.Second}
+		return transientError{refusal, time.Duration(seconds) * time.Second}
 	}
 	return refusal
 }
@@ -159,7 +159,7 @@ func (d *download) verify(want string) error {
 	}
 	switch {
 	case strings.EqualFold(found, want):
-		d.job.Logf("fetched %s from %s", size, public(d.address))
+		d.job.Logf("fetched %s from %s", size, redacted(d.address))
 		return nil
 	case want == "unknown":
 		return fmt.Errorf("the %s that came have the SHA-256 %s; %s", size, found, advice)

@@ -136,7 +136,7 @@ func (f *fetch) fromAnyMirror(ctx context.Context, job *stage.Job, file *os.File
 		if err == nil || ctx.Err() != nil {
 			return ctx.Err()
 		}
-		failures = append(failures, fmt.Errorf("%s: %w", public(address), err))
+		failures = append(failures, fmt.Errorf("%s: %w", redacted(address), err))
 		if len(failures) < len(f.URL) {
 			job.Logf("%v; trying the next mirror", failures[len(failures)-1])
 		}
@@ -144,8 +144,8 @@ func (f *fetch) fromAnyMirror(ctx context.Context, job *stage.Job, file *os.File
 	return errors.Join(failures...)
 }
 
-// public is an address without the parts that may hold a password or a token.
-func public(address string) string {
+// redacted is an address without the parts that may hold a password or a token.
+func redacted(address string) string {
 	u, _ := url.Parse(address)
 	u.User, u.RawQuery, u.Fragment = nil, "", ""
 	return u.String()

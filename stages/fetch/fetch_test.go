@@ -19,7 +19,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	firstPause = time.Millisecond
+	firstBackoff = time.Millisecond
 	m.Run()
 }
 
@@ -148,8 +148,8 @@ func TestAMirrorWithOtherBytesIsPassedOver(t *testing.T) {
 }
 
 func TestASilentServerIsGivenUp(t *testing.T) {
-	defer func(was time.Duration) { patience = was }(patience)
-	patience = 20 * time.Millisecond
+	defer func(was time.Duration) { idleTimeout = was }(idleTimeout)
+	idleTimeout = 20 * time.Millisecond
 	address, _ := serve(t, func(_ int, w http.ResponseWriter, r *http.Request) {
 		breakOff(w, 0, 8192)
 		<-r.Context().Done()

@@ -28,7 +28,7 @@ func findEncoding(name string) (encoding.Encoding, error) {
 // A nameDecoder turns names whose encoding an archive does not state into UTF-8.
 type nameDecoder struct {
 	given encoding.Encoding // by the user, or nil
-	// guessed is the first name that was decoded on no better ground than the zip standard.
+	// guessed is the first name that was decoded as cp437, the zip standard's default, for want of a stated encoding.
 	guessed string
 }
 

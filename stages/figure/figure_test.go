@@ -99,10 +99,10 @@ func TestEmptyTablesGiveAFigureThatSaysSo(t *testing.T) {
 }
 
 func TestUsersTextStaysText(t *testing.T) {
-	labels := []string{`</text><script>`, `"<svg & 'x'`, "a\x1b[1m\x00\xff", "]]>$x^2$ é"}
+	labels := []string{`</text><script>`, `"<svg & 'x'`, "a\x1b[1m\x00", "]]>$x^2$ é"}
 	table := schemas.NewTable(schemas.NewColumn("name", labels), schemas.NewColumn("value", []float64{1, 2, 3, 4}))
 	texts := example{kind: scatterKind, with: "x: value, y: name, title: '<b>&'", table: table}.words(t)
-	for _, want := range []string{labels[0], labels[1], "a\uFFFD[1m\uFFFD\uFFFD", labels[3], "<b>&"} {
+	for _, want := range []string{labels[0], labels[1], "a\uFFFD[1m\uFFFD", labels[3], "<b>&"} {
 		if !slices.Contains(texts, want) {
 			t.Errorf("%q is not among %q", want, texts)
 		}

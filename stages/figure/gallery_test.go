@@ -110,8 +110,8 @@ func (e example) render(t testing.TB, format string) ([]byte, error) {
 	if e.table.Has("image") {
 		port = "images"
 	}
-	out, err := stagetest.Run(t.Context(), t, e.kind, fmt.Sprintf("{format: %s, %s}",
-		format, e.with), stagetest.Ports{port: stagetest.Save(t, e.table)})
+	with := fmt.Sprintf("{format: %s, %s}", format, e.with)
+	out, err := stagetest.Run(t.Context(), t, e.kind, with, stagetest.Ports{port: stagetest.Save(t, e.table)})
 	if err != nil {
 		return nil, err
 	}

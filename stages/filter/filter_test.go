@@ -129,8 +129,8 @@ func TestFaultsAreNamed(t *testing.T) {
 		{logKind, "{size: 2}", "a pixel is NaN", spoilt},
 		{equalizeKind, "{}", "a pixel is NaN", spoilt},
 	} {
-		if _, err := stagetest.Run(t.Context(), t, c.kind, c.with, ports(t, c.image)); err == nil ||
-			!strings.Contains(err.Error(), c.want) {
+		_, err := stagetest.Run(t.Context(), t, c.kind, c.with, ports(t, c.image))
+		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
 		}
 	}

@@ -88,8 +88,8 @@ func TestParameterTables(t *testing.T) {
 		"none of the columns":   schemas.NewColumn("C1", []float64{0}),
 		`column "c1" is string`: schemas.NewColumn("c1", []string{"a"}),
 	} {
-		if _, err := stagetest.Run(t.Context(), t, quatjulKind, "{}", parameters(t, column)); err == nil ||
-			!strings.Contains(err.Error(), want) {
+		_, err := stagetest.Run(t.Context(), t, quatjulKind, "{}", parameters(t, column))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

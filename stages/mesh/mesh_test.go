@@ -130,16 +130,17 @@ func TestExportedMeshesImportAsTheyWere(t *testing.T) {
 func TestGridIsLabelledAndEvenlySpaced(t *testing.T) {
 	in := saved(t, strip(1, still), strip(2, still), strip(3, still))
 	out := run(t, gridKind, "{}", in)["grid"]
-	if id, row, col, pc1 := column[string](t, out, "id"), column[int](t, out, "row"),
-		column[int](t, out, "col"), column[float64](t, out, "pc1"); len(id) != 18 ||
-		id[7] != "r1c1" || row[17] != 2 || col[17] != 5 || !floats.EqualApprox(pc1[6:12], []float64{-2, -1.2, -0.4, 0.4, 1.2, 2}, 1e-15) {
+	id, row := column[string](t, out, "id"), column[int](t, out, "row")
+	col, pc1 := column[int](t, out, "col"), column[float64](t, out, "pc1")
+	if len(id) != 18 || id[7] != "r1c1" || row[17] != 2 || col[17] != 5 ||
+		!floats.EqualApprox(pc1[6:12], []float64{-2, -1.2, -0.4, 0.4, 1.2, 2}, 1e-15) {
 		t.Errorf("the labels are %v, %v, %v, %v", id, row, col, pc1)
 	}
 	if mean := rowsOf[schemas.Mesh](t, out); mean[0].Colours[0] != 120 || mean[17].Colours[0] != 120 {
 		t.Error("classes differ in colour")
 	}
-	if blend := rowsOf[schemas.Mesh](t, run(t, gridKind, "{colours: blend}", in)["grid"]); blend[0].Colours[0] == 120 ||
-		int(blend[0].Colours[0])+int(blend[17].Colours[0]) != 240 {
+	blend := rowsOf[schemas.Mesh](t, run(t, gridKind, "{colours: blend}", in)["grid"])
+	if blend[0].Colours[0] == 120 || int(blend[0].Colours[0])+int(blend[17].Colours[0]) != 240 {
 		t.Error("opposite corners are not opposite in colour")
 	}
 }
@@ -175,8 +176,8 @@ func TestRenderSharesOneCameraAndLabelsViews(t *testing.T) {
 	}
 	table := schemas.Encode([]schemas.Mesh{square(1), square(3)}).With(schemas.NewColumn("id", []string{"a", "b"}))
 	out := run(t, renderKind, "{yaw: [0, 60], span: 2, size: 16}", stagetest.Ports{"meshes": stagetest.Save(t, table)})["images"]
-	if ids, views := column[string](t, out, "id"), column[int](t, out, "exemplar"); !slices.Equal(ids,
-		[]string{"a-0", "a-1", "b-0", "b-1"}) || !slices.Equal(views, []int{0, 1, 0, 1}) {
+	ids, views := column[string](t, out, "id"), column[int](t, out, "exemplar")
+	if !slices.Equal(ids, []string{"a-0", "a-1", "b-0", "b-1"}) || !slices.Equal(views, []int{0, 1, 0, 1}) {
 		t.Errorf("the labels are %v and %v", ids, views)
 	}
 	// The mean side is 4, so a unit is 2 pixels. At 60 degrees a square is half as wide, and 0.1 + 0.7/2 as bright.

@@ -73,13 +73,13 @@ func (m model) write(out *stage.Out[schemas.Multilinear]) error {
 	return out.Write(rows, nil)
 }
 
-// strangers is the parameter that says what to do with a row of a class that the model lacks.
-type strangers struct {
+// unknownClasses is the parameter that says what to do with a row of a class that the model lacks.
+type unknownClasses struct {
 	UnknownClass string `param:"unknown_class" default:"error" oneof:"error skip" doc:"What to do about a row of a class that the model lacks, as when a rare class lies wholly in a held-out fold."`
 }
 
 // known leaves out the rows that are to be skipped.
-func (s strangers) known(job *stage.Job, m model, batch stage.Batch[schemas.Features],
+func (s unknownClasses) known(job *stage.Job, m model, batch stage.Batch[schemas.Features],
 	column *string) (stage.Batch[schemas.Features], error) {
 	if s.UnknownClass != "skip" || column == nil {
 		return batch, nil

@@ -116,8 +116,8 @@ func TestClassesAreFoundInPartlySeenRows(t *testing.T) {
 		rows[i] = slices.Clone(rows[i])
 		copy(rows[i][i%3*40:], slices.Repeat([]float64{nan}, 40))
 	}
-	if index := recovered(t, stagetest.Save(t, samples.With(schemas.NewColumn("features", rows))),
-		"{classes: 4, starts: 2}"); index < 0.95 {
+	index := recovered(t, stagetest.Save(t, samples.With(schemas.NewColumn("features", rows))), "{classes: 4, starts: 2}")
+	if index < 0.95 {
 		t.Errorf("the adjusted Rand index is %v", index)
 	}
 }
@@ -227,8 +227,8 @@ func TestNoRowsGiveNoRows(t *testing.T) {
 	_, model := lines(t)
 	for port, kind := range map[string]stage.Kind{"classified": classifyKind, "completed": completeKind, "residuals": reconstructKind} {
 		with := map[string]string{"residuals": "class: class"}[port]
-		if table := stagetest.Load(t,
-			run(t, kind, "{"+with+"}", ports{"model": model, "features": features(t, "")})[port]); table.Len() != 0 || !table.Has("class") {
+		table := stagetest.Load(t, run(t, kind, "{"+with+"}", ports{"model": model, "features": features(t, "")})[port])
+		if table.Len() != 0 || !table.Has("class") {
 			t.Errorf("%s has %d rows and the columns %v", port, table.Len(), table.Names())
 		}
 	}

@@ -26,7 +26,7 @@ type predict struct {
 	Metrics stage.Out[schemas.Metric]     `port:"metrics,default" doc:"prediction_error: the mean error over pairs of different foci. 0 is perfect, and 1 no better than the mean."`
 	Class   *string                       `param:"class" doc:"The column of classes; needed if the model has several."`
 	Ridge   float64                       `param:"ridge" default:"0.1" min:"0" doc:"Added to each uniqueness, in units of the mean variance of a feature."`
-	strangers
+	unknownClasses
 }
 
 type pair struct {

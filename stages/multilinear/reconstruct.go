@@ -25,7 +25,7 @@ type reconstruct struct {
 	Metrics   stage.Out[schemas.Metric]     `port:"metrics" doc:"reconstruction_error, and outside_error for the other classes: the mean squared residual, as a share of the model's variance."`
 	Class     *string                       `param:"class" doc:"The column of classes; needed if the model has several."`
 	Estimate  string                        `param:"estimate" default:"least_squares" oneof:"least_squares posterior" doc:"The factors that fit best, or their posterior mean, which suits a model from multilinear.em."`
-	strangers
+	unknownClasses
 }
 
 func (k *reconstruct) Run(ctx context.Context, job *stage.Job) error {

@@ -82,7 +82,7 @@ func (f *mlpFit) Run(ctx context.Context, job *stage.Job) error {
 	var accepted []schemas.MLP
 	var fault string
 	for i, trial := range trials {
-		if why := f.judge(trial); why != "" {
+		if why := f.whyRejected(trial); why != "" {
 			fault = fmt.Sprintf("trial %d %s", f.Seed+i, why)
 			job.Logf("%s", fault)
 			continue
@@ -145,8 +145,8 @@ func (f *mlpFit) train(ctx context.Context, job *stage.Job, rows [][]float64, la
 	})
 }
 
-// judge says why a trial is dropped, if it is.
-func (f *mlpFit) judge(trial mlp.Trial) string {
+// whyRejected says why a trial is dropped, if it is.
+func (f *mlpFit) whyRejected(trial mlp.Trial) string {
 	switch {
 	case trial.Diverged || slices.ContainsFunc(trial.Network, func(l mlp.Layer) bool { return !num.Finite(l.Weights.Flat()) }):
 		return "diverged; lower rate"

@@ -109,8 +109,8 @@ func TestUnlabelledRowsChangeNothing(t *testing.T) {
 func TestRejectedTrialsAreCountedAndGiveNoRows(t *testing.T) {
 	fitted := fit(t, mlpFitKind, "{labels: xor, hidden: 1, linear: 1, trials: 2, min_accepted: 0}", clusters(40, 1))
 	metrics := stagetest.Load(t, fitted["metrics"])
-	if names := column[string](t, metrics, "metric"); len(names) != 5 ||
-		names[0] != "accepted_trials" || column[float64](t, metrics, "value")[0] != 0 {
+	names := column[string](t, metrics, "metric")
+	if len(names) != 5 || names[0] != "accepted_trials" || column[float64](t, metrics, "value")[0] != 0 {
 		t.Errorf("the metrics are %v", names)
 	}
 	if activity := apply(t, mlpApplyKind, "{}", fitted, clusters(4, 2)); activity.Len() != 0 || !activity.Has("class") {

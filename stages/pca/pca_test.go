@@ -22,8 +22,8 @@ func TestAllComponentsLoseNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if kept, _ := schemas.Values[float64](stagetest.Load(t, fitted["spectrum"]), "cumulative_share"); len(kept) != 2 ||
-		math.Abs(kept[1]-1) > 1e-12 {
+	kept, _ := schemas.Values[float64](stagetest.Load(t, fitted["spectrum"]), "cumulative_share")
+	if len(kept) != 2 || math.Abs(kept[1]-1) > 1e-12 {
 		t.Errorf("the cumulative shares are %v", kept)
 	}
 	applied, err := stagetest.Run(t.Context(), t, applyKind, "{}", stagetest.Ports{"features": features, "model": fitted["model"]})
@@ -51,8 +51,8 @@ func TestFitNamesWhatIsWrong(t *testing.T) {
 		"vary in only 1 directions":   {{1, 2}, {3, 5}},
 		"too large":                   {{1e200}, {-1e200}},
 	} {
-		if _, err := stagetest.Run(t.Context(), t, fitKind, "{components: 2}", stagetest.Ports{"features": save(t, rows)}); err == nil ||
-			!strings.Contains(err.Error(), want) {
+		_, err := stagetest.Run(t.Context(), t, fitKind, "{components: 2}", stagetest.Ports{"features": save(t, rows)})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

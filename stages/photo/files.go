@@ -18,7 +18,7 @@ import (
 type photo struct {
 	stage.File
 	id        string
-	beside    []stage.File // landmark files of the same name
+	sidecars  []stage.File // landmark files of the same name
 	header    raster.Header
 	landmarks []float64
 	// pointNames holds what each column that could name points calls each landmark.
@@ -74,22 +74,22 @@ func findPhotos(job *stage.Job, files []stage.File) ([]*photo, error) {
 			len(files), strings.Join(raster.Extensions, " "))
 	}
 	if len(others) > 0 {
-		job.Logf("passed over, as not images: %s", some(others))
+		job.Logf("passed over, as not images: %s", firstFew(others))
 	}
 	for _, p := range photos {
-		p.beside = landmarkFiles[strings.ToLower(p.id)]
+		p.sidecars = landmarkFiles[strings.ToLower(p.id)]
 		// Letter case matters only where it tells two files apart.
-		exact := xslices.Filter(p.beside, func(f stage.File) bool { return strings.HasPrefix(f.Name, p.id) })
+		exact := xslices.Filter(p.sidecars, func(f stage.File) bool { return strings.HasPrefix(f.Name, p.id) })
 		if len(exact) > 0 {
-			p.beside = exact
+			p.sidecars = exact
 		}
 	}
 	slices.SortFunc(photos, func(a, b *photo) int { return cmp.Compare(a.Name, b.Name) })
 	return photos, nil
 }
 
-// some lists the first few names.
-func some(names []string) string {
+// firstFew lists the first few names.
+func firstFew(names []string) string {
 	const most = 5
 	if len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)

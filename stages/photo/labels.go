@@ -121,7 +121,7 @@ func (im *importer) fromTable(job *stage.Job, labels, table *schemas.Table, phot
 	return labels.With(table.Columns()...), nil
 }
 
-// warnOfDepths tells of labels that were guessed from folders which are not all of one level, as classes would be.
+// warnOfDepths warns if labels were guessed from folders at different depths, which are unlikely to be classes.
 func (im *importer) warnOfDepths(job *stage.Job, photos []*photo) {
 	if im.Folders != nil {
 		return
@@ -141,7 +141,7 @@ func (im *importer) warnOfDepths(job *stage.Job, photos []*photo) {
 	}
 }
 
-// warnOfConflicts tells of labels in a table that replace other ones, which came from folders or the pattern.
+// warnOfConflicts warns if a table's labels contradict those from the folders or the pattern.
 func warnOfConflicts(job *stage.Job, labels *schemas.Table, stated schemas.Column, photos []*photo) {
 	own, _ := labels.Column("label")
 	var conflicts []string
@@ -156,7 +156,7 @@ func warnOfConflicts(job *stage.Job, labels *schemas.Table, stated schemas.Colum
 	if conflicts != nil {
 		job.Warnf("input labels: the table's label contradicts the path of %d of %d images, and is the one kept: %s; "+
 			"if that is right, set folders: [] or name the folders' column otherwise",
-			len(conflicts), len(photos), some(conflicts))
+			len(conflicts), len(photos), firstFew(conflicts))
 	}
 }
 

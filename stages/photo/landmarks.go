@@ -55,7 +55,7 @@ func (im *importer) mark(ctx context.Context, job *stage.Job, photos []*photo) e
 		}
 	}
 	if len(turned) > 0 {
-		job.Logf("turned upright by their EXIF data, with landmarks taken as marked on the %s picture: %s", im.MarkedOn, some(turned))
+		job.Logf("turned upright by their EXIF data, with landmarks taken as marked on the %s picture: %s", im.MarkedOn, firstFew(turned))
 	}
 	return nil
 }
@@ -63,7 +63,7 @@ func (im *importer) mark(ctx context.Context, job *stage.Job, photos []*photo) e
 func (im *importer) markFromFiles(ctx context.Context, job *stage.Job, photos []*photo) error {
 	var missing []string
 	for _, p := range photos {
-		if len(p.beside) == 0 {
+		if len(p.sidecars) == 0 {
 			missing = append(missing, p.Origin)
 		}
 	}
@@ -72,16 +72,16 @@ func (im *importer) markFromFiles(ctx context.Context, job *stage.Job, photos []
 		return nil
 	case len(missing) > 0:
 		return fmt.Errorf("there are no landmarks for %s; put a .tem, .pts or .csv file of the same name beside each, or leave it out",
-			some(missing))
+			firstFew(missing))
 	}
 	return job.Parallel(ctx, len(photos), func(i int) error {
 		p := photos[i]
-		if len(p.beside) > 1 {
+		if len(p.sidecars) > 1 {
 			return fmt.Errorf("%s has landmarks in both %s and %s; leave one out with \"!PATTERN\"",
-				p.Origin, p.beside[0].Origin, p.beside[1].Origin)
+				p.Origin, p.sidecars[0].Origin, p.sidecars[1].Origin)
 		}
-		read := landmarkReaders[extensionOf(p.beside[0].Name)]
-		return open(p.beside[0], func(file *os.File) error { return read(p, file) })
+		read := landmarkReaders[extensionOf(p.sidecars[0].Name)]
+		return open(p.sidecars[0], func(file *os.File) error { return read(p, file) })
 	})
 }
 
@@ -90,7 +90,7 @@ func (im *importer) source(p *photo) string {
 	if im.Points.Connected() {
 		return p.Origin
 	}
-	return p.beside[0].Origin
+	return p.sidecars[0].Origin
 }
 
 func (im *importer) checkCounts(photos []*photo) error {
@@ -113,7 +113,7 @@ func (im *importer) checkCounts(photos []*photo) error {
 		}
 	}
 	if len(wrong) > 0 {
-		return fmt.Errorf("%d landmarks are expected, %s, but %s", want, why, some(wrong))
+		return fmt.Errorf("%d landmarks are expected, %s, but %s", want, why, firstFew(wrong))
 	}
 	return nil
 }

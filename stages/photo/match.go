@@ -116,7 +116,7 @@ func (x index) match(photos []*photo, names func(photo int) [][]string) matching
 func (m matching) check(photos []*photo) error {
 	switch {
 	case m.missing != nil:
-		return fmt.Errorf("the column %q has no row for %s", m.key.Name, some(m.missing))
+		return fmt.Errorf("the column %q has no row for %s", m.key.Name, firstFew(m.missing))
 	case m.shared:
 		return nil
 	}

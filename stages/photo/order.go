@@ -66,7 +66,7 @@ func (im *importer) guessPointColumn(photos []*photo) (string, error) {
 		}
 	}
 	widestFirst := func(a, b string) int { return cmp.Or(photosWith[b]-photosWith[a], cmp.Compare(a, b)) }
-	var doubt error
+	var ambiguity error
 	confirmed := false
 	for _, column := range slices.SortedFunc(maps.Keys(photosWith), widestFirst) {
 		named := namedBy(column, photos)
@@ -80,17 +80,17 @@ func (im *importer) guessPointColumn(photos []*photo) (string, error) {
 		switch {
 		case usual && (permuted == len(named) || sharing > 1 && unique > 0):
 			return column, nil
-		case permuted == len(named) && unique > 0 && doubt == nil:
+		case permuted == len(named) && unique > 0 && ambiguity == nil:
 			odd := named[slices.IndexFunc(named, func(p *photo) bool { return !slices.Equal(p.pointNames[column], want) })]
-			doubt = fmt.Errorf("%s: the column %q runs %s, and for another image otherwise; "+
+			ambiguity = fmt.Errorf("%s: the column %q runs %s, and for another image otherwise; "+
 				"set point_key to it if it says which point a row is, or else to none",
-				im.source(odd), column, some(odd.pointNames[column]))
+				im.source(odd), column, firstFew(odd.pointNames[column]))
 		}
 	}
 	if confirmed {
 		return "", nil
 	}
-	return "", doubt
+	return "", ambiguity
 }
 
 // compareNames counts the photos that have any of the names wanted, those that have just these, and those with no name twice.
@@ -156,7 +156,7 @@ func (p *photo) reorder(names, want []string) error {
 	ordered := make([]float64, 0, len(p.landmarks))
 	for _, name := range want {
 		if len(places[name]) == 0 {
-			return fmt.Errorf("it lacks the point %q that other images have, among %s", name, some(names))
+			return fmt.Errorf("it lacks the point %q that other images have, among %s", name, firstFew(names))
 		}
 		i := places[name][0]
 		ordered = append(ordered, p.landmarks[2*i:2*i+2]...)

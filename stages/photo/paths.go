@@ -63,7 +63,7 @@ func noRows(table *schemas.Table, photos []*photo) error {
 		"or the parts of them that pattern finds; to match on a column of row numbers, set key", first.id)
 }
 
-// warnOfFolder tells of rows that seem to be for another folder with the same file names.
+// warnOfFolder warns of rows that seem to be for another folder with the same file names.
 // It cannot refuse them: what the images' folder is called is not in the key, so no result may depend on it.
 func (m matching) warnOfFolder(job *stage.Job, port string, photos []*photo) {
 	named := folderNames(m.folder)

@@ -289,16 +289,17 @@ func TestLabelsStayWithTheirImagesAcrossBatches(t *testing.T) {
 
 func TestRealPhotographs(t *testing.T) {
 	london := testenv.Data(t, "london")
-	some := files{"labels.csv": read(t, filepath.Join(london, "london_info.csv"))}
+	firstFew := files{"labels.csv": read(t, filepath.Join(london, "london_info.csv"))}
 	for _, name := range []string{"002_03.jpg", "002_03.tem", "001_03.jpg", "001_03.tem", "SOURCE.md", "london_info.csv"} {
-		some["in/"+name] = read(t, filepath.Join(london, name))
+		firstFew["in/"+name] = read(t, filepath.Join(london, name))
 	}
-	table, err := some.run(t, `landmark_count: 189, pattern: '^(?<face_id>\d+)'`)
+	table, err := firstFew.run(t, `landmark_count: 189, pattern: '^(?<face_id>\d+)'`)
 	if err != nil {
 		t.Fatal(err)
 	}
 	rows, _ := schemas.Decode[schemas.LandmarkedImage](table)
-	if got := text(table); !strings.Contains(got, "|001_03 001 24 female white [565,632,778,624,") ||
+	got := text(table)
+	if !strings.Contains(got, "|001_03 001 24 female white [565,632,778,624,") ||
 		len(rows) != 2 || rows[0].Width != 1350 || rows[0].Channels() != 3 {
 		t.Errorf("got %.200s", got)
 	}

@@ -40,7 +40,7 @@ func readCSV(p *photo, file *os.File) error {
 	if table.Len() == 0 {
 		return errors.New("it has no points")
 	}
-	points.give(p, xslices.Indices(table.Len()))
+	points.assign(p, xslices.Indices(table.Len()))
 	return nil
 }
 
@@ -64,7 +64,7 @@ func (im *importer) markFromTable(ctx context.Context, job *stage.Job, photos []
 	found.warnOfFolder(job, "points", photos)
 	points.rest = points.rest.Without(found.key.Name)
 	for i, rows := range found.rows {
-		points.give(photos[i], rows)
+		points.assign(photos[i], rows)
 	}
 	return nil
 }
@@ -86,8 +86,8 @@ func pointName(text string) string {
 	return nfc.Of(strings.ToLower(strings.Trim(text, " \t_.-")))
 }
 
-// give hands a photo the points of some rows, and whatever could be their names.
-func (t pointTable) give(p *photo, rows []int) {
+// assign sets a photo's landmarks from some rows, with every column that could hold their names.
+func (t pointTable) assign(p *photo, rows []int) {
 	p.pointNames = map[string][]string{}
 	for _, row := range rows {
 		p.landmarks = append(p.landmarks, t.rows[row]...)
@@ -112,8 +112,8 @@ func (t pointTable) give(p *photo, rows []int) {
 // xColumn matches x, x0, x_12, nose_x and "X (px)", in lower case; its groups are what stands either side of the x.
 var xColumn = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(|.*[^\pL])x(|[^\pL].*)$`) })
 
-// unlike is for a detector's table, which may hold a box, a gaze or points in space beside the landmarks.
-func unlike(a, b string) error {
+// mixedColumns is the error for a detector's table, which may hold a box, a gaze or points in space beside the landmarks.
+func mixedColumns(a, b string) error {
 	return fmt.Errorf("the columns %q and %q seem to be of different things; keep only the landmarks' columns, as table.select can", a, b)
 }
 
@@ -136,10 +136,10 @@ func coordinates(table *schemas.Table) (pointTable, error) {
 		}
 		first, firstForm = cmp.Or(first, x), cmp.Or(firstForm, form)
 		if form != firstForm {
-			return pointTable{}, unlike(first, x)
+			return pointTable{}, mixedColumns(first, x)
 		}
 		if twin := slices.IndexFunc(names, func(name string) bool { return name != x && strings.EqualFold(name, x) }); twin >= 0 {
-			return pointTable{}, unlike(x, names[twin])
+			return pointTable{}, mixedColumns(x, names[twin])
 		}
 		y := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, around[1]+"y"+around[2]) })
 		if y < 0 {
@@ -159,7 +159,7 @@ func coordinates(table *schemas.Table) (pointTable, error) {
 		}
 	}
 	if rest == table {
-		return pointTable{}, fmt.Errorf("landmarks need the columns x and y, or x0, y0, x1, y1 and so on; it has %s", some(names))
+		return pointTable{}, fmt.Errorf("landmarks need the columns x and y, or x0, y0, x1, y1 and so on; it has %s", firstFew(names))
 	}
 	return pointTable{rows, pointNames, rest}, nil
 }

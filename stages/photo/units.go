@@ -23,7 +23,7 @@ func (im *importer) place(p *photo) error {
 		origin = *im.Origin
 	case whole > 0: // they run from edge to edge
 		origin = 0.5
-	case !im.Points.Connected() && extensionOf(p.beside[0].Name) == ".pts":
+	case !im.Points.Connected() && extensionOf(p.sidecars[0].Name) == ".pts":
 		origin = 1
 	}
 	for point := range slices.Chunk(p.landmarks, 2) {

@@ -30,8 +30,8 @@ func TestNewRowsTakeTheTrainingRowsScaling(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, _ := schemas.Values[[]float64](stagetest.Load(t, out["scaled"]),
-			"features"); !floats.EqualApprox(slices.Concat(got...), want, 1e-14) {
+		got, _ := schemas.Values[[]float64](stagetest.Load(t, out["scaled"]), "features")
+		if !floats.EqualApprox(slices.Concat(got...), want, 1e-14) {
 			t.Errorf("%s gave %v, not %v", with, got, want)
 		}
 	}

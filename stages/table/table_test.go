@@ -191,8 +191,8 @@ func folder(t *testing.T, files map[string]string) stagetest.Ports {
 
 func TestImport(t *testing.T) {
 	old := folder(t, map[string]string{"a.dat": "name:x:day:note\nZo\xeb:1.234:01/02/2024:-\nTotal\n"})
-	const all = "{format: csv, encoding: windows-1252, separator: ':', decimal: ',', date_order: dmy, last_line: 2, drop: " +
-		"note, types: {x: float64}}"
+	const all = "{format: csv, encoding: windows-1252, separator: ':', decimal: ',', date_order: dmy, last_line: 2, " +
+		"drop: note, types: {x: float64}}"
 	for _, e := range []example{
 		{importKind, "{file_column: file}", folder(t, map[string]string{"a.csv": "x\n1\n", "b.JSONL": `{"x": 2.5}`}),
 			"file:string x:float64 | a.csv 1 | b.JSONL 2.5"},

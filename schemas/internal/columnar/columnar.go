@@ -34,16 +34,17 @@ func guarded(decode func() error) (err error) {
 	return decode()
 }
 
-// A wary panics at an implausible size from a damaged file. That can be recovered from, and running out of memory cannot.
-type wary struct {
+// A boundedAllocator panics at an implausible size from a damaged file.
+// A panic can be recovered from, and running out of memory cannot.
+type boundedAllocator struct {
 	memory.GoAllocator
 	// fileBytes, if set, also refuses more than such a file could unpack to. No codec passes 1 to 40,000.
 	fileBytes int64
 }
 
-func (w *wary) Allocate(size int) []byte { return w.Reallocate(size, nil) }
+func (w *boundedAllocator) Allocate(size int) []byte { return w.Reallocate(size, nil) }
 
-func (w *wary) Reallocate(size int, old []byte) []byte {
+func (w *boundedAllocator) Reallocate(size int, old []byte) []byte {
 	if size > 1<<24 && (uint64(size) > machine.Memory()/2 || w.fileBytes > 0 && int64(size)/40_000 > w.fileBytes) {
 		panic(fmt.Sprintf("it asks for %d bytes in one piece", size))
 	}

@@ -53,7 +53,7 @@ func OpenIPC(path string, isStream bool, skip []string) (*IPC, error) {
 		f.rows = o.rows
 		reader, err := f.reader(in)
 		if err != nil {
-			return blame(err, o.names)
+			return withColumnName(err, o.names)
 		}
 		schema := reader.Schema()
 		pandas, _ := schema.Metadata().GetValue(pandasKey)
@@ -63,8 +63,8 @@ func OpenIPC(path string, isStream bool, skip []string) (*IPC, error) {
 	})
 }
 
-// blame names the column whose type is newer than Arrow v15, which only gives its number.
-func blame(err error, names []string) error {
+// withColumnName names the column whose type is too new for Arrow v15, whose own error gives only the column's number.
+func withColumnName(err error, names []string) error {
 	for i, name := range names {
 		if _, cause, found := strings.Cut(err.Error(), fmt.Sprintf("could not convert field %d from flatbuf", i)); found {
 			return fmt.Errorf("column %q: its type is not supported (%s); save it as another type",
@@ -76,9 +76,9 @@ func blame(err error, names []string) error {
 
 func (f *IPC) reader(in *os.File) (recordReader, error) {
 	if f.isStream {
-		return ipc.NewReader(bufio.NewReader(in), ipc.WithAllocator(&wary{fileBytes: f.bytes}))
+		return ipc.NewReader(bufio.NewReader(in), ipc.WithAllocator(&boundedAllocator{fileBytes: f.bytes}))
 	}
-	return ipc.NewFileReader(in, ipc.WithAllocator(&wary{fileBytes: f.bytes}))
+	return ipc.NewFileReader(in, ipc.WithAllocator(&boundedAllocator{fileBytes: f.bytes}))
 }
 
 // Read hands the rows to use in batches, until it returns an error.

@@ -14,7 +14,7 @@ import (
 	"github.com/apache/arrow/go/v15/parquet/file"
 	"github.com/apache/arrow/go/v15/parquet/metadata"
 	"github.com/apache/arrow/go/v15/parquet/pqarrow"
-	second "github.com/parquet-go/parquet-go"
+	fallback "github.com/parquet-go/parquet-go"
 
 	"github.com/fovea-dag/fovea/schemas/internal/arrays"
 )
@@ -61,8 +61,8 @@ type session struct {
 	meta   *metadata.FileMetaData
 	stored *arrow.Schema // the writer's own schema, if the footer has it
 	pandas string
-	// Opened when first needed:
-	second, widened *second.File
+	// The same file in parquet-go, opened when first needed:
+	fallback, widened *fallback.File
 }
 
 func (p *Parquet) open(use func(*session) error) error {
@@ -77,7 +77,7 @@ func (p *Parquet) open(use func(*session) error) error {
 	}
 	s := &session{file: in, bytes: info.Size()}
 	err = guarded(func() error {
-		props := parquet.NewReaderProperties(&wary{fileBytes: s.bytes})
+		props := parquet.NewReaderProperties(&boundedAllocator{fileBytes: s.bytes})
 		props.BufferedStreamEnabled = true // or a column's whole row group is read at once
 		reader, err := file.NewParquetReader(in, file.WithReadProps(props))
 		if err != nil {
@@ -88,7 +88,7 @@ func (p *Parquet) open(use func(*session) error) error {
 			s.pandas = *pandas
 		}
 		s.stored = detachSchema(s.meta)
-		s.reader, err = pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{}, &wary{})
+		s.reader, err = pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{}, &boundedAllocator{})
 		return err
 	})
 	if err != nil {
@@ -162,8 +162,8 @@ func (s *session) decoder(group, column int, want arrow.DataType) (decoder, erro
 		leaf = &leaf.Children[0]
 	}
 	// Arrow reads the fields of a struct or map on goroutines of its own, where a panic would end the process.
-	if len(leaf.Children) > 0 || !s.suitsArrow(group, leaf) {
-		return s.secondDecoder(group, field, want)
+	if len(leaf.Children) > 0 || !s.arrowCanDecode(group, leaf) {
+		return s.fallbackDecoder(group, field, want)
 	}
 	reader, err := s.reader.GetFieldReader(context.Background(), column, map[int]bool{leaf.ColIndex: true}, []int{group})
 	return func(rows int) (arrow.Array, error) {
@@ -198,10 +198,10 @@ func relabel(data arrow.ArrayData, want arrow.DataType) (arrow.Array, error) {
 	return lists, nil
 }
 
-// suitsArrow reports a chunk that Arrow v15 decodes correctly. It lacks LZ4 and
+// arrowCanDecode reports a chunk that Arrow v15 decodes correctly. It lacks LZ4 and
 // BYTE_STREAM_SPLIT, misreads negative decimals of more than 38 digits, lets INT96 times wrap,
 // and knows no UUIDs; of the other encodings, it is trusted with the commonest only.
-func (s *session) suitsArrow(group int, leaf *pqarrow.SchemaField) bool {
+func (s *session) arrowCanDecode(group int, leaf *pqarrow.SchemaField) bool {
 	chunk, err := s.meta.RowGroup(group).ColumnChunk(leaf.ColIndex)
 	if err != nil {
 		return false

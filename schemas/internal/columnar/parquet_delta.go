@@ -44,7 +44,7 @@ func (s *session) delta32(group, leaf int) (_ parquet.ValueReader, err error) {
 // openWidened opens the file as if a second footer followed it, which calls every INT32 an INT64.
 // parquet-go has no other way to choose a decoder.
 func (s *session) openWidened() (*parquet.File, error) {
-	meta := *s.second.Metadata()
+	meta := *s.fallback.Metadata()
 	meta.Schema = slices.Clone(meta.Schema)
 	for i, element := range meta.Schema {
 		if element.Type == thrift.New(format.Int32) {
@@ -58,7 +58,7 @@ func (s *session) openWidened() (*parquet.File, error) {
 		return nil, err
 	}
 	footer = append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), "PAR1"...)
-	return openSecond(extended{s.file, s.bytes, bytes.NewReader(footer)}, s.bytes+int64(len(footer)))
+	return openFallback(extended{s.file, s.bytes, bytes.NewReader(footer)}, s.bytes+int64(len(footer)))
 }
 
 // extended is a file with more bytes after it. No read spans both, since a file ends in its own footer.

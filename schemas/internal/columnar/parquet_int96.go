@@ -7,7 +7,7 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/parquet"
-	second "github.com/parquet-go/parquet-go"
+	fallback "github.com/parquet-go/parquet-go"
 
 	"github.com/fovea-dag/fovea/internal/nfc"
 )
@@ -88,7 +88,7 @@ func (p *Parquet) UseMicroseconds(columns map[string]bool) {
 }
 
 // int96Time reads the nanoseconds of the day, and then the Julian day.
-func int96Time(v second.Value) time.Time {
+func int96Time(v fallback.Value) time.Time {
 	const julian1970 = 2440588
 	words := v.Int96()
 	return time.Unix((int64(int32(words[2]))-julian1970)*86400, int64(words[1])<<32|int64(words[0]))

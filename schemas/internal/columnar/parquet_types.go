@@ -34,7 +34,7 @@ func detachSchema(meta *metadata.FileMetaData) (stored *arrow.Schema) {
 		if err := new(outline).readStream(bytes.NewReader(message), int64(len(message))); err != nil {
 			return err
 		}
-		root(message[8:]).child(messageHeader).usualWidths(schemaFields) // the header follows a marker and its length
+		root(message[8:]).child(messageHeader).normaliseWidths(schemaFields) // the header follows a marker and its length
 		reader, err := ipc.NewReader(bytes.NewReader(message))
 		if err == nil && reader.Schema().NumFields() == meta.Schema.Root().NumFields() {
 			stored = reader.Schema()
@@ -44,9 +44,9 @@ func detachSchema(meta *metadata.FileMetaData) (stored *arrow.Schema) {
 	return stored
 }
 
-// usualWidths rewrites, in a schema or a field, the numbers whose widths Arrow v15 refuses or does not expect.
+// normaliseWidths rewrites, in a schema or a field, the numbers whose widths Arrow v15 refuses or does not expect.
 // Parquet stores the width itself. If Arrow refused the schema, the other columns would lose their zones and durations.
-func (t table) usualWidths(children int) {
+func (t table) normaliseWidths(children int) {
 	for _, place := range t.vector(children, 4) {
 		field := t.at(place)
 		details := field.child(fieldType)
@@ -56,7 +56,7 @@ func (t table) usualWidths(children int) {
 		case isDecimal:
 			details.MutateInt32Slot(slot(decimalBitWidth), 256)
 		}
-		field.usualWidths(fieldChildren)
+		field.normaliseWidths(fieldChildren)
 	}
 }
 

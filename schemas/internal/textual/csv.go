@@ -61,7 +61,7 @@ func OpenCSV(in Input) (*CSV, error) {
 	if len(f.names) == 1 {
 		separator = ','
 	}
-	return f, settle(f.columns(), separator)
+	return f, resolveReadings(f.columns(), separator)
 }
 
 func (f *CSV) nameColumns() error {

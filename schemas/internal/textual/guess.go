@@ -52,7 +52,7 @@ type guess struct {
 	labels       *labelSigns
 	readings     []*reading
 	lists        *shape
-	doubt        place // the first cell that two readings disagree on
+	ambiguous    place // the first cell that two readings disagree on
 	clash        place // the cell that ended the last reading, if every cell is a number in some convention
 }
 
@@ -113,8 +113,8 @@ func (g *guess) see(cell string, line int) error {
 			continue
 		}
 		alive = append(alive, r)
-		if g.doubt.line == 0 && r.digest != alive[0].digest {
-			g.doubt = place{line, strings.Clone(cell)}
+		if g.ambiguous.line == 0 && r.digest != alive[0].digest {
+			g.ambiguous = place{line, strings.Clone(cell)}
 		}
 	}
 	g.readings = alive
@@ -156,9 +156,9 @@ func isNumber(cell string) bool {
 	return readNumber(cell, '.', false).kind != text || readNumber(cell, ',', false).kind != text
 }
 
-// settle picks one reading for each column. Where its own cells allow several, the
+// resolveReadings picks one reading for each column. Where its own cells allow several, the
 // file's other columns decide, and for numbers the separator; else it is an error.
-func settle(guesses []*guess, separator rune) error {
+func resolveReadings(guesses []*guess, separator rune) error {
 	shown := map[string]bool{}
 	for _, g := range guesses {
 		if g.verbatim { // it was read as numbers only to find a row of totals
@@ -177,7 +177,7 @@ func settle(guesses []*guess, separator rune) error {
 		}
 		if slices.ContainsFunc(g.readings, func(r *reading) bool { return r.digest != g.readings[0].digest }) {
 			if err := g.choose(shown, separator); err != nil {
-				return fmt.Errorf("line %d: in column %q, %s %w", g.doubt.line, g.name, brief(g.doubt.cell), err)
+				return fmt.Errorf("line %d: in column %q, %s %w", g.ambiguous.line, g.name, brief(g.ambiguous.cell), err)
 			}
 		}
 	}
@@ -198,7 +198,7 @@ func (g *guess) choose(shown map[string]bool, separator rune) error {
 	if separator == ';' {
 		usual = g.readings[1]
 	}
-	marksFraction := strings.Contains(g.doubt.cell, usual.convention)
+	marksFraction := strings.Contains(g.ambiguous.cell, usual.convention)
 	switch {
 	case len(favoured) == 1 && (favoured[0] == usual || !marksFraction):
 		g.readings = favoured

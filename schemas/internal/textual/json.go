@@ -45,7 +45,7 @@ func OpenJSON(in Input) (*JSON, error) {
 	if err == nil && len(f.row.keys) == 0 {
 		f.rows = 0
 	}
-	return f, cmp.Or(err, in.checkTypes(f.row.keys), settle(guesses, ','))
+	return f, cmp.Or(err, in.checkTypes(f.row.keys), resolveReadings(guesses, ','))
 }
 
 // scan visits each row: of a list of objects, of objects one after another, or of one object that holds a table.

@@ -8,7 +8,7 @@ import (
 	"unicode"
 )
 
-// labelWords end the name of a column that tells things apart, and does not measure them.
+// labelWords are last words of a column's name that suggest identifiers, and not measurements.
 var labelWords = []string{"id", "name", "key", "code", "label", "version", "section", "item", "question", "sample", "subject", "well"}
 
 // mostSpellings bounds the memory that a column of ids takes.

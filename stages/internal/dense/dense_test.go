@@ -23,8 +23,10 @@ func random(r *num.Rand, rows, cols int, draw func(*num.Rand) float64) Matrix {
 
 // awkward spans the magnitudes, and now and then is a value at which a formula changes.
 func awkward(r *num.Rand) float64 {
-	special := []float64{0, math.Copysign(0, -1), 20, -20, 300, -745, math.Ln2 / 4,
-		-math.Ln2 / 2, 5e-324, 1e308, math.Inf(1), math.Inf(-1), math.NaN()}
+	special := []float64{
+		0, math.Copysign(0, -1), 20, -20, 300, -745, math.Ln2 / 4,
+		-math.Ln2 / 2, 5e-324, 1e308, math.Inf(1), math.Inf(-1), math.NaN(),
+	}
 	if i := int(r.Float() * 1000); i < len(special) {
 		return special[i]
 	}

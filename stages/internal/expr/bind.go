@@ -74,8 +74,8 @@ func apply(name string, args []Bound) (Bound, bool) {
 	if bind := lenient[name]; bind != nil {
 		return bind(args)
 	}
-	if holds := comparisons[name]; holds != nil {
-		return compare(name, holds, args)
+	if comparisons[name] != nil {
+		return compare(name, args)
 	}
 	for _, form := range forms()[name] {
 		if converted, ok := convertAll(args, form.takes); ok {

@@ -61,12 +61,12 @@ func rounding(f func(float64) float64) []form {
 var forms = sync.OnceValue(func() map[string][]form {
 	return map[string][]form{
 		"+": {
-			ofInts(func(a, b int) Value { return unless((a+b > a) != (b > 0), a+b) }),
+			ofInts(func(a, b int) Value { return checkedInt((a+b > a) != (b > 0), a+b) }),
 			ofFloats(func(x, y float64) float64 { return x + y }),
 			binary(Text, Text, Text, func(a, b Value) Value { return Value{Text: a.Text + b.Text} }),
 		},
 		"-": {
-			ofInts(func(a, b int) Value { return unless((a-b < a) != (b > 0), a-b) }),
+			ofInts(func(a, b int) Value { return checkedInt((a-b < a) != (b > 0), a-b) }),
 			ofFloats(func(x, y float64) float64 { return x - y }),
 		},
 		"*":   {ofInts(times), ofFloats(func(x, y float64) float64 { return x * y })},
@@ -77,7 +77,7 @@ var forms = sync.OnceValue(func() map[string][]form {
 		"[]":  {binary(Vector, Int, Float, element)},
 		"not": {unary(Bool, Bool, func(a Value) Value { return truth(!a.Bool) })},
 
-		"abs":    {unary(Int, Int, func(a Value) Value { return unless(a.Int == math.MinInt, max(a.Int, -a.Int)) }), ofFloat(math.Abs)},
+		"abs":    {unary(Int, Int, func(a Value) Value { return checkedInt(a.Int == math.MinInt, max(a.Int, -a.Int)) }), ofFloat(math.Abs)},
 		"min":    {ofInts(func(a, b int) Value { return Value{Int: min(a, b)} }), ofFloats(math.Min)},
 		"max":    {ofInts(func(a, b int) Value { return Value{Int: max(a, b)} }), ofFloats(math.Max)},
 		"sqrt":   {ofFloat(math.Sqrt)},
@@ -138,7 +138,7 @@ func checkCall(name string, given int) error {
 	return nil
 }
 
-func unless(overflowed bool, n int) Value {
+func checkedInt(overflowed bool, n int) Value {
 	if overflowed {
 		return failure("the result does not fit an int64; use float(x)")
 	}
@@ -146,7 +146,7 @@ func unless(overflowed bool, n int) Value {
 }
 
 func times(a, b int) Value {
-	return unless(a != 0 && (a*b/a != b || a == -1 && b == math.MinInt), a*b)
+	return checkedInt(a != 0 && (a*b/a != b || a == -1 && b == math.MinInt), a*b)
 }
 
 // quotient rounds down, so that remainder has the sign of b.
@@ -154,7 +154,7 @@ func quotient(a, b int) Value {
 	if b == 0 {
 		return failure("%d is divided by zero", a)
 	}
-	return unless(a == math.MinInt && b == -1, a/b-bit(a%b != 0 && (a < 0) != (b < 0)))
+	return checkedInt(a == math.MinInt && b == -1, a/b-bit(a%b != 0 && (a < 0) != (b < 0)))
 }
 
 func remainder(a, b int) Value {

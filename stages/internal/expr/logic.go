@@ -3,20 +3,16 @@ package expr
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/fovea-dag/fovea/internal/nfc"
 )
 
-var comparisons = map[string]func(order int) bool{
-	"==": func(order int) bool { return order == 0 },
-	"!=": func(order int) bool { return order != 0 },
-	"<":  func(order int) bool { return order < 0 },
-	"<=": func(order int) bool { return order <= 0 },
-	">":  func(order int) bool { return order > 0 },
-	">=": func(order int) bool { return order >= 0 },
-}
+// comparisons lists, for each operator, the results of cmp.Compare that make it true.
+var comparisons = map[string][]int{"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
 
-func compare(name string, holds func(int) bool, args []Bound) (Bound, bool) {
+func compare(name string, args []Bound) (Bound, bool) {
+	holds := comparisons[name]
 	args, ok := unify(args)
 	if !ok || args[0].Type == Vector {
 		return Bound{}, false
@@ -30,7 +26,7 @@ func compare(name string, holds func(int) bool, args []Bound) (Bound, bool) {
 			return truth(name == "!=")
 		}
 		byNumber := cmp.Or(cmp.Compare(a.Int, b.Int), cmp.Compare(a.Float, b.Float))
-		return truth(holds(cmp.Or(byNumber, cmp.Compare(a.Text, b.Text), bit(a.Bool)-bit(b.Bool))))
+		return truth(slices.Contains(holds, cmp.Or(byNumber, cmp.Compare(a.Text, b.Text), bit(a.Bool)-bit(b.Bool))))
 	}), true
 }
 
@@ -54,7 +50,7 @@ func bit(b bool) int {
 	return 0
 }
 
-// lenient holds what can give a value though an argument is null, or would fail.
+// lenient holds the functions that can give a value even if an argument is null or would fail.
 var lenient = map[string]func([]Bound) (Bound, bool){
 	"and":      func(args []Bound) (Bound, bool) { return connective(false, args) },
 	"or":       func(args []Bound) (Bound, bool) { return connective(true, args) },
@@ -64,7 +60,7 @@ var lenient = map[string]func([]Bound) (Bound, bool){
 	"is_null":  isNull,
 }
 
-// connective stops at the first argument that is decisive.
+// connective is "or" if decisive is true, and "and" if it is false. It short-circuits at the first argument with that value.
 func connective(decisive bool, args []Bound) (Bound, bool) {
 	for _, arg := range args {
 		if arg.Type != Bool && arg.Type != Null {
@@ -88,7 +84,7 @@ func member(args []Bound) (Bound, bool) {
 	var tests []Bound
 	var subject Value
 	for _, item := range args[1:] {
-		test, ok := compare("==", comparisons["=="], []Bound{{args[0].Type, func(int) Value { return subject }}, item})
+		test, ok := compare("==", []Bound{{args[0].Type, func(int) Value { return subject }}, item})
 		if !ok {
 			return Bound{}, false
 		}

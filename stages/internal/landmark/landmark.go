@@ -19,7 +19,7 @@ import (
 type line struct {
 	number  int
 	text    string
-	swapped bool // whether a remark above puts y first
+	swapped bool // whether a comment above puts y first
 }
 
 func (l line) errorf(format string, args ...any) error {
@@ -39,7 +39,7 @@ func readLines(r io.Reader) ([]line, error) {
 	var swapped bool
 	for i, text := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(all)), "\n") {
 		text = strings.TrimRight(strings.TrimSpace(strings.ReplaceAll(text, `"`, " ")), ",; \t")
-		if remark(text) {
+		if isComment(text) {
 			swapped = swapped || yFirst().MatchString(text)
 		} else if text != "" {
 			lines = append(lines, line{i + 1, strings.ReplaceAll(text, "−", "-"), swapped})
@@ -51,8 +51,8 @@ func readLines(r io.Reader) ([]line, error) {
 	return lines, nil
 }
 
-// remark tells a comment, or Excel's note of its separator, from a spreadsheet's #N/A.
-func remark(text string) bool {
+// isComment reports a comment or Excel's sep= line. A spreadsheet's #N/A is neither.
+func isComment(text string) bool {
 	return strings.HasPrefix(text+" ", "# ") || strings.HasPrefix(text, "sep=")
 }
 
@@ -145,7 +145,7 @@ func Pts(r io.Reader) ([]float64, error) {
 	return nil, errors.New(`a .pts file has a line "n_points: N", and then its points between a line "{" and a line "}"`)
 }
 
-// yFirst matches the header that numpy.savetxt writes as a remark, if it puts y before x.
+// yFirst matches the header that numpy.savetxt writes as a comment, if it puts y before x.
 var yFirst = sync.OnceValue(func() *regexp.Regexp {
 	const suffix = `(_\w+|\d+)?(\s*[(\[][^)\]]*[)\]])?` // y_px, y0, y (px)
 	return regexp.MustCompile(`(?i)^#\s+(y|rows?)` + suffix + `[,;\s]+(x|col(umn)?s?)` + suffix + `$`)

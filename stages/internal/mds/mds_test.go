@@ -98,8 +98,8 @@ func TestProcrustesMatchesSciPy(t *testing.T) {
 		if _, disparity, err := Procrustes(c.A, c.B); err != nil || math.Abs(disparity-c.Disparity) > 1e-12 {
 			t.Errorf("%s: the disparity is %v, not %v (%v)", c.Name, disparity, c.Disparity, err)
 		}
-		if fitted, _, _ := Procrustes(c.Standardized,
-			c.B); !floats.EqualApprox(slices.Concat(fitted...), slices.Concat(c.Fitted...), 1e-12) {
+		fitted, _, _ := Procrustes(c.Standardized, c.B)
+		if !floats.EqualApprox(slices.Concat(fitted...), slices.Concat(c.Fitted...), 1e-12) {
 			t.Errorf("%s: the fitted points differ", c.Name)
 		}
 	}

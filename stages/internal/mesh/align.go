@@ -5,6 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // Align moves, turns and scales points onto as many targets, without mirroring.
@@ -36,11 +38,7 @@ func Align(points, targets []r3.Vec) []r3.Vec {
 	if fromSize > 0 {
 		scale = toSize / fromSize
 	}
-	aligned := make([]r3.Vec, len(points))
-	for i, p := range points {
-		aligned[i] = r3.Add(to, r3.Scale(scale, rotation.Rotate(r3.Sub(p, from))))
-	}
-	return aligned
+	return xslices.Map(points, func(p r3.Vec) r3.Vec { return r3.Add(to, r3.Scale(scale, rotation.Rotate(r3.Sub(p, from)))) })
 }
 
 // spread gives the centroid, and the root of the summed squares about it.

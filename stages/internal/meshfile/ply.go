@@ -61,7 +61,7 @@ func PLY(data []byte) (*mesh.Mesh, error) {
 }
 
 func (r *plyReader) readElement(e *element) error {
-	keep, err := r.keeper(e)
+	keep, err := r.recordHandler(e)
 	if err != nil {
 		return err
 	}
@@ -80,8 +80,8 @@ func (r *plyReader) readElement(e *element) error {
 	return nil
 }
 
-// keeper returns what adds the current record of e to the mesh.
-func (r *plyReader) keeper(e *element) (func() error, error) {
+// recordHandler returns what adds the current record of e to the mesh.
+func (r *plyReader) recordHandler(e *element) (func() error, error) {
 	switch {
 	case e.count > 0 && e.name == "vertex":
 		x := e.find(false, "x")

@@ -33,7 +33,7 @@ func (h head) of(outputs dense.Matrix) dense.Matrix {
 //
 // With fewer rows than features it takes the span form. Descent never moves the first layer out of the span
 // of the rows Z, so that layer is written AZ. Its input is then the Gram matrix ZZᵀ, and since the gradient
-// of AZ is delta·Z, a step of delta in A is the ordinary step, at a cost that the features do not enter.
+// of AZ is delta·Z, a step of delta in A is the ordinary step, at a cost that does not depend on the number of features.
 type Task struct {
 	rows    dense.Matrix
 	span    bool

@@ -10,7 +10,7 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
-// A view is the rows that were seen at the same features.
+// A view is the rows that have the same features missing.
 type view struct {
 	rows   []int
 	unseen []int

@@ -91,6 +91,6 @@ func pngOrientation(file io.ReaderAt) Orientation {
 }
 
 func exifOrientation(exif io.ReaderAt) Orientation {
-	first, _ := readDirectory(exif, 0) // what there is of it will do
+	first, _ := readDirectory(exif, 0) // a truncated directory may still hold the orientation
 	return first.orientation()
 }

@@ -44,8 +44,8 @@ func FuzzImages(f *testing.F) {
 			return
 		}
 		m = m.Upright(header.Orientation)
-		if height, width := header.UprightSize(); m.Height != height ||
-			m.Width != width || len(m.Bytes) != height*width*m.Channels*m.Depth {
+		height, width := header.UprightSize()
+		if m.Height != height || m.Width != width || len(m.Bytes) != height*width*m.Channels*m.Depth {
 			t.Errorf("the header is %v, and the picture %dx%d in %d bytes", header, m.Height, m.Width, len(m.Bytes))
 		}
 	})

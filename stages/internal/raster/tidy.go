@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// tidy presents a page as a TIFF file of the one form that the library reads right: it is the first page,
+// tidy presents a page as a TIFF file in the only form that x/image/tiff reads correctly: it is the first page,
 // its tags are sorted, none is left to a default, and the bits of each byte run from the highest.
 func tidy(page directory) io.Reader {
 	const lowestBitFirst, associatedAlpha, plainAlpha = 2, 1, 2

@@ -74,7 +74,7 @@ func onlyPage(file io.ReaderAt) (directory, error) {
 		at = page.next
 	}
 	page := pages[0]
-	pictures := slices.DeleteFunc(slices.Clone(pages), directory.isAccessory)
+	pictures := slices.DeleteFunc(slices.Clone(pages), directory.isThumbnailOrMask)
 	switch {
 	case len(pictures) == 1:
 		page = pictures[0]
@@ -100,8 +100,8 @@ func unsupported(feature string) error {
 	return fmt.Errorf("it is a TIFF with %s, which is not read; save it again as PNG", feature)
 }
 
-// isAccessory reports a smaller copy of another page, or its mask.
-func (d directory) isAccessory() bool {
+// isThumbnailOrMask reports a smaller copy of another page, or its mask.
+func (d directory) isThumbnailOrMask() bool {
 	const reducedBit, maskBit, reduced = 1, 4, 2
 	return d.number(tagNewSubfileType, 0)&(reducedBit|maskBit) != 0 || d.number(tagSubfileType, 0) == reduced
 }

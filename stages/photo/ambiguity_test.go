@@ -96,7 +96,7 @@ func TestNamedPoints(t *testing.T) {
 	long := func(header, rows string) files {
 		return files{"points.csv": "id," + header + ",x,y\n" + strings.ReplaceAll(rows, " ", "\n")}.images("a", "b")
 	}
-	beside := func(a, b string) files { return files{"in/a.csv": a, "in/b.csv": b}.images("a", "b") }
+	sidecars := func(a, b string) files { return files{"in/a.csv": a, "in/b.csv": b}.images("a", "b") }
 	const swapped = "a,nose,1,2 a,tail,3,4 b,Tail,7,8 b,nose,5,6"
 	const ordered, asGiven = "id landmarks|a [1,2,3,4]|b [5,6,7,8]", "id landmarks|a [1,2,3,4]|b [7,8,5,6]"
 	check(t, map[string]outcome{
@@ -119,10 +119,10 @@ func TestNamedPoints(t *testing.T) {
 		"a rank beside names": {files: long("name,rank", "a,nose,1,1,2 a,tail,2,3,4 b,nose,2,5,6 b,tail,1,7,8"), table: ordered},
 		"a class":             {files: long("label", "a,cat,1,2 a,cat,3,4 b,dog,7,8 b,dog,5,6"), table: asGiven},
 		"a score":             {files: long("score", "a,90,1,2 a,80,3,4 b,70,7,8 b,90,5,6"), table: asGiven},
-		"rows of files":       {files: beside("name,x,y\nnose,1,2\ntail,3,4\n", "Name,x,y\ntail,7,8\nnose,5,6\n"), table: ordered},
-		"columns of files": {files: beside("nose_x,nose_y,tail_x,tail_y\n1,2,3,4\n", "tail_x,tail_y,nose_x,nose_y\n7,8,5,6\n"),
+		"rows of files":       {files: sidecars("name,x,y\nnose,1,2\ntail,3,4\n", "Name,x,y\ntail,7,8\nnose,5,6\n"), table: ordered},
+		"columns of files": {files: sidecars("nose_x,nose_y,tail_x,tail_y\n1,2,3,4\n", "tail_x,tail_y,nose_x,nose_y\n7,8,5,6\n"),
 			table: ordered},
-		"files of each form": {files: beside("name,x,y\nnose,1,2\ntail,3,4\n", "tail_x,tail_y,nose_x,nose_y\n7,8,5,6\n"), table: ordered},
+		"files of each form": {files: sidecars("name,x,y\nnose,1,2\ntail,3,4\n", "tail_x,tail_y,nose_x,nose_y\n7,8,5,6\n"), table: ordered},
 		"the order of most": {
 			files: long("point", swapped+" c,tail,3,3 c,nose,2,2").images("c"), table: "id landmarks|a [3,4,1,2]|b [7,8,5,6]|c [3,3,2,2]"},
 	})

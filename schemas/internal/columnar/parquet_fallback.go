@@ -16,14 +16,14 @@ import (
 	"github.com/parquet-go/parquet-go"
 )
 
-// secondDecoder uses parquet-go, for the columns that Arrow cannot be given.
-func (s *session) secondDecoder(group int, field *pqarrow.SchemaField, want arrow.DataType) (decoder, error) {
+// fallbackDecoder uses parquet-go, for the columns that Arrow cannot decode safely.
+func (s *session) fallbackDecoder(group int, field *pqarrow.SchemaField, want arrow.DataType) (decoder, error) {
 	root, err := s.newAssembler(group, field)
 	if err != nil {
 		return nil, err
 	}
 	return func(rows int) (arrow.Array, error) {
-		b := array.NewBuilder(&wary{}, want)
+		b := array.NewBuilder(&boundedAllocator{}, want)
 		for range rows {
 			root.add(b)
 		}
@@ -45,20 +45,20 @@ type cursor struct {
 }
 
 func (s *session) newCursor(group, leaf int) (_ *cursor, err error) {
-	if s.second == nil {
-		s.second, err = openSecond(s.file, s.bytes)
+	if s.fallback == nil {
+		s.fallback, err = openFallback(s.file, s.bytes)
 		if err != nil {
 			return nil, err
 		}
 	}
-	values := parquet.ValueReader(parquet.NewColumnChunkValueReader(s.second.RowGroups()[group].ColumnChunks()[leaf]))
-	if isDelta32(s.second.Metadata().RowGroups[group].Columns[leaf].MetaData) {
+	values := parquet.ValueReader(parquet.NewColumnChunkValueReader(s.fallback.RowGroups()[group].ColumnChunks()[leaf]))
+	if isDelta32(s.fallback.Metadata().RowGroups[group].Columns[leaf].MetaData) {
 		values, err = s.delta32(group, leaf)
 	}
 	return &cursor{values: values, buffer: make([]parquet.Value, 256)}, err
 }
 
-func openSecond(in io.ReaderAt, size int64) (*parquet.File, error) {
+func openFallback(in io.ReaderAt, size int64) (*parquet.File, error) {
 	return parquet.OpenFile(in, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 }
 
