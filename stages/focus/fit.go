@@ -69,7 +69,7 @@ func (f *fit) Run(ctx context.Context, job *stage.Job) error {
 	for _, part := range parts.Rows {
 		length += part.Size
 	}
-	vectors, err := vector.All(all, vector.Whole, length)
+	vectors, err := samples.Vectors(all, vector.Whole, length)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
+	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
 	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
@@ -35,7 +36,7 @@ func (d *hide) Run(ctx context.Context, job *stage.Job) error {
 		}
 		kept = append(kept, h.foci[i])
 	}
-	return vector.Map(ctx, job, &d.Codes, &d.Hidden, vector.Partial, h.codeLength, func(whole []float64) []float64 {
+	return samples.Map(ctx, job, &d.Codes, &d.Hidden, vector.Partial, h.codeLength, func(whole []float64) []float64 {
 		code := vector.Unseen(h.codeLength)
 		for _, f := range kept {
 			copy(f.scores(code), f.scores(whole))

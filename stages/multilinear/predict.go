@@ -61,7 +61,7 @@ func (k *predict) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	vectors, err := vector.All(codes, vector.Whole, len(m.Uniqueness))
+	vectors, err := samples.Vectors(codes, vector.Whole, len(m.Uniqueness))
 	if err != nil {
 		return err
 	}

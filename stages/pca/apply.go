@@ -5,6 +5,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
+	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
 )
 
@@ -21,5 +22,5 @@ func (a *apply) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	return vector.Map(ctx, job, &a.Features, &a.Scores, vector.Whole, len(model.Mean), model.Project)
+	return samples.Map(ctx, job, &a.Features, &a.Scores, vector.Whole, len(model.Mean), model.Project)
 }

@@ -32,7 +32,7 @@ func (f *fit) Run(ctx context.Context, job *stage.Job) error {
 	if len(all.Rows) > 0 {
 		length = len(all.Rows[0].Vector)
 	}
-	rows, err := vector.All(all, vector.Whole, length)
+	rows, err := samples.Vectors(all, vector.Whole, length)
 	if err != nil {
 		return err
 	}

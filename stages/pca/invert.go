@@ -5,6 +5,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
+	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
 )
 
@@ -21,5 +22,5 @@ func (v *invert) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	return vector.Map(ctx, job, &v.Scores, &v.Features, vector.Whole, len(model.Axes), model.Reconstruct)
+	return samples.Map(ctx, job, &v.Scores, &v.Features, vector.Whole, len(model.Axes), model.Reconstruct)
 }

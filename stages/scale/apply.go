@@ -7,7 +7,6 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/scale"
-	"github.com/fovea-dag/fovea/stages/internal/vector"
 )
 
 var applyKind = stage.Define[apply]("scale.apply", "Standardises vectors with a fitted scaling.")
@@ -23,5 +22,5 @@ func (a *apply) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	return vector.Map(ctx, job, &a.Features, &a.Scaled, samples.Check, len(row.Mean), scale.Model(row).Apply)
+	return samples.Map(ctx, job, &a.Features, &a.Scaled, samples.Check, len(row.Mean), scale.Model(row).Apply)
 }

@@ -4,6 +4,7 @@ package samples
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
@@ -32,8 +33,31 @@ func Read(ctx context.Context, in *stage.In[schemas.Features]) (Set, error) {
 
 // FromBatch checks that each vector has that many features.
 func FromBatch(batch stage.Batch[schemas.Features], features int) (Set, error) {
-	vectors, err := vector.All(batch, Check, features)
+	vectors, err := Vectors(batch, Check, features)
 	return Set{vectors, batch.Others}, err
+}
+
+// Vectors returns a batch's vectors, or an error that names the first row to fail the check.
+func Vectors(batch stage.Batch[schemas.Features], check vector.Check, length int) (vectors [][]float64, _ error) {
+	for i, row := range batch.Rows {
+		if err := check(row.Vector, length); err != nil {
+			return nil, fmt.Errorf("%s: %w", batch.Describe(i), err)
+		}
+		vectors = append(vectors, row.Vector)
+	}
+	return vectors, nil
+}
+
+// Map is [stage.Map] for a kind that turns each vector, once it has passed the check, into another.
+func Map(ctx context.Context, job *stage.Job, in *stage.In[schemas.Features], out *stage.Out[schemas.Features],
+	check vector.Check, length int, change func([]float64) []float64,
+) error {
+	return stage.Map(ctx, job, in, out, func(row schemas.Features) (schemas.Features, error) {
+		if err := check(row.Vector, length); err != nil {
+			return row, err
+		}
+		return schemas.Features{Vector: change(row.Vector)}, nil
+	})
 }
 
 // Check reports a vector that is empty, of another length or not finite.
