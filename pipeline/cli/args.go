@@ -152,7 +152,7 @@ func verbAt(program *cli.App, args []string) int {
 // operands returns a verb's arguments, if there are as many as it takes.
 func operands(c *cli.Context, least, most int) ([]string, error) {
 	if n := c.NArg(); n < least || n > most {
-		return nil, project.Usage(fmt.Errorf("usage: fovea %s %s; for an example, see fovea help %[1]s", c.Command.Name, c.Command.ArgsUsage))
+		return nil, project.Usagef("usage: fovea %s %s; for an example, see fovea help %[1]s", c.Command.Name, c.Command.ArgsUsage)
 	}
 	return c.Args().Slice(), nil
 }
@@ -161,7 +161,7 @@ func operands(c *cli.Context, least, most int) ([]string, error) {
 func choice(c *cli.Context, flag string, known ...string) (string, error) {
 	value := c.String(flag)
 	if !slices.Contains(known, value) {
-		return "", project.Usage(fmt.Errorf("--%s cannot be %q%s", flag, value, suggest.HintOrList(value, known)))
+		return "", project.Usagef("--%s cannot be %q%s", flag, value, suggest.HintOrList(value, known))
 	}
 	return value, nil
 }

@@ -154,7 +154,7 @@ func (a *app) enter(c *cli.Context) error {
 	}
 	if dir := c.String("C"); dir != "" {
 		if err := os.Chdir(dir); err != nil {
-			return project.Usage(fmt.Errorf("-C %s: %w", dir, errors.Unwrap(err)))
+			return project.Usagef("-C %s: %w", dir, errors.Unwrap(err))
 		}
 	}
 	return nil

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -83,7 +82,7 @@ func (a *app) completionVerb() *cli.Command {
 			if err != nil {
 				return err
 			} else if completionScripts[args[0]] == "" {
-				return project.Usage(fmt.Errorf("there is no completion for %q; choose from bash, zsh, fish", args[0]))
+				return project.Usagef("there is no completion for %q; choose from bash, zsh, fish", args[0])
 			}
 			a.out.Printf("%s", completionScripts[args[0]])
 			return nil

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,12 +39,12 @@ func (a *app) diff(c *cli.Context) error {
 	if err != nil {
 		return err
 	} else if tolerance := c.Float64("tolerance"); !(tolerance >= 0) || c.Int("limit") < 1 {
-		return project.Usage(errors.New("--tolerance must be at least 0, and --limit at least 1"))
+		return project.Usagef("--tolerance must be at least 0, and --limit at least 1")
 	}
 	isRun := func(arg string) bool { return strings.HasPrefix(arg, "@") }
 	run := a.diffArtifacts
 	if len(args) == 2 && isRun(args[0]) != isRun(args[1]) {
-		return project.Usage(errors.New("compare two runs, as in fovea diff @1 @2, or two artifacts, as in fovea diff results@1 results"))
+		return project.Usagef("compare two runs, as in fovea diff @1 @2, or two artifacts, as in fovea diff results@1 results")
 	} else if len(args) == 0 || isRun(args[0]) {
 		run = a.diffRuns
 	}
@@ -139,7 +138,7 @@ func (a *app) printMetricDiff(title string, d compare.MetricDiff, limit int) {
 func (a *app) diffArtifacts(c *cli.Context, args []string) (bool, error) {
 	if stage, _, dated := strings.Cut(args[0], "@"); len(args) == 1 {
 		if source.IsPath(args[0]) {
-			return false, project.Usage(errors.New("name a second file or artifact to compare it with"))
+			return false, project.Usagef("name a second file or artifact to compare it with")
 		} else if args = []string{args[0], stage}; !dated {
 			args[0] += "@~1"
 		}
@@ -151,7 +150,7 @@ func (a *app) diffArtifacts(c *cli.Context, args []string) (bool, error) {
 	for i, arg := range args {
 		found, err := a.artifact(c, arg)
 		if err == nil {
-			files[i], err = found.Files(c.Context, wholly)
+			files[i], err = found.Files(c.Context, artifact.VerifyAll)
 		}
 		if err == nil {
 			tables[i], err = artifact.AsTable(files[i])
@@ -223,8 +222,8 @@ func (a *app) diffFiles(c *cli.Context, title string, before, after []artifact.F
 		return false, nil
 	}
 	if len(before) == 1 && len(after) == 1 && max(before[0].Size, after[0].Size) < artifact.Small {
-		was, _ := textOf(before[0]) // both have just been hashed
-		if is, _ := textOf(after[0]); was != nil && is != nil {
+		was, _ := before[0].Text() // both have just been hashed
+		if is, _ := after[0].Text(); was != nil && is != nil {
 			const header = 3
 			lines := slices.Collect(strings.Lines(string(diff.Diff("a", was, "b", is))))
 			for _, line := range lines[min(header, len(lines)):] {

@@ -5,8 +5,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
@@ -32,28 +30,7 @@ func (a *app) export(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	files, err := found.Files(c.Context, wholly)
-	if err != nil {
-		return err
-	}
-	open, whole := artifact.OpenTable, len(q.Columns)+len(q.Sort) == 0 && q.Limit < 0
-	if whole {
-		open = artifact.AsTable
-	}
-	reader, err := open(files)
-	var what string
-	switch {
-	case whole && query.OnlyCopies(found, files, args[1]), err == nil && reader == nil:
-		what, err = query.Copy(c.Context, files, args[1])
-	case err == nil:
-		if q.Marks, err = found.RowMarks(c.Context); err != nil {
-			return err
-		}
-		if q, err = q.Resolve(reader); err != nil {
-			return project.Usage(err)
-		}
-		what, err = query.Export(c.Context, reader, q, args[1])
-	}
+	what, err := query.Export(c.Context, found, q, args[1])
 	if err == nil {
 		a.out.Printf("Wrote %s: %s\n", terminal.Clean(args[1]), terminal.Clean(what))
 	}

@@ -34,12 +34,12 @@ func (a *app) gcVerb() *cli.Command {
 				Waiting: func() { a.err.Printf("waiting for another use of the store to end\n") },
 			}
 			if options.KeepRuns < 0 {
-				return project.Usage(fmt.Errorf("--keep-runs cannot be %d", options.KeepRuns))
+				return project.Usagef("--keep-runs cannot be %d", options.KeepRuns)
 			}
 			if text := c.String("max-size"); c.IsSet("max-size") {
 				size, err := humanize.ParseBytes(text)
 				if err != nil || size > math.MaxInt64 || strings.Contains(text, ",") {
-					return project.Usage(fmt.Errorf("--max-size must be a size, such as 500MB or 1.5GiB, not %q", text))
+					return project.Usagef("--max-size must be a size, such as 500MB or 1.5GiB, not %q", text)
 				}
 				options.MaxSize = max(1, int64(size))
 			}

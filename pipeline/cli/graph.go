@@ -44,7 +44,7 @@ func (a *app) graph(c *cli.Context) error {
 		}
 	}
 	if inside != "" && !slices.Contains(studies, inside) {
-		return project.Usage(fmt.Errorf("%q is not a stage that uses a study or a pipeline file%s", inside, suggest.HintOrList(inside, studies)))
+		return project.Usagef("%q is not a stage that uses a study or a pipeline file%s", inside, suggest.HintOrList(inside, studies))
 	}
 	statuses, _, err := plan.Statuses(c.Context, pipeline, args, nil)
 	if err != nil {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,7 +30,7 @@ func (a *app) history(c *cli.Context) error {
 	if _, err := operands(c, 0, 0); err != nil {
 		return err
 	} else if c.Int("limit") < 1 {
-		return project.Usage(errors.New("--limit must be at least 1"))
+		return project.Usagef("--limit must be at least 1")
 	}
 	proj, err := a.project(c)
 	if err != nil {

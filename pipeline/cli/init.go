@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -67,7 +66,7 @@ func (a *app) initialise(dir, example string) error {
 	names := slices.Sorted(maps.Keys(files))
 	for _, name := range names {
 		if path := filepath.Join(dir, name); disk.Exists(path) {
-			return project.Usage(fmt.Errorf("%s already exists, and nothing was written; name a new folder, as in: fovea init demo", path))
+			return project.Usagef("%s already exists, and nothing was written; name a new folder, as in: fovea init demo", path)
 		}
 	}
 	for _, name := range names {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -31,7 +30,7 @@ func (a *app) kindsVerb() *cli.Command {
 			case format == "schema":
 				_, err = a.out.Write(reference.Schema(a.library))
 			case len(entries) == 0 && name != "":
-				return project.Usage(fmt.Errorf("there is no kind %q%s", name, suggest.Hint(name, a.library.Names())))
+				return project.Usagef("there is no kind %q%s", name, suggest.Hint(name, a.library.Names()))
 			case format == "markdown":
 				a.out.Printf("%s", reference.Markdown(entries))
 			case len(entries) == 1 && entries[0].Name == name:

@@ -49,7 +49,7 @@ func (a *app) lineage(c *cli.Context) error {
 	if err != nil {
 		return err
 	} else if len(matches) == 0 {
-		return project.Usage(fmt.Errorf("no run of this project made the bytes of %s (sha256 %s); it is a source, or was edited, exported or made elsewhere", args[0], digest.Short()))
+		return project.Usagef("no run of this project made the bytes of %s (sha256 %s); it is a source, or was edited, exported or made elsewhere", args[0], digest.Short())
 	}
 	match := matches[0]
 	a.freshness(c, finder, match.Run, []*history.Job{match.Job})

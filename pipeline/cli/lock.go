@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -29,7 +28,7 @@ func (a *app) lockVerb() *cli.Command {
 			}
 			l, changed, err := upkeep.WriteLock(c.Context, proj, a.library, func() { a.err.Printf("waiting for a run of this pipeline to end\n") })
 			if unbuilt, is := errors.AsType[*upkeep.UnbuiltError](err); is {
-				return project.Usage(fmt.Errorf("%w; build it with: %s", err, a.command("run", setArguments(unbuilt.Set)...)))
+				return project.Usagef("%w; build it with: %s", err, a.command("run", setArguments(unbuilt.Set)...))
 			} else if err != nil {
 				return err
 			}

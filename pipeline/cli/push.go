@@ -74,7 +74,7 @@ func (a *app) jobsToPush(proj *project.Project, references []string) (jobs []rem
 		}
 	}
 	if len(jobs) == 0 {
-		return nil, project.Usage(fmt.Errorf("there is no result to push; build some with: %s", a.command("run")))
+		return nil, project.Usagef("there is no result to push; build some with: %s", a.command("run"))
 	}
 	return jobs, nil
 }

@@ -1,16 +1,15 @@
 package cli
 
 import (
-	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/report"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
@@ -32,11 +31,11 @@ func (a *app) report(c *cli.Context) error {
 	}
 	name, isRun := strings.CutPrefix(c.Args().First(), "@")
 	if len(args) > 0 && !isRun {
-		return project.Usage(fmt.Errorf("%q is not a run, such as @3 or @~1; name the file with -o", name))
+		return project.Usagef("%q is not a run, such as @3 or @~1; name the file with -o", name)
 	}
 	file := c.String("o")
-	if ext := strings.ToLower(filepath.Ext(file)); ext != ".html" && ext != ".htm" {
-		return project.Usage(fmt.Errorf("-o needs a name that ends in .html, not %q", file))
+	if ext := artifact.Ext(file); ext != ".html" && ext != ".htm" {
+		return project.Usagef("-o needs a name that ends in .html, not %q", file)
 	}
 	finder, err := a.finder(c)
 	if err != nil {

@@ -39,7 +39,7 @@ func (a *app) runVerb() *cli.Command {
 		},
 		Action: func(c *cli.Context) error {
 			if c.IsSet("j") && c.Int("j") < 1 {
-				return project.Usage(errors.New("-j must be at least 1"))
+				return project.Usagef("-j must be at least 1")
 			}
 			if err := chooseExecutor(c.String("executor")); err != nil {
 				return project.Usage(err)

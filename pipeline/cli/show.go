@@ -6,12 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
@@ -51,15 +48,12 @@ func queryFlags(usualLimit string) []cli.Flag {
 func queryOf(c *cli.Context) (query.Query, error) {
 	q := query.Query{Columns: list(c, "columns"), Sort: list(c, "sort"), Limit: -1}
 	if c.Int("limit") < 0 {
-		return q, project.Usage(errors.New("--limit must be at least 0"))
+		return q, project.Usagef("--limit must be at least 0")
 	} else if c.IsSet("limit") {
 		q.Limit = c.Int("limit")
 	}
 	return q, nil
 }
-
-// wholly has files of any size hashed before they are read.
-const wholly = math.MaxInt64
 
 // How much is shown without --limit.
 const (
@@ -75,7 +69,7 @@ func (a *app) show(c *cli.Context) error {
 	if err = errors.Join(err, formatErr, queryErr); err != nil {
 		return err
 	} else if c.IsSet("png") && (c.Bool("stats") || c.IsSet("format")) {
-		return project.Usage(errors.New("--png cannot go with --stats or --format"))
+		return project.Usagef("--png cannot go with --stats or --format")
 	}
 	found, err := a.artifact(c, args[0])
 	if err != nil {
@@ -83,7 +77,7 @@ func (a *app) show(c *cli.Context) error {
 	}
 	checked := int64(artifact.Small)
 	if len(q.Sort) > 0 || q.Limit < 0 && (format != "table" || c.Bool("stats")) {
-		checked = wholly
+		checked = artifact.VerifyAll
 	}
 	files, err := found.Files(c.Context, checked)
 	if err != nil {
@@ -205,9 +199,9 @@ func (a *app) more(n int, noun string) {
 
 func (a *app) saveDrawing(file string, found *artifact.Artifact, draw func() (view.Drawing, error)) error {
 	const dpi = 200
-	ext := strings.ToLower(filepath.Ext(file))
+	ext := artifact.Ext(file)
 	if ext != ".png" && ext != ".svg" {
-		return project.Usage(fmt.Errorf("--png needs a name that ends in .png or .svg, not %q", file))
+		return project.Usagef("--png needs a name that ends in .png or .svg, not %q", file)
 	}
 	drawing, err := draw()
 	if err != nil {
@@ -224,30 +218,13 @@ func (a *app) saveDrawing(file string, found *artifact.Artifact, draw func() (vi
 	return nil
 }
 
-// textOf returns the start of a file that is text for a person, or nil.
-func textOf(file artifact.File) ([]byte, error) {
-	in, err := os.Open(file.Path)
-	if err != nil {
-		return nil, err
-	}
-	defer in.Close()
-	text, err := io.ReadAll(io.LimitReader(in, artifact.Small))
-	if len(text) == artifact.Small {
-		text = text[:bytes.LastIndexByte(text, '\n')+1]
-	}
-	if len(text) == 0 || !utf8.Valid(text) || bytes.ContainsRune(text, 0) || file.Ext() == ".svg" {
-		return nil, err
-	}
-	return text, err
-}
-
 // showFiles prints one text file, and otherwise lists what there is.
 func (a *app) showFiles(c *cli.Context, found *artifact.Artifact, files []artifact.File, q query.Query) error {
 	if q.Limit < 0 {
 		q.Limit = usualListed
 	}
 	if len(files) == 1 && !found.HasFolder() {
-		text, err := textOf(files[0])
+		text, err := files[0].Text()
 		if err != nil {
 			return err
 		} else if text != nil {

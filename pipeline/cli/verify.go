@@ -22,7 +22,7 @@ func (a *app) verifyVerb() *cli.Command {
 		Flags: []cli.Flag{setFlag(), &cli.IntFlag{Name: "j", Base: 10, Usage: "use `N` cores", DefaultText: "all"}},
 		Action: func(c *cli.Context) error {
 			if c.IsSet("j") && c.Int("j") < 1 {
-				return project.Usage(errors.New("-j must be at least 1"))
+				return project.Usagef("-j must be at least 1")
 			}
 			proj, err := a.project(c)
 			if err != nil {

@@ -1,5 +1,7 @@
 package project
 
+import "fmt"
+
 // A UsageError is a fault in what was asked, or in the pipeline file, found before anything ran.
 type UsageError struct{ error }
 
@@ -12,3 +14,6 @@ func Usage(err error) error {
 }
 
 func (e *UsageError) Unwrap() error { return e.error }
+
+// Usagef formats an error that is the user's to correct.
+func Usagef(format string, args ...any) error { return Usage(fmt.Errorf(format, args...)) }

@@ -15,6 +15,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 )
 
 // An Artifact is what a reference names: a file, or one output of the jobs of a stage.
@@ -35,21 +36,22 @@ type Part struct {
 	Job *history.Job // nil for a path
 	// Labels are the job's on the axes that the reference leaves swept.
 	Labels []ref.Label
-	path   string
 }
 
 // FromPath describes a path, which needs no project.
 func FromPath(name string) (*Artifact, error) {
 	info, err := disk.Stat(name)
 	if disk.Absent(err) {
-		return nil, project.Usage(fmt.Errorf("%s does not exist", name))
-	} else if err == nil && info.Mode == "" {
-		return nil, project.Usage(fmt.Errorf("%s is neither a file nor a folder", name))
+		return nil, project.Usagef("%s does not exist", name)
 	}
-	return &Artifact{Name: name, Parts: []Part{{Item: content.Item{Name: filepath.Base(name), Mode: info.Mode, Size: info.Size}, path: name}}}, err
+	if err == nil && info.Mode == "" {
+		return nil, project.Usagef("%s is neither a file nor a folder", name)
+	}
+	item := content.Item{Name: filepath.Base(name), Mode: info.Mode, Size: info.Size}
+	return &Artifact{Name: name, Parts: []Part{{Item: item}}}, err
 }
 
-// A Finder resolves references against a project's history. They resolve whatever the faults of the pipeline file.
+// A Finder resolves references against a project's history, even if the pipeline file has errors.
 type Finder struct {
 	*project.Project
 	Library graph.Library
@@ -57,7 +59,7 @@ type Finder struct {
 	runs    map[string]*history.Run
 }
 
-// NewFinder makes a finder, for which the latest run stays the one that it first read.
+// NewFinder makes a finder. It caches the runs that it reads, so its latest run never changes.
 func NewFinder(proj *project.Project, library graph.Library) Finder {
 	return Finder{proj, library, proj.NewCache(), map[string]*history.Run{}}
 }
@@ -92,8 +94,8 @@ func (f Finder) Find(text string) (*Artifact, error) {
 		if !built {
 			return nil, notBuilt(job.Name, typed, job.State == history.Failed)
 		}
-		swept := slices.DeleteFunc(slices.Clone(job.Labels), func(l ref.Label) bool { return target.Fixes(l.Axis) })
-		a.Parts = append(a.Parts, Part{output.Item, job, swept, f.Store.Path(output.Digest)})
+		swept := lists.Filter(job.Labels, func(l ref.Label) bool { return !target.Fixes(l.Axis) })
+		a.Parts = append(a.Parts, Part{output.Item, job, swept})
 	}
 	return a, nil
 }
@@ -138,9 +140,11 @@ func (f Finder) notFound(typed ref.Ref, run *history.Run, cause error) error {
 		}
 	}
 	if pipeline, err := f.Load(f.Library, nil); err == nil {
-		if _, err := pipeline.Pick(typed.Selector()); err == nil {
+		_, err := pipeline.Pick(typed.Selector())
+		if err == nil {
 			return notBuilt(typed.Selector(), typed, false)
-		} else if run == nil {
+		}
+		if run == nil {
 			cause = err
 		}
 	}
@@ -150,20 +154,17 @@ func (f Finder) notFound(typed ref.Ref, run *history.Run, cause error) error {
 func notBuilt(job string, typed ref.Ref, failed bool) error {
 	switch {
 	case typed.Run != "":
-		return project.Usage(fmt.Errorf("%s had no output in run @%s", job, typed.Run))
+		return project.Usagef("%s had no output in run @%s", job, typed.Run)
 	case failed:
-		return project.Usage(fmt.Errorf("%s failed, and has no output; see why with: fovea logs %[1]s, and build it with: fovea run %s", job, typed.Selector()))
+		return project.Usagef("%s failed, and has no output; see why with: fovea logs %[1]s, and build it with: fovea run %s",
+			job, typed.Selector())
 	}
-	return project.Usage(fmt.Errorf("%s is not built yet; build it with: fovea run %s", job, typed.Selector()))
+	return project.Usagef("%s is not built yet; build it with: fovea run %s", job, typed.Selector())
 }
 
 // Jobs lists the jobs that made the parts of a stored artifact.
 func (a *Artifact) Jobs() []*history.Job {
-	jobs := make([]*history.Job, len(a.Parts))
-	for i, part := range a.Parts {
-		jobs[i] = part.Job
-	}
-	return jobs
+	return lists.Map(a.Parts, func(p Part) *history.Job { return p.Job })
 }
 
 // Size is that of all the parts.

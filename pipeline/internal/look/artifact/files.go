@@ -1,12 +1,17 @@
 package artifact
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
+	"math"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/fovea-dag/fovea/internal/hive"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
@@ -15,6 +20,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -27,18 +33,11 @@ type File struct {
 }
 
 // Files lists the artifact's files, with those in its folders. Stored ones up to
-// the size verifyUpTo are hashed first, and the others are only seen to be there.
+// the size verifyUpTo are hashed first, and the others are only checked to exist.
 func (a *Artifact) Files(ctx context.Context, verifyUpTo int64) (files []File, err error) {
 	for _, part := range a.Parts {
-		if part.Job == nil && part.Mode == content.Folder {
-			files, err = filesBelow(part.path)
-			a.Parts[0].Size = 0 // a folder's is known only now
-			for _, file := range files {
-				a.Parts[0].Size += file.Size
-			}
-			return files, err
-		} else if part.Job == nil {
-			return []File{{Item: part.Item, Path: part.path}}, nil
+		if part.Job == nil {
+			return a.localFiles()
 		}
 		add := func(item content.Item, below string) error {
 			file := File{Item: item, Path: a.cache.Store.Path(item.Digest), Labels: part.Labels, below: below}
@@ -65,38 +64,48 @@ func (a *Artifact) Files(ctx context.Context, verifyUpTo int64) (files []File, e
 		}
 		if store.IsDamage(err) {
 			return nil, fmt.Errorf("%s: %w (%s); make it again with: fovea run %[1]s", part.Job.Name, err, a.cache.Store.Dir)
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
 	return files, nil
 }
 
-func filesBelow(folder string) (files []File, err error) {
-	entries, err := source.Walk(folder, folder)
+// localFiles lists a path, and finds the size of a folder.
+func (a *Artifact) localFiles() (files []File, err error) {
+	part := &a.Parts[0]
+	if part.Mode != content.Folder {
+		return []File{{Item: part.Item, Path: a.Name}}, nil
+	}
+	part.Size = 0
+	entries, err := source.Walk(a.Name, a.Name)
 	for _, entry := range entries {
 		if entry.Mode != content.Folder {
 			item := content.Item{Name: entry.Name, Mode: entry.Mode, Size: entry.Size}
-			files = append(files, File{Item: item, Path: filepath.Join(folder, entry.Name), below: entry.Name})
+			files = append(files, File{Item: item, Path: filepath.Join(a.Name, entry.Name), below: entry.Name})
+			part.Size += entry.Size
 		}
 	}
 	return files, err
 }
 
 // IsTable goes by the file's extension.
-func (l File) IsTable() bool {
-	return l.isColumnar() || schemas.TextFormat(l.Name) != "" && !strings.Contains(strings.ToLower(l.Name), ".txt")
+func (f File) IsTable() bool {
+	return f.isColumnar() || schemas.TextFormat(f.Name) != "" && !strings.Contains(strings.ToLower(f.Name), ".txt")
 }
 
-func (l File) isColumnar() bool {
-	return slices.Contains([]string{".parquet", ".pq", ".arrow", ".arrows", ".feather", ".ipc"}, l.Ext())
+func (f File) isColumnar() bool {
+	return slices.Contains([]string{".parquet", ".pq", ".arrow", ".arrows", ".feather", ".ipc"}, f.Ext())
 }
 
 // Ext is in lower case.
-func (l File) Ext() string { return strings.ToLower(path.Ext(l.Name)) }
+func (f File) Ext() string { return Ext(f.Name) }
 
 // Place is the file's path below its stage: its point, then its name.
-func (l File) Place() string { return path.Join(point(l.Labels), l.Name) }
+func (f File) Place() string {
+	return path.Join(append(lists.Map(f.Labels, ref.Label.String), f.Name)...)
+}
 
 // Axes counts the columns that points and the names of folders put in front of a table's own.
 func Axes(files []File) (most int) {
@@ -107,24 +116,18 @@ func Axes(files []File) (most int) {
 }
 
 // shard is its name, less the folders that become columns.
-func (l File) shard() string {
-	_, rest := hive.Split(l.Name)
+func (f File) shard() string {
+	_, rest := hive.Split(f.Name)
 	return rest
 }
 
-func point(labels []ref.Label) (text string) {
-	for _, label := range labels {
-		text = path.Join(text, label.String())
-	}
-	return text
-}
-
 // Output describes a port of some jobs of one stage. Those that have made nothing are left out.
-func Output(from *cache.Cache, jobs []*history.Job, port string) *Artifact {
+func Output(from *cache.Cache, port string, jobs ...*history.Job) *Artifact {
 	a := &Artifact{cache: from}
 	for _, job := range jobs {
 		if output, built := job.Output(port); built {
-			a.Name, a.Parts = job.Stage+":"+port, append(a.Parts, Part{output.Item, job, job.Labels, from.Store.Path(output.Digest)})
+			a.Name = job.Stage + ":" + port
+			a.Parts = append(a.Parts, Part{output.Item, job, job.Labels})
 		}
 	}
 	return a
@@ -154,9 +157,49 @@ func AsTable(files []File) (*schemas.Reader, error) {
 
 // OpenTable opens files as one table, with their labels in front.
 func OpenTable(files []File) (*schemas.Reader, error) {
-	sources := make([]schemas.Source, len(files))
-	for i, file := range files {
-		sources[i] = schemas.Source{Path: file.Path, Name: file.Name, Place: file.below, Labels: ref.Columns(file.Labels)}
+	return schemas.Open(lists.Map(files, func(file File) schemas.Source {
+		return schemas.Source{Path: file.Path, Name: file.Name, Place: file.below, Labels: ref.Columns(file.Labels)}
+	})...)
+}
+
+// Ext is a name's extension, in lower case.
+func Ext(name string) string { return strings.ToLower(path.Ext(name)) }
+
+// VerifyAll has [Artifact.Files] hash files of any size.
+const VerifyAll = math.MaxInt64
+
+// Contents are an artifact's files and, if they are a table, its reader and the marks of its rows.
+type Contents struct {
+	Files  []File
+	Reader *schemas.Reader
+	Marks  Marks
+}
+
+// Open lists the files, and hands them to open, which is [AsTable] or [OpenTable].
+func (a *Artifact) Open(ctx context.Context, verifyUpTo int64, open func([]File) (*schemas.Reader, error)) (c Contents, err error) {
+	c.Files, err = a.Files(ctx, verifyUpTo)
+	if err == nil {
+		c.Reader, err = open(c.Files)
 	}
-	return schemas.Open(sources...)
+	if err == nil && c.Reader != nil {
+		c.Marks, err = a.RowMarks(ctx)
+	}
+	return c, err
+}
+
+// Text returns the start of a file that is text for a person, or nil.
+func (f File) Text() ([]byte, error) {
+	in, err := os.Open(f.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	text, err := io.ReadAll(io.LimitReader(in, Small))
+	if len(text) == Small {
+		text = text[:bytes.LastIndexByte(text, '\n')+1]
+	}
+	if len(text) == 0 || !utf8.Valid(text) || bytes.ContainsRune(text, 0) || f.Ext() == ".svg" {
+		return nil, err
+	}
+	return text, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 )
 
 // Freshness tells which outputs of some jobs are not of a run, and which the planner finds out of date.
@@ -28,23 +29,23 @@ type Freshness struct {
 	sameParams bool
 }
 
-// patience bounds the wait for slow tools, and for sources that must be read anew.
-const patience = 3 * time.Second
+// checkTimeout bounds the wait for slow tools, and for sources that must be read anew.
+const checkTimeout = 3 * time.Second
 
 // Freshness asks the planner only about the latest run, since the pipeline file may have been another for the rest.
 func (f Finder) Freshness(ctx context.Context, run *history.Run, jobs []*history.Job) *Freshness {
 	fresh := &Freshness{Run: run, verdicts: map[string]plan.Verdict{}}
-	fresh.jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *history.Job) bool { return job.Key.IsZero() })
-	asked := slices.DeleteFunc(slices.Clone(fresh.jobs), func(job *history.Job) bool { return job.State.Unfinished() })
+	fresh.jobs = lists.Filter(jobs, func(job *history.Job) bool { return !job.Key.IsZero() })
+	asked := lists.Filter(fresh.jobs, func(job *history.Job) bool { return !job.State.Unfinished() })
 	ids, _ := f.History.IDs() // the run has just been read from there
 	if len(asked) == 0 || len(ids) == 0 || ids[len(ids)-1] != run.ID {
 		return fresh
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	err := fresh.judge(ctx, f, asked)
 	if errors.Is(err, context.DeadlineExceeded) {
-		fresh.Unknown = fmt.Sprintf("checking the sources and tools takes over %v; fovea status waits for them", patience)
+		fresh.Unknown = fmt.Sprintf("checking the sources and tools takes over %v; fovea status waits for them", checkTimeout)
 	} else if err != nil {
 		fresh.Unknown, _, _ = strings.Cut(err.Error(), "\n")
 	}
@@ -124,10 +125,7 @@ func (f *Freshness) Outdated(job *history.Job) string {
 
 // Origin names the runs that some jobs have inherited their outputs from.
 func Origin(jobs ...*history.Job) string {
-	var ids []int
-	for _, job := range jobs {
-		ids = append(ids, job.From)
-	}
+	ids := lists.Map(jobs, func(job *history.Job) int { return job.From })
 	slices.Sort(ids)
 	ids = slices.Compact(ids)
 	switch {
@@ -146,7 +144,7 @@ func (f *Freshness) Summary() string {
 	if f == nil {
 		return ""
 	}
-	earlier := slices.DeleteFunc(slices.Clone(f.jobs), func(job *history.Job) bool { return !f.Earlier(job) })
+	earlier := lists.Filter(f.jobs, f.Earlier)
 	switch len(earlier) {
 	case 0:
 		return ""

@@ -3,7 +3,6 @@ package artifact
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
@@ -39,19 +38,16 @@ func Planned(job *graph.Job, state string, scanner *source.Scanner) Vertex {
 
 // Recorded describes a job of a run.
 func Recorded(job *history.Job) Vertex {
-	v := Vertex{Stage: job.Stage, State: string(job.State), Labels: job.Labels}
-	for _, in := range job.Inputs {
-		v.From = append(v.From, stageOf(in.From))
-	}
-	return v
+	return Vertex{job.Stage, string(job.State), job.Labels, lists.Map(job.Inputs, stageOf)}
 }
 
-// stageOf takes the axes and port off JOB:PORT, and leaves a path as it is.
-func stageOf(from string) string {
-	if parsed, err := ref.Parse(from); err == nil && !source.IsPath(from) {
-		return parsed.Stage
+// stageOf names the stage that an input comes from, or else its path.
+func stageOf(in history.Input) string {
+	parsed, err := ref.Parse(in.From)
+	if err != nil || source.IsPath(in.From) {
+		return in.From
 	}
-	return from
+	return parsed.Stage
 }
 
 // A Node is a stage with all its jobs, a study with all its stages, or a path.
@@ -64,7 +60,7 @@ type Node struct {
 	Jobs    int
 	Axes    []string
 	States  map[string]int
-	// From has the places of the nodes that it reads, which come before it.
+	// From has the indices of the nodes that it reads, which come before it.
 	From []int
 }
 
@@ -83,7 +79,8 @@ func (n Node) Uses() string {
 func (n Node) Size() string {
 	if n.Jobs < 2 {
 		return ""
-	} else if len(n.Axes) == 0 || n.Folded() {
+	}
+	if len(n.Axes) == 0 || n.Folded() {
 		return terminal.Count(n.Jobs, "job")
 	}
 	return fmt.Sprintf("%d jobs over %s", n.Jobs, strings.Join(n.Axes, ", "))
@@ -94,8 +91,10 @@ var urgency = []string{"failed", "skipped", "run", "ran", "maybe", "restore", "u
 
 // State is the most urgent of its jobs'.
 func (n Node) State() string {
-	if i := slices.IndexFunc(urgency, func(state string) bool { return n.States[state] > 0 }); i >= 0 {
-		return urgency[i]
+	for _, state := range urgency {
+		if n.States[state] > 0 {
+			return state
+		}
 	}
 	return ""
 }
@@ -104,10 +103,12 @@ func (n Node) State() string {
 func (n Node) Tally() string {
 	var parts []string
 	for _, state := range urgency {
-		if count := n.States[state]; count > 0 && count == n.Jobs {
+		switch n.States[state] {
+		case 0:
+		case n.Jobs:
 			return state
-		} else if count > 0 {
-			parts = append(parts, fmt.Sprint(count, " ", state))
+		default:
+			parts = append(parts, fmt.Sprint(n.States[state], " ", state))
 		}
 	}
 	return strings.Join(parts, ", ")
@@ -116,7 +117,8 @@ func (n Node) Tally() string {
 // Outline folds jobs into the stages directly inside a study, or inside "" for the pipeline file itself.
 func Outline(stages []*graph.Stage, jobs []Vertex, inside string) []Node {
 	prefix := strings.TrimPrefix(inside+"/", "/")
-	return fold(stages, slices.DeleteFunc(slices.Clone(jobs), func(v Vertex) bool { return !strings.HasPrefix(v.Stage, prefix) }), seenFrom(prefix))
+	jobs = lists.Filter(jobs, func(v Vertex) bool { return strings.HasPrefix(v.Stage, prefix) })
+	return fold(stages, jobs, seenFrom(prefix))
 }
 
 // seenFrom names a stage as it is seen from the innermost study that holds both it and prefix, which is STUDY/ or "".
@@ -134,6 +136,7 @@ func seenFrom(prefix string) func(stage string) string {
 // mostPaths is how many paths a node shows before they are folded, as those of a sweep over files are.
 const mostPaths = 4
 
+// fold gathers jobs into one node for each name that visible gives, parents first.
 func fold(stages []*graph.Stage, jobs []Vertex, visible func(stage string) string) (nodes []Node) {
 	byName, places := map[string]*graph.Stage{}, map[string]int{}
 	for _, stage := range stages {
@@ -143,7 +146,8 @@ func fold(stages []*graph.Stage, jobs []Vertex, visible func(stage string) strin
 	var order []string
 	for _, job := range jobs {
 		name := visible(job.Stage)
-		order, groups[name] = append(order, name), append(groups[name], job)
+		order = append(order, name)
+		groups[name] = append(groups[name], job)
 	}
 	var place func(name string) int
 	place = func(name string) int {
@@ -167,7 +171,8 @@ func fold(stages []*graph.Stage, jobs []Vertex, visible func(stage string) strin
 				}
 			}
 		}
-		if paths = lists.Unique(paths); len(paths) > mostPaths {
+		paths = lists.Unique(paths)
+		if len(paths) > mostPaths {
 			paths = append(paths[:mostPaths-2], fmt.Sprintf("%s and %d more", paths[mostPaths-2], len(paths)-mostPaths+1))
 		}
 		for _, parent := range append(lists.Unique(from), paths...) {
@@ -175,7 +180,8 @@ func fold(stages []*graph.Stage, jobs []Vertex, visible func(stage string) strin
 				n.From = append(n.From, i)
 			}
 		}
-		n.Axes, places[name] = lists.Unique(n.Axes), len(nodes)
+		n.Axes = lists.Unique(n.Axes)
+		places[name] = len(nodes)
 		nodes = append(nodes, n)
 		return places[name]
 	}

@@ -2,11 +2,11 @@ package artifact
 
 import (
 	"context"
-	"slices"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -23,24 +23,25 @@ func (p Port) Name(run *history.Run) string {
 
 // Port gathers a port from the run, with its freshness.
 func (f *Freshness) Port(from *cache.Cache, port Port) *Artifact {
-	jobs := slices.DeleteFunc(slices.Clone(f.Run.Jobs), func(job *history.Job) bool { return job.Stage != port.Stage })
-	a := Output(from, jobs, port.Port)
+	jobs := lists.Filter(f.Run.Jobs, func(job *history.Job) bool { return job.Stage == port.Stage })
+	a := Output(from, port.Port, jobs...)
 	own := *f
 	own.jobs = a.Jobs()
 	a.Freshness = &own
 	return a
 }
 
-// Small is the size up to which a file is hashed before a glance at it, and a text table is parsed for one.
+// Small is the size up to which a preview hashes a file, or parses a text table.
 const Small = 16 << 20
 
-// Glance opens an artifact as a table if that is quick, and otherwise returns nil.
-func (a *Artifact) Glance(ctx context.Context) *schemas.Reader {
-	if slices.ContainsFunc(a.Parts, func(p Part) bool {
-		file := File{Item: p.Item}
-		return p.Mode == content.Folder || !file.isColumnar() && (!file.IsTable() || p.Size > Small)
-	}) {
-		return nil
+// QuickTable opens an artifact as a table if that is quick, and otherwise returns nil.
+func (a *Artifact) QuickTable(ctx context.Context) *schemas.Reader {
+	for _, part := range a.Parts {
+		file := File{Item: part.Item}
+		quick := file.isColumnar() || file.IsTable() && part.Size <= Small
+		if !quick || part.Mode == content.Folder {
+			return nil
+		}
 	}
 	files, _ := a.Files(ctx, Small) // what is lost or unreadable is no table
 	reader, _ := AsTable(files)

@@ -20,12 +20,14 @@ func Files(ctx context.Context, before, after []artifact.File) (changes []string
 				item.Name = after[0].Place()
 			}
 			if item.Digest.IsZero() {
-				if item.Digest, _, err = disk.Hash(ctx, file.Path); err != nil {
+				item.Digest, _, err = disk.Hash(ctx, file.Path)
+				if err != nil {
 					return nil, err
 				}
 			}
 			// A folder output's own name is no part of what is compared.
-			if _, below, inFolder := strings.Cut(file.Name, "/"); inFolder && !file.Digest.IsZero() && len(file.Labels) == 0 && len(files) > 1 {
+			_, below, inFolder := strings.Cut(file.Name, "/")
+			if inFolder && !file.Digest.IsZero() && len(file.Labels) == 0 && len(files) > 1 {
 				item.Name = below
 			}
 			listings[i] = append(listings[i], item)

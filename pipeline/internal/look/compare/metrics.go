@@ -26,12 +26,9 @@ func (d MetricDiff) Shown(n int) int {
 	return min(n, len(d.Rows)-d.earlier+min(d.earlier, mostEarlier))
 }
 
-// Largest keeps at most n rows, those that moved by the largest share, in their order, with a view for each study.
+// Largest keeps at most n rows, those that moved by the largest share, in their order, with a table for each study.
 func (d MetricDiff) Largest(n int) (views []query.TextTable) {
-	order := make([]int, len(d.Rows))
-	for i := range order {
-		order[i] = i
-	}
+	order := lists.Indices(len(d.Rows))
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(d.shares[j], d.shares[i]) })
 	rows := lists.Pick(d.Rows, slices.Sorted(slices.Values(order[:d.Shown(n)])))
 	if d.Heads[0].Name != "study" && len(rows) > 0 {
@@ -60,22 +57,17 @@ func (d MetricDiff) Tally() string {
 func Metrics(before, after *query.Metrics, tolerance float64) (d MetricDiff) {
 	before, after = cmp.Or(before, &query.Metrics{}), cmp.Or(after, &query.Metrics{})
 	labels := lists.Unique(slices.Concat(after.Labels, before.Labels))
-	for _, name := range append(slices.Clone(labels), "metric") {
-		d.Heads = append(d.Heads, query.Head{Name: name, Role: query.Label})
-	}
-	d.Heads = append(d.Heads, query.MarkHead)
-	for _, name := range []string{"before", "after", "change", "%"} {
-		d.Heads = append(d.Heads, query.Head{Name: name, Role: query.Numeric})
-	}
+	d.Heads = append(query.Heads(query.Label, append(slices.Clone(labels), "metric")...), query.MarkHead)
+	d.Heads = append(d.Heads, query.Heads(query.Numeric, "before", "after", "change", "%")...)
 	old := map[string]query.Measure{}
-	for _, r := range under(before, labels) {
+	for _, r := range relabel(before, labels) {
 		old[r.ID()] = r
 	}
-	for _, r := range under(after, labels) {
+	for _, r := range relabel(after, labels) {
 		d.add(r, old[r.ID()], r, tolerance)
 		delete(old, r.ID())
 	}
-	for _, r := range under(before, labels) {
+	for _, r := range relabel(before, labels) {
 		if _, gone := old[r.ID()]; gone {
 			d.add(r, r, query.Measure{}, tolerance)
 		}
@@ -109,8 +101,8 @@ func (d *MetricDiff) add(r, was, is query.Measure, tolerance float64) {
 	d.shares = append(d.shares, share)
 }
 
-// under gives the rows other labels, which are empty where the table lacks them.
-func under(m *query.Metrics, labels []string) []query.Measure {
+// relabel gives the rows other labels, which are empty where the table lacks them.
+func relabel(m *query.Metrics, labels []string) []query.Measure {
 	rows := slices.Clone(m.Rows)
 	for i := range rows {
 		rows[i].Labels = make([]string, len(labels))

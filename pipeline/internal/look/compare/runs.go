@@ -68,15 +68,18 @@ func (d *RunDiff) Tally() (text string) {
 // Runs compares the records of two runs. What the store no longer has is left unexplained.
 func Runs(ctx context.Context, from *cache.Cache, old, now *artifact.Freshness, tolerance float64) *RunDiff {
 	before, after := old.Run, now.Run
-	d := &RunDiff{Before: before, After: after, Params: ChangedParams(before.Params, after.Params), Sources: changedSources(from.Store, before, after)}
+	d := &RunDiff{Before: before, After: after, Params: ChangedParams(before.Params, after.Params)}
+	d.Sources = changedSources(from.Store, before, after)
 	d.compareJobs(from.Store, now)
+	same := func(a, b artifact.Part) bool { return a.Digest == b.Digest && a.Job.Name == b.Job.Name }
 	differs := func(port artifact.Port) bool {
-		was, is := old.Port(from, port), now.Port(from, port)
-		return !slices.EqualFunc(was.Parts, is.Parts, func(a, b artifact.Part) bool { return a.Digest == b.Digest && a.Job.Name == b.Job.Name })
+		return !slices.EqualFunc(old.Port(from, port).Parts, now.Port(from, port).Parts, same)
 	}
 	for _, port := range query.FinalMetrics(ctx, from, after, differs) {
-		was, is := query.MetricsOf(ctx, old.Port(from, port)), query.MetricsOf(ctx, now.Port(from, port))
-		if diff := Metrics(was, is, tolerance); is != nil && (was != nil || len(old.Port(from, port).Parts) == 0) {
+		earlier := old.Port(from, port)
+		was, is := query.MetricsOf(ctx, earlier), query.MetricsOf(ctx, now.Port(from, port))
+		if is != nil && (was != nil || len(earlier.Parts) == 0) {
+			diff := Metrics(was, is, tolerance)
 			diff.Title = port.Name(after)
 			d.Metrics = append(d.Metrics, diff)
 		}
@@ -86,7 +89,9 @@ func Runs(ctx context.Context, from *cache.Cache, old, now *artifact.Freshness, 
 
 // ChangedParams gives the values before and after.
 func ChangedParams(before, after map[string]string) (changes []string) {
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))))) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
 		if was, is := before[name], after[name]; was != is {
 			changes = append(changes, name+": "+key.Arrow(cmp.Or(was, "unset"), cmp.Or(is, "unset")))
 		}
@@ -119,7 +124,8 @@ func changedSources(from *store.Store, before, after *history.Run) (changes []st
 	old, now := sourcesOf(before), sourcesOf(after)
 	for _, name := range slices.Sorted(maps.Keys(now)) {
 		was, known := old[name]
-		switch is := now[name]; {
+		is := now[name]
+		switch {
 		case !known:
 			changes = append(changes, name+" is now read")
 		case was == is:
@@ -156,7 +162,8 @@ func (d *RunDiff) compareJobs(from *store.Store, now *artifact.Freshness) {
 		changes = append(changes, change{JobChange{how, job.Name, 1, reasons}, group})
 	}
 	for _, is := range d.After.Jobs {
-		switch was := d.Before.Job(is.Name); {
+		was := d.Before.Job(is.Name)
+		switch {
 		case d.Before.ID == d.After.ID:
 			d.Unchanged++
 		case is.State == history.Failed && was != nil && was.Error != "":
@@ -187,7 +194,9 @@ func (d *RunDiff) compareJobs(from *store.Store, now *artifact.Freshness) {
 	for _, group := range lists.GroupBy(changes, func(c change) string { return c.How + " " + c.group }) {
 		folded := group[0].JobChange
 		for _, c := range group[1:] {
-			folded.Name, folded.Jobs, folded.Reasons = c.group, folded.Jobs+1, append(folded.Reasons, c.Reasons...)
+			folded.Name = c.group
+			folded.Jobs++
+			folded.Reasons = append(folded.Reasons, c.Reasons...)
 		}
 		folded.Reasons = lists.Few(lists.Unique(folded.Reasons), 6)
 		d.Jobs = append(d.Jobs, folded)
@@ -217,7 +226,8 @@ func explain(from *store.Store, was, is *history.Job) []string {
 	var own strings.Builder
 	inputs := is.Inputs
 	for line := range strings.Lines(after.Lines) {
-		if label, _, _ := strings.Cut(line, "\t"); strings.HasPrefix(label, "input ") && len(inputs) > 0 {
+		label, _, _ := strings.Cut(line, "\t")
+		if strings.HasPrefix(label, "input ") && len(inputs) > 0 {
 			if !source.IsPath(inputs[0].From) {
 				line = cmp.Or(old[label], line)
 			}
@@ -225,7 +235,8 @@ func explain(from *store.Store, was, is *history.Job) []string {
 		}
 		own.WriteString(line)
 	}
-	if change.After = own.String(); change.After == change.Before {
+	change.After = own.String()
+	if change.After == change.Before {
 		return []string{downstream}
 	}
 	return change.Explain()

@@ -6,11 +6,10 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"sort"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/schemas"
@@ -45,10 +44,10 @@ func (d *TableDiff) Differs() bool {
 
 // Columns has a row for each column in which cells changed.
 func (d *TableDiff) Columns() query.TextTable {
-	v := query.TextTable{Heads: []query.Head{
-		{Name: "column", Role: query.Label}, {Name: "cells", Role: query.Numeric}, {Name: "values", Role: query.Numeric},
-		{Name: "largest", Role: query.Numeric}, {Name: "at", Role: query.Textual}, {Name: "change", Role: query.Textual},
-	}}
+	v := query.TextTable{Heads: slices.Concat(
+		query.Heads(query.Label, "column"), query.Heads(query.Numeric, "cells", "values", "largest"),
+		query.Heads(query.Textual, "at", "change"),
+	)}
 	for _, c := range d.columns {
 		row := []string{c.name, strconv.Itoa(c.cells), "", "", c.where, c.example}
 		if c.inside {
@@ -102,7 +101,8 @@ func (d *TableDiff) compareShapes(before, after *schemas.Table) {
 		if err != nil {
 			d.Schema = append(d.Schema, fmt.Sprintf("%s was added (%s)", is.Name, is.Type()))
 			continue
-		} else if was.Type() != is.Type() {
+		}
+		if was.Type() != is.Type() {
 			d.Schema = append(d.Schema, fmt.Sprintf("%s: %s -> %s", is.Name, was.Type(), is.Type()))
 		}
 		d.columns = append(d.columns, columnDiff{name: is.Name, largest: -1})
@@ -113,142 +113,10 @@ func (d *TableDiff) compareShapes(before, after *schemas.Table) {
 }
 
 func comparedCells(batch *schemas.Table, columns []columnDiff) []query.Cells {
-	all := make([]query.Cells, len(columns))
-	for i, c := range columns {
+	return lists.Map(columns, func(c columnDiff) query.Cells {
 		column, _ := batch.Column(c.name) // both tables have it
-		all[i] = query.CellsOf(batch, column)
-	}
-	return all
-}
-
-// keys gives each row of both tables a text that no other row of its table has.
-func (d *TableDiff) keys(ctx context.Context, before, after *schemas.Reader, asked []string) (old, now []string, err error) {
-	candidates := asked
-	if len(asked) == 0 {
-		candidates = keyCandidates(before.Shape(), after.Shape())
-	}
-	var tables [2]*schemas.Table
-	var texts [2][]string
-	for i, reader := range []*schemas.Reader{before, after} {
-		texts[i] = make([]string, reader.Len())
-		if err := (query.Query{Columns: candidates}).Check(reader.Shape()); err != nil {
-			return nil, nil, project.Usage(fmt.Errorf("--key: %w", err))
-		} else if len(candidates) > 0 && ctx.Err() == nil {
-			if tables[i], err = query.Collect(reader, query.Query{Columns: candidates, Limit: -1}); err != nil {
-				return nil, nil, err
-			}
-		}
-	}
-	for n := 1; n <= len(candidates) && ctx.Err() == nil; n++ {
-		for i, table := range tables {
-			column := table.Columns()[n-1]
-			for row := range texts[i] {
-				texts[i][row] += column.Canonical(row) + "\x00"
-			}
-		}
-		if d.Key = candidates[:n]; n >= len(asked) && len(lists.Unique(texts[0])) == before.Len() && len(lists.Unique(texts[1])) == after.Len() {
-			return texts[0], texts[1], nil
-		}
-	}
-	if len(asked) > 0 && ctx.Err() == nil {
-		return nil, nil, project.Usage(fmt.Errorf("several rows have the same %s; add a column to --key", strings.Join(asked, ", ")))
-	}
-	d.Key = nil
-	for _, side := range texts {
-		for row := range side {
-			side[row] = strconv.Itoa(row + 1)
-		}
-	}
-	return texts[0], texts[1], ctx.Err()
-}
-
-// keyCandidates are the labels that both tables have. Before the last label, as on the axes of a sweep, a fraction is one too.
-func keyCandidates(before, after *schemas.Table) (names []string) {
-	var fractions []string
-	for _, column := range after.Columns() {
-		switch {
-		case !before.Has(column.Name) || query.IsMetrics(after) && column.Name == "value":
-		case query.IsLabel(after, column):
-			names, fractions = append(append(names, fractions...), column.Name), nil
-		case query.IsFloat(column):
-			fractions = append(fractions, column.Name)
-		}
-	}
-	return names
-}
-
-func (d *TableDiff) name(keys []string, row int) string {
-	if len(d.Key) == 0 {
-		return "row " + keys[row]
-	}
-	parts := strings.SplitN(strings.TrimSuffix(keys[row], "\x00"), "\x00", len(d.Key))
-	for i := range parts {
-		parts[i] = d.Key[i] + "=" + parts[i]
-	}
-	return strings.Join(parts, " ")
-}
-
-// match gives each row its earlier self, or -1, and says which earlier rows are so needed.
-func (d *TableDiff) match(old, now []string) (partners []int, needed []bool) {
-	places := make(map[string]int, len(old))
-	for i, key := range old {
-		places[key] = i
-	}
-	partners, needed = make([]int, len(now)), make([]bool, len(old))
-	last := -1
-	for i, key := range now {
-		if j, known := places[key]; known {
-			partners[i], needed[j], d.Reordered, last = j, true, d.Reordered || j < last, j
-		} else {
-			partners[i], d.Added = -1, append(d.Added, d.name(now, i))
-		}
-	}
-	for j := range old {
-		if !needed[j] {
-			d.Removed = append(d.Removed, d.name(old, j))
-		}
-	}
-	return partners, needed
-}
-
-// A window reads a table as its rows are asked for, and lets go of each batch with its last needed row.
-type window struct {
-	next    func() (*schemas.Table, error, bool)
-	needed  []bool
-	columns []columnDiff
-	held    []heldBatch
-	read    int
-}
-
-type heldBatch struct {
-	cells         []query.Cells
-	first, wanted int
-}
-
-func (w *window) take(row int) ([]query.Cells, int, error) {
-	for w.read <= row {
-		batch, err, _ := w.next() // the reader yields an error if the rows run out
-		if err != nil {
-			return nil, 0, err
-		}
-		held := heldBatch{first: w.read}
-		w.read += batch.Len()
-		for _, needed := range w.needed[held.first:w.read] {
-			if needed {
-				held.wanted++
-			}
-		}
-		if held.wanted > 0 {
-			held.cells = comparedCells(batch, w.columns)
-		}
-		w.held = append(w.held, held)
-	}
-	held := &w.held[sort.Search(len(w.held), func(i int) bool { return w.held[i].first > row })-1]
-	found := held.cells
-	if held.wanted--; held.wanted == 0 {
-		held.cells = nil
-	}
-	return found, row - held.first, nil
+		return query.CellsOf(batch, column)
+	})
 }
 
 func (d *TableDiff) compareRow(was []query.Cells, j int, is []query.Cells, i int, tolerance float64, name func() string) {
@@ -266,8 +134,9 @@ func (d *TableDiff) compareRow(was []query.Cells, j int, is []query.Cells, i int
 func (c *columnDiff) compare(was query.Cells, j int, is query.Cells, i int, tolerance float64, name func() string) bool {
 	whole := func(differs bool) bool {
 		if differs {
-			if c.cells++; c.cells == 1 {
-				c.where, c.example = name(), spelled(was, j)+" -> "+spelled(is, i)
+			c.cells++
+			if c.cells == 1 {
+				c.where, c.example = name(), cellText(was, j)+" -> "+cellText(is, i)
 			}
 		}
 		return differs
@@ -289,22 +158,27 @@ func (c *columnDiff) compare(was query.Cells, j int, is query.Cells, i int, tole
 	values, worst := 0, 0
 	for k := range a {
 		if apart := distance(a[k], b[k]); apart > tolerance {
-			if values++; apart > distance(a[worst], b[worst]) {
+			values++
+			if apart > distance(a[worst], b[worst]) {
 				worst = k
 			}
 		}
 	}
 	if values == 0 { // whole numbers beyond 2^53 may differ by less than a float64 shows
-		return whole(tolerance == 0 && is.Scalars != nil && schemas.Holds[int](was.Column) && schemas.Holds[int](is.Column) && was.Text(j) != is.Text(i))
+		integers := is.Scalars != nil && schemas.Holds[int](was.Column) && schemas.Holds[int](is.Column)
+		return whole(tolerance == 0 && integers && was.Text(j) != is.Text(i))
 	}
-	c.cells, c.values, c.inside = c.cells+1, c.values+values, is.Scalars == nil
+	c.cells++
+	c.values += values
+	c.inside = is.Scalars == nil
 	if apart := distance(a[worst], b[worst]); apart > c.largest {
-		c.largest, c.where, c.example = apart, name()+is.Place(i, worst), strings.Join(movement(&a[worst], &b[worst])[:2], " -> ")
+		c.largest, c.where = apart, name()+is.Place(i, worst)
+		c.example = strings.Join(movement(&a[worst], &b[worst])[:2], " -> ")
 	}
 	return true
 }
 
-func spelled(c query.Cells, row int) string {
+func cellText(c query.Cells, row int) string {
 	if c.IsNull(row) {
 		return "null"
 	}

@@ -15,9 +15,14 @@ func Map[E, R any](all []E, f func(E) R) []R {
 	return results
 }
 
-// Filter returns the elements that keep accepts.
-func Filter[E any](all []E, keep func(E) bool) []E {
-	return slices.DeleteFunc(slices.Clone(all), func(each E) bool { return !keep(each) })
+// Filter returns the elements that keep accepts. It asks about each once, in order.
+func Filter[E any](all []E, keep func(E) bool) (kept []E) {
+	for _, each := range all {
+		if keep(each) {
+			kept = append(kept, each)
+		}
+	}
+	return kept
 }
 
 // Pick returns the elements at some indices.
@@ -41,11 +46,13 @@ func GroupBy[E any](all []E, key func(E) string) (groups [][]E) {
 }
 
 // Unique keeps the first of equal texts.
-func Unique(texts []string) (distinct []string) {
-	for _, group := range GroupBy(texts, func(text string) string { return text }) {
-		distinct = append(distinct, group[0])
-	}
-	return distinct
+func Unique(texts []string) []string {
+	seen := map[string]bool{}
+	return Filter(texts, func(text string) bool {
+		first := !seen[text]
+		seen[text] = true
+		return first
+	})
 }
 
 // Few cuts a list short, and says by how much.
@@ -54,4 +61,13 @@ func Few(texts []string, most int) []string {
 		return texts
 	}
 	return append(slices.Clone(texts[:most-1]), fmt.Sprintf("and %d more", len(texts)-most+1))
+}
+
+// Indices returns 0, 1, ..., n-1.
+func Indices(n int) []int {
+	indices := make([]int, n)
+	for i := range indices {
+		indices[i] = i
+	}
+	return indices
 }

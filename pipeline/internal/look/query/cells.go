@@ -2,13 +2,12 @@ package query
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -21,6 +20,7 @@ type Cells struct {
 	Images  []schemas.Image
 }
 
+// CellsOf decodes a column of a batch.
 func CellsOf(batch *schemas.Table, column schemas.Column) Cells {
 	c := Cells{Column: column}
 	switch { // what cannot be read as numbers is left as text
@@ -28,20 +28,25 @@ func CellsOf(batch *schemas.Table, column schemas.Column) Cells {
 		c.Images, _ = schemas.Decode[schemas.Image](batch)
 	case IsNumber(column):
 		c.Scalars, _ = schemas.ValuesOrZero[float64](column)
-	case IsVector(column):
+	case isVector(column):
 		c.Vectors, _ = schemas.ValuesOrZero[[]float64](column)
 	}
 	return c
 }
 
+// HasImages reports whether a table meets the contract "images".
 func HasImages(t *schemas.Table) bool {
 	return schemas.ContractOf[schemas.Image]().Check(t.Slice(0, 0)) == nil
 }
 
+// IsNumber reports a column of integers or floats.
 func IsNumber(c schemas.Column) bool { return c.Type() != "null" && schemas.Holds[float64](c) }
-func IsVector(c schemas.Column) bool { return isList(c) && schemas.Holds[[]float64](c) }
+
+// IsFloat reports a column of floats.
+func IsFloat(c schemas.Column) bool { return strings.HasPrefix(c.Type(), "float") }
+
+func isVector(c schemas.Column) bool { return isList(c) && schemas.Holds[[]float64](c) }
 func isList(c schemas.Column) bool   { return strings.HasPrefix(c.Type(), "list<") }
-func IsFloat(c schemas.Column) bool  { return strings.HasPrefix(c.Type(), "float") }
 func isBinary(c schemas.Column) bool { return strings.Contains(c.Type(), "binary") && !isList(c) }
 
 // IsLabel reports a column that can name a row: not a measurement, nor an image's size.
@@ -49,6 +54,7 @@ func IsLabel(t *schemas.Table, c schemas.Column) bool {
 	return !IsFloat(c) && !isBinary(c) && !strings.Contains(c.Type(), "<") && (!slices.Contains(ImageShape, c.Name) || !HasImages(t))
 }
 
+// ImageShape names the columns that say how to read an image's bytes.
 var ImageShape = []string{"height", "width", "dtype"}
 
 // Numeric reports a column of numbers, vectors or images.
@@ -67,8 +73,8 @@ func (c Cells) Numbers(row int) []float64 {
 	return nil
 }
 
-// ShortType spells float64 as f64.
-func ShortType(name string) string {
+// shortType spells float64 as f64.
+func shortType(name string) string {
 	return strings.NewReplacer("uint", "u", "int", "i", "float", "f").Replace(name)
 }
 
@@ -79,10 +85,7 @@ func (c Cells) Brief(row int) string {
 	case c.IsNull(row):
 		return ""
 	case c.Vectors != nil && len(c.Vectors[row]) <= mostSpelled:
-		entries := make([]string, len(c.Vectors[row]))
-		for i, x := range c.Vectors[row] {
-			entries[i] = Significant(x, 4)
-		}
+		entries := lists.Map(c.Vectors[row], func(x float64) string { return Significant(x, 4) })
 		return "[" + strings.Join(entries, ", ") + "]"
 	case c.Vectors != nil || c.Images != nil:
 		return c.Shape(row)
@@ -93,11 +96,16 @@ func (c Cells) Brief(row int) string {
 			return humanize.Bytes(uint64(len(data[0])))
 		}
 	}
-	text, mostRunes := c.Text(row), 200
 	if isList(c.Column) {
-		mostRunes = 40
+		return Clip(c.Text(row), 40)
 	}
-	if cut := fmt.Sprintf("%.*s", mostRunes, text); len(cut) < len(text) {
+	return Clip(c.Text(row), 200)
+}
+
+// Clip cuts a text after some runes, with an ellipsis.
+func Clip(text string, most int) string {
+	cut := fmt.Sprintf("%.*s", most, text)
+	if len(cut) < len(text) {
 		return cut + "…"
 	}
 	return text
@@ -107,74 +115,28 @@ func (c Cells) Brief(row int) string {
 func (c Cells) Shape(row int) string {
 	switch {
 	case c.Vectors != nil:
-		return fmt.Sprintf("%s[%d]", ShortType(strings.TrimSuffix(strings.TrimPrefix(c.Type(), "list<"), ">")), len(c.Vectors[row]))
-	case c.Images != nil && c.Images[row].Channels() == 3:
-		return fmt.Sprintf("%dx%dx3 %s", c.Images[row].Height, c.Images[row].Width, ShortType(c.Images[row].Dtype))
+		return fmt.Sprintf("%s[%d]", shortType(strings.TrimSuffix(strings.TrimPrefix(c.Type(), "list<"), ">")), len(c.Vectors[row]))
 	case c.Images != nil:
-		return fmt.Sprintf("%dx%d %s", c.Images[row].Height, c.Images[row].Width, ShortType(c.Images[row].Dtype))
+		m, channels := c.Images[row], ""
+		if m.Channels() == 3 {
+			channels = "x3"
+		}
+		return fmt.Sprintf("%dx%d%s %s", m.Height, m.Width, channels, shortType(m.Dtype))
 	}
 	return ""
-}
-
-// Number writes six Significant digits, or all of a whole number.
-func Number(x float64) string { return Significant(x, 6) }
-
-func Significant(x float64, digits int) string {
-	if size := math.Abs(x); size < 1e15 && (x == math.Trunc(x) || size >= math.Pow10(digits-1)) {
-		return strconv.FormatFloat(x, 'f', 0, 64)
-	}
-	return strconv.FormatFloat(x, 'g', digits, 64)
-}
-
-func Finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
-// decimalsFor gives a column three Significant digits of its largest value, and up to three
-// more where that is needed to show its middle one or, unless they are noisy, to tell them apart.
-// It is -1 if no fixed point suits.
-func decimalsFor(values []float64, noisy bool) int {
-	values = slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !Finite(x) })
-	var sizes []float64
-	for _, x := range values {
-		if x != 0 {
-			sizes = append(sizes, math.Abs(x))
-		}
-	}
-	if slices.Sort(sizes); !slices.ContainsFunc(sizes, func(x float64) bool { return x != math.Trunc(x) || x > 1e15 }) {
-		return 0
-	}
-	magnitude := func(x float64) int { return int(math.Floor(math.Log10(x))) }
-	top := magnitude(sizes[len(sizes)-1] * (1 - 1e-9)) // shares that reach 1 read like those that do not
-	if top < -4 || top > 8 {
-		return -1
-	}
-	least, wanted := max(2-top, 0), min(2-magnitude(sizes[len(sizes)/2]), max(3, 1-magnitude(sizes[len(sizes)/2])))
-	if span := slices.Max(values) - slices.Min(values); span > 0 && !noisy {
-		wanted = max(wanted, 1-magnitude(span))
-	}
-	return min(max(wanted, least), least+3)
-}
-
-// fixed never writes zero for what is not.
-func fixed(x float64, decimals int) string {
-	if decimals < 0 {
-		return strconv.FormatFloat(x, 'g', 4, 64)
-	} else if x != 0 && math.Abs(x) < math.Pow10(-decimals)/2 {
-		return strconv.FormatFloat(x, 'g', 1, 64)
-	}
-	return strconv.FormatFloat(x, 'f', decimals, 64)
 }
 
 // VectorColumn is features, or else the first column of vectors, or "".
 func VectorColumn(shape *schemas.Table) (name string) {
 	for _, column := range shape.Columns() {
-		if IsVector(column) && (name == "" || column.Name == "features") {
+		if isVector(column) && (name == "" || column.Name == "features") {
 			name = column.Name
 		}
 	}
 	return name
 }
 
-// White is 0 for samples that are not whole numbers.
+// White is the largest value of an image's samples, or 0 for samples that are not whole numbers.
 func White(m schemas.Image) float64 {
 	return map[string]float64{"uint8": 0xff, "uint16": 0xffff}[m.Dtype]
 }

@@ -19,7 +19,7 @@ type Metrics struct {
 	Rows   []Measure
 }
 
-// A Measure's sd and paper are NaN where it has none.
+// A Measure is one row of metrics. Its sd and paper are NaN where it has none.
 type Measure struct {
 	row       int
 	Labels    []string
@@ -30,7 +30,9 @@ type Measure struct {
 }
 
 func (m Measure) point() string { return strings.Join(m.Labels, "\x00") }
-func (m Measure) ID() string    { return m.point() + "\x01" + m.Metric }
+
+// ID tells it from the other rows of its table.
+func (m Measure) ID() string { return m.point() + "\x01" + m.Metric }
 
 // mostMetrics is how many rows are read whole to be pivoted or compared.
 const mostMetrics = 200_000
@@ -63,19 +65,20 @@ func ReadMetrics(reader *schemas.Reader, marks artifact.Marks) (*Metrics, error)
 	labels := table.Without("metric")
 	m, seen := &Metrics{Labels: labels.Names()}, map[string]bool{}
 	for i := range values {
-		row := Measure{row: i, Metric: names.Canonical(i), Value: values[i], sd: OrNaN(sds[i]), paper: OrNaN(papers[i])}
-		row.Mark = marks.At(i)
+		row := Measure{row: i, Metric: names.Canonical(i), Mark: marks.At(i), Value: values[i], sd: OrNaN(sds[i]), paper: OrNaN(papers[i])}
 		for _, column := range labels.Columns() {
 			row.Labels = append(row.Labels, column.Canonical(i))
 		}
 		if seen[row.ID()] {
 			return nil, nil
 		}
-		seen[row.ID()], m.Rows = true, append(m.Rows, row)
+		seen[row.ID()] = true
+		m.Rows = append(m.Rows, row)
 	}
 	return m, nil
 }
 
+// OrNaN reads a null as NaN.
 func OrNaN(x *float64) float64 {
 	if x == nil {
 		return math.NaN()
@@ -84,16 +87,13 @@ func OrNaN(x *float64) float64 {
 }
 
 // Names lists the metrics in order of first appearance.
-func (m *Metrics) Names() (names []string) {
-	for _, group := range lists.GroupBy(m.Rows, func(r Measure) string { return r.Metric }) {
-		names = append(names, group[0].Metric)
-	}
-	return names
+func (m *Metrics) Names() []string {
+	return lists.Unique(lists.Map(m.Rows, func(r Measure) string { return r.Metric }))
 }
 
 // MetricsOf returns nil for anything but a readable table of them.
 func MetricsOf(ctx context.Context, a *artifact.Artifact) *Metrics {
-	reader := a.Glance(ctx)
+	reader := a.QuickTable(ctx)
 	if reader == nil {
 		return nil
 	}
@@ -115,26 +115,33 @@ func FinalMetrics(ctx context.Context, from *cache.Cache, run *history.Run, coun
 			port := artifact.Port{Stage: job.Stage, Port: output.Port}
 			if seen[port] {
 				continue
-			} else if seen[port] = true; !counts(port) {
+			}
+			seen[port] = true
+			if !counts(port) {
 				continue
 			}
 			stage := run.Stage(job.Stage)
 			if absorbed[port] && stage != nil && strings.HasPrefix(stage.Uses, "table.") {
 				absorbs[job.Stage] = true
-			} else if reader := artifact.Output(from, []*history.Job{job}, output.Port).Glance(ctx); reader != nil && IsMetrics(reader.Shape()) {
-				if absorbs[job.Stage] = true; !absorbed[port] {
+				continue
+			}
+			reader := artifact.Output(from, output.Port, job).QuickTable(ctx)
+			if reader != nil && IsMetrics(reader.Shape()) {
+				absorbs[job.Stage] = true
+				if !absorbed[port] {
 					final = append(final, port)
 				}
 			}
 		}
 		for _, in := range job.Inputs {
-			if name, port, _ := strings.Cut(in.From, ":"); absorbs[job.Stage] && run.Job(name) != nil {
+			name, port, _ := strings.Cut(in.From, ":")
+			if absorbs[job.Stage] && run.Job(name) != nil {
 				absorbed[artifact.Port{Stage: run.Job(name).Stage, Port: port}] = true
 			}
 		}
 	}
-	nested := func(port artifact.Port) bool { return strings.Contains(port.Stage, "/") }
-	if outer := slices.DeleteFunc(slices.Clone(final), nested); len(outer) > 0 {
+	outer := lists.Filter(final, func(port artifact.Port) bool { return !strings.Contains(port.Stage, "/") })
+	if len(outer) > 0 {
 		return outer
 	}
 	return final

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -28,25 +29,29 @@ func exportArray(ctx context.Context, reader *schemas.Reader, q Query, to string
 	if err != nil {
 		return "", project.Usage(err)
 	}
-	q.Columns = nil
 	model, row := entry{dtype: "float64"}, 0
 	err = Save(to, func(w io.Writer) error {
-		for batch, err := range Until(ctx, Rows(reader, q)) {
-			var entries []entry
-			if err == nil {
-				entries, err = entriesOf(batch, names)
-			}
-			for i := 0; err == nil && i < len(entries); i, row = i+1, row+1 {
-				e := entries[i]
-				if row == 0 {
-					model, e.bytes = e, append(npyHeader(e, q.Len(reader)), e.bytes...)
-				} else if e.dtype != model.dtype || !slices.Equal(e.shape, model.shape) {
-					return fmt.Errorf("row %d is %s %v and the first is %s %v, but an array has one shape; export to .parquet instead", row+1, e.dtype, e.shape, model.dtype, model.shape)
-				}
-				_, err = w.Write(e.bytes)
-			}
+		for batch, err := range Until(ctx, markedRows(reader, q)) {
 			if err != nil {
 				return err
+			}
+			entries, err := entriesOf(batch, names)
+			if err != nil {
+				return err
+			}
+			for _, e := range entries {
+				if row == 0 {
+					model = e
+					e.bytes = append(npyHeader(e, q.Len(reader.Len())), e.bytes...)
+				}
+				row++
+				if e.dtype != model.dtype || !slices.Equal(e.shape, model.shape) {
+					return fmt.Errorf("row %d is %s %v and the first is %s %v, but an array has one shape; export to .parquet instead",
+						row, e.dtype, e.shape, model.dtype, model.shape)
+				}
+				if _, err := w.Write(e.bytes); err != nil {
+					return err
+				}
 			}
 		}
 		if row > 0 {
@@ -65,12 +70,13 @@ func arrayColumns(shape *schemas.Table, asked []string) (names []string, err err
 	case len(asked) == 0 && VectorColumn(shape) != "":
 		return []string{VectorColumn(shape)}, nil
 	case len(asked) > 0:
-		if shape, err = shape.Select(asked...); err != nil {
+		shape, err = shape.Select(asked...)
+		if err != nil {
 			return nil, err
 		}
 	}
 	for _, column := range shape.Columns() {
-		if IsNumber(column) || IsVector(column) {
+		if IsNumber(column) || isVector(column) {
 			names = append(names, column.Name)
 		} else if len(asked) > 0 {
 			return nil, fmt.Errorf("the column %q is %s, and an array holds numbers", column.Name, column.Type())
@@ -84,15 +90,13 @@ func arrayColumns(shape *schemas.Table, asked []string) (names []string, err err
 
 // entriesOf gives int64 if every column holds whole numbers, and otherwise float64, with NaN for a null.
 func entriesOf(batch *schemas.Table, names []string) ([]entry, error) {
-	entries := make([]entry, batch.Len())
 	if names[0] == "image" && HasImages(batch) {
 		images, err := schemas.Decode[schemas.Image](batch)
-		for i := 0; err == nil && i < len(images); i++ {
-			m := images[i]
-			entries[i] = entry{m.Dtype, []int{m.Height, m.Width, 3}[:2+m.Channels()/3], m.Bytes}
-		}
-		return entries, err
+		return lists.Map(images, func(m schemas.Image) entry {
+			return entry{m.Dtype, []int{m.Height, m.Width, 3}[:2+m.Channels()/3], m.Bytes}
+		}), err
 	}
+	entries := make([]entry, batch.Len())
 	picked, _ := batch.Select(names...) // they were chosen from its shape
 	whole := !slices.ContainsFunc(picked.Columns(), func(c schemas.Column) bool { return !schemas.Holds[int](c) })
 	for _, column := range picked.Columns() {
@@ -120,7 +124,7 @@ func entriesOf(batch *schemas.Table, names []string) ([]entry, error) {
 			}
 		}
 	}
-	if len(names) > 1 || IsVector(picked.Columns()[0]) {
+	if len(names) > 1 || isVector(picked.Columns()[0]) {
 		for i := range entries {
 			entries[i].shape = []int{len(entries[i].bytes) / 8}
 		}

@@ -21,7 +21,8 @@ func (m *Metrics) Pivots(q Query) bool {
 	}
 	names := m.Names()
 	for _, typed := range slices.Concat(q.Columns, q.Sort) {
-		if name, _ := direction(typed, names); !slices.Contains(names, name) {
+		name, _ := direction(typed, names)
+		if !slices.Contains(names, name) {
 			return false
 		}
 	}
@@ -30,7 +31,7 @@ func (m *Metrics) Pivots(q Query) bool {
 }
 
 // Pivot gives each combination of labels a row and each metric a column, with sd and paper beside it.
-// Each study gets views of its own, as do metrics that few rows share; those that one row has alone are listed.
+// Each study gets tables of its own, as do metrics that few rows share; those that one row has alone are listed.
 // more counts the rows beyond the limit.
 func (m *Metrics) Pivot(q Query) (views []TextTable, more int) {
 	points, more := m.points(q)
@@ -41,17 +42,17 @@ func (m *Metrics) Pivot(q Query) (views []TextTable, more int) {
 	for _, section := range lists.GroupBy(points, func(point []Measure) string { return strings.Join(point[0].Labels[:skip], "") }) {
 		title := strings.Join(section[0][0].Labels[:skip], "")
 		lone := m.labelled(title, skip)
-		lone.Heads = append(lone.Heads, Head{Name: "metric", Role: Label})
+		lone.Heads = append(lone.Heads, metricHead)
 		for _, names := range blocks(section, q.Columns) {
-			held := slices.DeleteFunc(slices.Clone(section), func(point []Measure) bool {
-				return !slices.ContainsFunc(point, func(r Measure) bool { return slices.Contains(names, r.Metric) })
+			held := lists.Filter(section, func(point []Measure) bool {
+				return slices.ContainsFunc(point, func(r Measure) bool { return slices.Contains(names, r.Metric) })
 			})
 			if len(held) > 1 || len(q.Columns) > 0 {
 				views = append(views, block(m.labelled(title, skip), held, names, skip))
 				continue
 			}
 			for _, name := range names {
-				cells := spell([]Measure{find(held[0], name)})[0]
+				cells := formatMeasures([]Measure{find(held[0], name)})[0]
 				lone.Rows = append(lone.Rows, slices.Concat(held[0][0].Labels[skip:], []string{held[0][0].Mark, name}, cells))
 			}
 		}
@@ -76,7 +77,7 @@ func (m *Metrics) points(q Query) (_ [][]Measure, more int) {
 		})
 	}
 	if len(q.Sort) > 0 {
-		slices.SortStableFunc(points, func(a, b []Measure) int { return ownFirst(a[0].Mark, b[0].Mark) })
+		slices.SortStableFunc(points, func(a, b []Measure) int { return currentFirst(a[0].Mark, b[0].Mark) })
 	}
 	if len(q.Columns) > 0 {
 		for i := range points {
@@ -118,25 +119,25 @@ func (q Query) Resolve(reader *schemas.Reader) (Query, error) {
 	}
 	if metric == "" {
 		return q, unknown
-	} else if column != "" {
+	}
+	if column != "" {
 		return q, fmt.Errorf("%q is a metric and %q is a column; give --sort and --columns either metrics or columns", metric, column)
 	}
 	points, _ := m.points(q)
-	rows := []int{}
-	for _, r := range slices.Concat(points...) {
-		rows = append(rows, r.row)
-	}
+	rows := lists.Map(slices.Concat(points...), func(r Measure) int { return r.row })
 	return Query{Limit: len(rows), Marks: q.Marks, rows: rows}, nil
 }
 
 func find(point []Measure, metric string) Measure {
-	if i := slices.IndexFunc(point, func(r Measure) bool { return r.Metric == metric }); i >= 0 {
-		return point[i]
+	for _, r := range point {
+		if r.Metric == metric {
+			return r
+		}
 	}
 	return Measure{sd: math.NaN(), paper: math.NaN()}
 }
 
-// blocks puts metrics together that are measured at mostly the same points, so that no view is mostly empty.
+// blocks puts metrics together that are measured at mostly the same points, so that no text table is mostly empty.
 func blocks(points [][]Measure, asked []string) (names [][]string) {
 	if len(asked) > 0 {
 		return [][]string{asked}
@@ -154,7 +155,8 @@ func blocks(points [][]Measure, asked []string) (names [][]string) {
 			return 5*shared >= 2*(len(block)+len(rows)-shared) && (len(rows) > 1) == (len(block) > 1)
 		})
 		if i < 0 {
-			i, covered, names = len(names), append(covered, map[string]bool{}), append(names, nil)
+			i = len(names)
+			covered, names = append(covered, map[string]bool{}), append(names, nil)
 		}
 		for _, r := range rows {
 			covered[i][r.point()] = true
@@ -165,13 +167,10 @@ func blocks(points [][]Measure, asked []string) (names [][]string) {
 }
 
 func (m *Metrics) labelled(title string, skip int) TextTable {
-	v := TextTable{Title: title}
-	for _, name := range m.Labels[skip:] {
-		v.Heads = append(v.Heads, Head{Name: name, Role: Label})
-	}
-	v.Heads = append(v.Heads, MarkHead)
-	return v
+	return TextTable{Title: title, Heads: append(Heads(Label, m.Labels[skip:]...), MarkHead)}
 }
+
+var metricHead = Head{Name: "metric", Role: Label}
 
 func (v TextTable) withMetric(name string) TextTable {
 	v.Heads = append(v.Heads, Head{Name: name, Role: Numeric}, Head{Role: Spread}, Head{Name: "paper", Role: Paper})
@@ -183,11 +182,8 @@ func block(v TextTable, points [][]Measure, metrics []string, skip int) TextTabl
 		v.Rows = append(v.Rows, slices.Concat(point[0].Labels[skip:], []string{point[0].Mark}))
 	}
 	for _, name := range metrics {
-		column := make([]Measure, len(points))
-		for i, point := range points {
-			column[i] = find(point, name)
-		}
-		for i, cell := range spell(column) {
+		column := lists.Map(points, func(point []Measure) Measure { return find(point, name) })
+		for i, cell := range formatMeasures(column) {
 			v.Rows[i] = append(v.Rows[i], cell...)
 		}
 		v = v.withMetric(name)
@@ -195,12 +191,9 @@ func block(v TextTable, points [][]Measure, metrics []string, skip int) TextTabl
 	return v.Trimmed()
 }
 
-// spell gives each of one metric's measures its value, sd and paper.
-func spell(column []Measure) (cells [][]string) {
-	values := make([]float64, len(column))
-	for i, r := range column {
-		values[i] = OrNaN(r.Value)
-	}
+// formatMeasures writes the value, sd and paper of each of one metric's measures.
+func formatMeasures(column []Measure) (cells [][]string) {
+	values := lists.Map(column, func(r Measure) float64 { return OrNaN(r.Value) })
 	decimals := decimalsFor(values, slices.ContainsFunc(column, func(r Measure) bool { return r.sd > 0 }))
 	for _, r := range column {
 		cell := make([]string, 3)
@@ -222,10 +215,10 @@ func spell(column []Measure) (cells [][]string) {
 	return cells
 }
 
-// MetricsIn names the metrics that views of [Metrics.Pivot] hold.
+// MetricsIn names the metrics that tables of [Metrics.Pivot] hold.
 func MetricsIn(views ...TextTable) (names []string) {
 	for _, v := range views {
-		listed := slices.Index(v.Heads, Head{Name: "metric", Role: Label})
+		listed := slices.Index(v.Heads, metricHead)
 		for _, head := range v.Heads {
 			if listed < 0 && head.Role == Numeric {
 				names = append(names, head.Name)

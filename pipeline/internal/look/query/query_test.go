@@ -28,7 +28,7 @@ func stored(dir string, tables ...*schemas.Table) (*schemas.Reader, []string) {
 	var paths []string
 	for _, table := range tables {
 		file := must(os.CreateTemp(dir, "*.parquet"))
-		if err := errors.Join(writeParquet(file, func(yield func(*schemas.Table, error) bool) { yield(table, nil) }), file.Close()); err != nil {
+		if err := errors.Join(writeParquet(file, Only(table, nil)), file.Close()); err != nil {
 			panic(err)
 		}
 		sources, paths = append(sources, schemas.Source{Path: file.Name()}), append(paths, file.Name())
@@ -64,7 +64,8 @@ func TestSaveKeepsTheOldFileThroughAnyFailure(t *testing.T) {
 	for failing := 1; ; failing++ {
 		step := 0
 		disk.Fault = func(string, string) error {
-			if step++; step == failing {
+			step++
+			if step == failing {
 				return errors.New("the disk is full")
 			}
 			return nil

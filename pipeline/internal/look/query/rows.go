@@ -2,7 +2,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -24,14 +24,38 @@ type Query struct {
 	rows []int // if not nil, the only ones, in order
 }
 
+// Batches are the rows of a table, a few at a time.
+type Batches = iter.Seq2[*schemas.Table, error]
+
+// Only yields one batch.
+func Only(table *schemas.Table, err error) Batches {
+	return func(yield func(*schemas.Table, error) bool) { yield(table, err) }
+}
+
+// Names lists the columns that the query picks.
+func (q Query) Names(shape *schemas.Table) []string {
+	if len(q.Columns) == 0 {
+		return shape.Names()
+	}
+	return q.Columns
+}
+
 // Rows yields what a query picks, in at least one batch. Unless it sorts, it reads no more than it yields.
-func Rows(reader *schemas.Reader, q Query) iter.Seq2[*schemas.Table, error] {
+func Rows(reader *schemas.Reader, q Query) Batches {
+	return mapBatches(markedRows(reader, q), func(batch *schemas.Table) (*schemas.Table, error) {
+		if len(q.Columns) > 0 {
+			return batch.Select(q.Columns...)
+		}
+		return batch.Without(markColumn), nil
+	})
+}
+
+// mapBatches applies f to each batch, and ends at the first error.
+func mapBatches(batches Batches, f func(*schemas.Table) (*schemas.Table, error)) Batches {
 	return func(yield func(*schemas.Table, error) bool) {
-		for batch, err := range markedRows(reader, q) {
-			if err == nil && len(q.Columns) > 0 {
-				batch, err = batch.Select(q.Columns...)
-			} else if err == nil && q.Marks != nil {
-				batch = batch.Without(markColumn)
+		for batch, err := range batches {
+			if err == nil {
+				batch, err = f(batch)
 			}
 			if !yield(batch, err) || err != nil {
 				return
@@ -41,19 +65,17 @@ func Rows(reader *schemas.Reader, q Query) iter.Seq2[*schemas.Table, error] {
 }
 
 // markedRows yields the rows that a query picks with all their columns, and with their marks if it has any.
-func markedRows(reader *schemas.Reader, q Query) iter.Seq2[*schemas.Table, error] {
+func markedRows(reader *schemas.Reader, q Query) Batches {
 	return func(yield func(*schemas.Table, error) bool) {
-		batches := q.batches(reader)
+		batches := withMarks(reader, q.Marks)
 		if q.rows != nil {
-			batches = func(yield func(*schemas.Table, error) bool) {
-				table, err := concat(q.batches(reader))
-				if err == nil {
-					table, err = table.Take(q.rows)
-				}
-				yield(table, err)
+			table, err := concat(batches)
+			if err == nil {
+				table, err = table.Take(q.rows)
 			}
+			batches = Only(table, err)
 		} else if len(q.Sort) > 0 {
-			batches = func(yield func(*schemas.Table, error) bool) { yield(sorted(reader, q)) }
+			batches = Only(sorted(batches, q))
 		}
 		left := q.Limit
 		for batch, err := range batches {
@@ -79,7 +101,8 @@ func (q Query) Check(shape *schemas.Table) error {
 	for i, name := range q.Columns {
 		if _, err := shape.Column(name); err != nil {
 			return err
-		} else if slices.Contains(q.Columns[:i], name) {
+		}
+		if slices.Contains(q.Columns[:i], name) {
 			return fmt.Errorf("the column %q is named twice", name)
 		}
 	}
@@ -87,11 +110,11 @@ func (q Query) Check(shape *schemas.Table) error {
 }
 
 // Len is how many of a table's rows the query picks.
-func (q Query) Len(reader *schemas.Reader) int {
+func (q Query) Len(rows int) int {
 	if q.Limit < 0 {
-		return reader.Len()
+		return rows
 	}
-	return min(q.Limit, reader.Len())
+	return min(q.Limit, rows)
 }
 
 // direction reads a leading -, unless that is part of a name.
@@ -107,7 +130,7 @@ func Collect(reader *schemas.Reader, q Query) (*schemas.Table, error) {
 	return concat(Rows(reader, q))
 }
 
-func concat(all iter.Seq2[*schemas.Table, error]) (*schemas.Table, error) {
+func concat(all Batches) (*schemas.Table, error) {
 	var batches []*schemas.Table
 	for batch, err := range all {
 		if err != nil {
@@ -119,14 +142,16 @@ func concat(all iter.Seq2[*schemas.Table, error]) (*schemas.Table, error) {
 }
 
 // sorted puts nulls last, whichever way it sorts. With a limit, it holds little more than that many rows.
-func sorted(reader *schemas.Reader, q Query) (*schemas.Table, error) {
+func sorted(batches Batches, q Query) (*schemas.Table, error) {
 	var held []*schemas.Table
 	rows := 0
-	for batch, err := range q.batches(reader) {
+	for batch, err := range batches {
 		if err != nil {
 			return nil, err
 		}
-		if held, rows = append(held, batch), rows+batch.Len(); q.Limit >= 0 && rows/2 > q.Limit {
+		held = append(held, batch)
+		rows += batch.Len()
+		if q.Limit >= 0 && rows/2 > q.Limit {
 			best, err := first(held, q)
 			if err != nil {
 				return nil, err
@@ -137,15 +162,13 @@ func sorted(reader *schemas.Reader, q Query) (*schemas.Table, error) {
 	return first(held, q)
 }
 
+// first sorts batches together, and keeps the rows within the limit.
 func first(batches []*schemas.Table, q Query) (*schemas.Table, error) {
 	table, err := schemas.Concat(batches...)
 	if err != nil {
 		return nil, err
 	}
-	order := make([]int, table.Len())
-	for i := range order {
-		order[i] = i
-	}
+	order := lists.Indices(table.Len())
 	for _, typed := range slices.Backward(q.Sort) {
 		name, down := direction(typed, table.Names())
 		column, err := table.Column(name)
@@ -156,47 +179,34 @@ func first(batches []*schemas.Table, q Query) (*schemas.Table, error) {
 	}
 	if q.Marks != nil {
 		marks, _ := table.Column(markColumn) // the batches were given it
-		slices.SortStableFunc(order, func(i, j int) int { return ownFirst(marks.Text(i), marks.Text(j)) })
+		slices.SortStableFunc(order, func(i, j int) int { return currentFirst(marks.Text(i), marks.Text(j)) })
 	}
-	if q.Limit >= 0 {
-		order = order[:min(q.Limit, len(order))]
-	}
-	return table.Take(order)
+	return table.Take(order[:q.Len(len(order))])
 }
 
 // Until ends batches with the context's error.
-func Until(ctx context.Context, batches iter.Seq2[*schemas.Table, error]) iter.Seq2[*schemas.Table, error] {
-	return func(yield func(*schemas.Table, error) bool) {
-		for batch, err := range batches {
-			if err = cmp.Or(err, ctx.Err()); !yield(batch, err) || err != nil {
-				return
-			}
-		}
-	}
+func Until(ctx context.Context, batches Batches) Batches {
+	return mapBatches(batches, func(batch *schemas.Table) (*schemas.Table, error) { return batch, ctx.Err() })
 }
 
 // markColumn carries the marks through sorting and picking. No table of a user's has a column of this name.
 const markColumn = "\x00mark"
 
-// batches reads a table with a column of the marks, unless there are none.
-func (q Query) batches(reader *schemas.Reader) iter.Seq2[*schemas.Table, error] {
-	return func(yield func(*schemas.Table, error) bool) {
-		row := 0
-		for batch, err := range reader.Batches() {
-			if err == nil && q.Marks != nil {
-				texts := make([]string, batch.Len())
-				for i := range texts {
-					texts[i] = q.Marks.At(row + i)
-				}
-				row += len(texts)
-				batch = batch.With(schemas.NewColumn(markColumn, texts))
-			}
-			if !yield(batch, err) {
-				return
-			}
-		}
+// withMarks reads a table once, with a column of the marks unless there are none.
+func withMarks(reader *schemas.Reader, marks artifact.Marks) Batches {
+	if marks == nil {
+		return reader.Batches()
 	}
+	row := 0
+	return mapBatches(reader.Batches(), func(batch *schemas.Table) (*schemas.Table, error) {
+		texts := make([]string, batch.Len())
+		for i := range texts {
+			texts[i] = marks.At(row)
+			row++
+		}
+		return batch.With(schemas.NewColumn(markColumn, texts)), nil
+	})
 }
 
-// ownFirst orders two rows by their marks, so that what is not of the run never ranks above what is.
-func ownFirst(a, b string) int { return min(len(a), 1) - min(len(b), 1) }
+// currentFirst orders two rows by their marks, so that what is not of the run never ranks above what is.
+func currentFirst(a, b string) int { return min(len(a), 1) - min(len(b), 1) }

@@ -2,6 +2,7 @@ package query
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -15,10 +16,7 @@ import (
 
 // Save writes a user's file beside its place, and moves it there only when it is whole and on disk.
 func Save(name string, write func(io.Writer) error) error {
-	path, perm := name, fs.FileMode(0o666)
-	if target, err := filepath.EvalSymlinks(name); err == nil {
-		path = target
-	}
+	path, perm := resolved(name), fs.FileMode(0o666)
 	old, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -39,16 +37,15 @@ func Save(name string, write func(io.Writer) error) error {
 
 // saveFolder fills a folder that is new or empty.
 func saveFolder(name string, fill func(draft string) error) error {
-	if entries, err := os.ReadDir(name); len(entries) > 0 || err != nil && disk.Exists(filepath.Clean(name)) {
+	entries, err := os.ReadDir(name)
+	if len(entries) > 0 || err != nil && disk.Exists(filepath.Clean(name)) {
 		return fmt.Errorf("%s exists and is not an empty folder; remove it, or name another", name)
 	}
 	path, err := filepath.Abs(name)
 	if err != nil {
 		return err
-	} else if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
 	}
-	return replace(name, path, func(draft string) error {
+	return replace(name, resolved(path), func(draft string) error {
 		if err := disk.MkdirAll(draft); err != nil {
 			return err
 		}
@@ -56,6 +53,13 @@ func saveFolder(name string, fill func(draft string) error) error {
 	})
 }
 
+// resolved follows symbolic links, if the path exists.
+func resolved(path string) string {
+	target, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(target, path)
+}
+
+// replace builds a temporary file or folder beside path, and renames it there.
 func replace(name, path string, build func(draft string) error) error {
 	draft := filepath.Join(filepath.Dir(path), "."+rand.Text()+".tmp")
 	err := build(draft)
@@ -81,7 +85,8 @@ func create(path string, perm fs.FileMode, write func(io.Writer) error) error {
 	out := bufio.NewWriterSize(file, 1<<16)
 	if err := write(out); err != nil {
 		return err
-	} else if err := out.Flush(); err != nil {
+	}
+	if err := out.Flush(); err != nil {
 		return err
 	}
 	return file.Close()

@@ -28,7 +28,8 @@ func (s *summary) add(c Cells) {
 			s.nulls++
 			continue
 		}
-		if shape := c.Shape(row); shape != "" {
+		shape := c.Shape(row)
+		if shape != "" {
 			if len(s.shapes) < 2 && !slices.Contains(s.shapes, shape) {
 				s.shapes = append(s.shapes, shape)
 			}
@@ -59,7 +60,8 @@ func (s *summary) addNumber(x float64) {
 		s.nans++
 		return
 	}
-	if s.low, s.high = min(s.low, x), max(s.high, x); Finite(x) {
+	s.low, s.high = min(s.low, x), max(s.high, x)
+	if Finite(x) {
 		step := x - s.mean
 		s.n++
 		s.mean += step / s.n
@@ -68,7 +70,8 @@ func (s *summary) addNumber(x float64) {
 }
 
 func (s *summary) row(column schemas.Column, digits int) []string {
-	kind, nans, distinct, low, mean, sd, high := ShortType(column.Type()), "", "", "", "", "", ""
+	var nans, distinct, low, mean, sd, high string
+	kind := shortType(column.Type())
 	if len(s.shapes) == 1 {
 		kind = s.shapes[0]
 	} else if len(s.shapes) > 1 {
@@ -101,19 +104,14 @@ func (s *summary) row(column schemas.Column, digits int) []string {
 // Stats describes each column in one pass. The numbers inside vectors and images
 // count one by one; the mean and sd, which divides by n - 1, are of the finite ones.
 func Stats(ctx context.Context, reader *schemas.Reader, q Query, digits int) (TextTable, error) {
-	v := TextTable{Heads: []Head{{Name: "column", Role: Label}, {Name: "type", Role: Textual}}}
-	for _, name := range []string{"nulls", "NaNs", "distinct", "min", "mean", "sd", "max"} {
-		v.Heads = append(v.Heads, Head{Name: name, Role: Numeric})
-	}
-	names := q.Columns
-	if q.Columns = nil; len(names) == 0 {
-		names = reader.Shape().Names()
-	}
+	numbers := Heads(Numeric, "nulls", "NaNs", "distinct", "min", "mean", "sd", "max")
+	v := TextTable{Heads: slices.Concat(Heads(Label, "column"), Heads(Textual, "type"), numbers)}
+	names := q.Names(reader.Shape())
 	summaries := make([]summary, len(names))
 	for i := range summaries {
 		summaries[i] = summary{distinct: map[string]bool{}, low: math.Inf(1), high: math.Inf(-1)}
 	}
-	for batch, err := range Until(ctx, Rows(reader, q)) {
+	for batch, err := range Until(ctx, markedRows(reader, q)) {
 		if err != nil {
 			return v, err
 		}
@@ -130,20 +128,4 @@ func Stats(ctx context.Context, reader *schemas.Reader, q Query, digits int) (Te
 		v.Rows = append(v.Rows, summaries[i].row(column, digits))
 	}
 	return v, nil
-}
-
-// Table holds the view's cells, with numbers as numbers where a whole column is.
-func (v TextTable) Table() *schemas.Table {
-	columns := make([]schemas.Column, len(v.Heads))
-	for i, head := range v.Heads {
-		texts := make([]string, len(v.Rows))
-		for j, row := range v.Rows {
-			texts[j] = row[i]
-		}
-		var err error
-		if columns[i], err = schemas.ParseColumn(head.Name, texts, ""); err != nil || head.Role != Numeric {
-			columns[i] = schemas.NewColumn(head.Name, texts)
-		}
-	}
-	return schemas.NewTable(columns...)
 }

@@ -14,13 +14,18 @@ type TextTable struct {
 	Rows  [][]string
 }
 
-// A Head describes a column of a view.
+// A Head describes a column of a text table.
 type Head struct {
 	Name, Type string
 	Role       Role
 }
 
-// A Role says how a column is set.
+// Heads describes columns that have one role.
+func Heads(role Role, names ...string) []Head {
+	return lists.Map(names, func(name string) Head { return Head{Name: name, Role: role} })
+}
+
+// A Role says how a column is aligned and coloured.
 type Role string
 
 // The roles. A Spread or a Paper belongs to the Numeric before it.
@@ -43,26 +48,26 @@ func (v TextTable) Marked(row int) bool {
 	return i >= 0 && v.Rows[row][i] != ""
 }
 
-// Preview spells the rows that a query picks. Unless columns are named, those that an image's cell repeats are left out.
+// Preview formats the rows that a query picks. Unless columns are named, those that an image's cell repeats are left out.
 func Preview(reader *schemas.Reader, q Query) (v TextTable, err error) {
-	names := q.Columns
-	if q.Columns = nil; len(names) == 0 {
-		names = reader.Shape().Names()
-		if HasImages(reader.Shape()) {
-			names = reader.Shape().Without(ImageShape...).Names()
-		}
+	shape := reader.Shape()
+	if len(q.Columns) == 0 && HasImages(shape) {
+		shape = shape.Without(ImageShape...)
 	}
+	names := q.Names(shape)
 	if q.Marks != nil {
 		v.Heads = []Head{MarkHead}
 	}
 	for _, name := range names {
-		column, err := reader.Shape().Column(name)
+		column, err := shape.Column(name)
 		if err != nil {
 			return v, err
 		}
-		if v.Heads = append(v.Heads, Head{name, ShortType(column.Type()), Textual}); IsNumber(column) {
-			v.Heads[len(v.Heads)-1].Role = Numeric
+		role := Textual
+		if IsNumber(column) {
+			role = Numeric
 		}
+		v.Heads = append(v.Heads, Head{name, shortType(column.Type()), role})
 	}
 	if q.Marks != nil {
 		names = slices.Concat([]string{markColumn}, names)
@@ -86,10 +91,7 @@ func Preview(reader *schemas.Reader, q Query) (v TextTable, err error) {
 
 // Pick keeps some columns, and the rows that have something beside labels in them.
 func (v TextTable) Pick(columns []int) TextTable {
-	picked := TextTable{Title: v.Title}
-	for _, i := range columns {
-		picked.Heads = append(picked.Heads, v.Heads[i])
-	}
+	picked := TextTable{Title: v.Title, Heads: lists.Pick(v.Heads, columns)}
 	for _, row := range v.Rows {
 		if slices.ContainsFunc(columns, func(i int) bool { return !v.Heads[i].Role.Names() && row[i] != "" }) {
 			picked.Rows = append(picked.Rows, lists.Pick(row, columns))
@@ -100,29 +102,35 @@ func (v TextTable) Pick(columns []int) TextTable {
 
 // Trimmed leaves out the columns that are empty.
 func (v TextTable) Trimmed() TextTable {
-	var used []int
-	for i := range v.Heads {
-		if slices.ContainsFunc(v.Rows, func(row []string) bool { return row[i] != "" }) {
-			used = append(used, i)
-		}
-	}
-	return v.Pick(used)
+	return v.Pick(lists.Filter(lists.Indices(len(v.Heads)), v.filled))
+}
+
+func (v TextTable) filled(column int) bool {
+	return slices.ContainsFunc(v.Rows, func(row []string) bool { return row[column] != "" })
 }
 
 // WithoutEmptyMarks leaves out the column of marks if no row has one.
 func (v TextTable) WithoutEmptyMarks() TextTable {
 	at := slices.Index(v.Heads, MarkHead)
-	if slices.ContainsFunc(v.Rows, func(row []string) bool { return row[at] != "" }) {
+	if v.filled(at) {
 		return v
 	}
-	var others []int
-	for i := range v.Heads {
-		if i != at {
-			others = append(others, i)
-		}
-	}
-	return v.Pick(others)
+	return v.Pick(slices.Delete(lists.Indices(len(v.Heads)), at, at+1))
 }
 
-// MarkHead is the heading of the marks in a view.
+// MarkHead is the heading of the marks in a text table.
 var MarkHead = Head{Name: "note", Role: Mark}
+
+// Table holds the text table's cells, with numbers as numbers where a whole column is.
+func (v TextTable) Table() *schemas.Table {
+	columns := make([]schemas.Column, len(v.Heads))
+	for i, head := range v.Heads {
+		texts := lists.Map(v.Rows, func(row []string) string { return row[i] })
+		column, err := schemas.ParseColumn(head.Name, texts, "")
+		if err != nil || head.Role != Numeric {
+			column = schemas.NewColumn(head.Name, texts)
+		}
+		columns[i] = column
+	}
+	return schemas.NewTable(columns...)
+}

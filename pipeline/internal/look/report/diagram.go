@@ -40,10 +40,11 @@ const (
 )
 
 func (b *builder) addGraphs() {
-	jobs := make([]artifact.Vertex, len(b.run.Jobs))
+	jobs := make([]artifact.Vertex, len(b.Run.Jobs))
 	var planned map[string][]string
-	for i, record := range b.run.Jobs {
-		if jobs[i] = artifact.Recorded(record); record.Key.IsZero() {
+	for i, record := range b.Run.Jobs {
+		jobs[i] = artifact.Recorded(record)
+		if record.Key.IsZero() {
 			if planned == nil {
 				planned = b.plannedInputs()
 			}
@@ -51,16 +52,17 @@ func (b *builder) addGraphs() {
 		}
 	}
 	b.studies = []string{""}
-	for _, stage := range b.run.Stages {
+	for _, stage := range b.Run.Stages {
 		if stage.Aliases != nil && len(b.studies) < 24 {
 			b.studies = append(b.studies, stage.Name)
 		}
 	}
 	for i, study := range b.studies {
-		nodes := artifact.Outline(b.run.Stages, jobs, study)
+		nodes := artifact.Outline(b.Run.Stages, jobs, study)
 		d := diagram{ID: fmt.Sprint("g", i), Name: cmp.Or(study, b.Project)}
 		for _, n := range nodes[:min(len(nodes), mostBoxes)] {
-			x := box{Node: n, Title: terminal.Cut(strings.TrimPrefix(n.Name, study+"/"), 28), Caption: terminal.Cut(n.Uses(), 24), Link: b.link(n.Name)}
+			title := terminal.Cut(strings.TrimPrefix(n.Name, study+"/"), 28)
+			x := box{Node: n, Title: title, Caption: terminal.Cut(n.Uses(), 24), Link: b.link(n.Name)}
 			if n.Jobs > 1 {
 				x.Caption += fmt.Sprintf(" ×%d", n.Jobs)
 			}
@@ -75,7 +77,7 @@ func (b *builder) addGraphs() {
 // plannedInputs stands in for the record, which has no inputs for a job that never succeeded.
 func (b *builder) plannedInputs() map[string][]string {
 	inputs := map[string][]string{}
-	if pipeline, err := b.finder.Load(b.finder.Library, b.run.Set); err == nil {
+	if pipeline, err := b.finder.Load(b.finder.Library, b.Run.Set); err == nil {
 		for _, job := range pipeline.Jobs {
 			inputs[job.Name] = artifact.Planned(job, "", pipeline.Sources).From
 		}
@@ -89,6 +91,9 @@ type slot struct {
 	x, width float64
 	up, down []*slot
 }
+
+// halfWidths is how far apart the centres of two slots are when they touch.
+func (s *slot) halfWidths(other *slot) float64 { return (s.width + other.width) / 2 }
 
 // layOut is Sugiyama's method: layers, slots for long edges, and barycentres for both order and place.
 func (d *diagram) layOut() {
@@ -125,7 +130,9 @@ func (d *diagram) layOut() {
 			for k, s := range route[1:] {
 				toX, toY := at(s)
 				middle := toY - (layerHeight-boxHeight)/2
-				if path, x = path+fmt.Sprintf("C%d %d %d %[2]d %[3]d %d", x, middle, toX, toY), toX; k+2 < len(route) {
+				path += fmt.Sprintf("C%d %d %d %[2]d %[3]d %d", x, middle, toX, toY)
+				x = toX
+				if k+2 < len(route) {
 					path += fmt.Sprint("v", boxHeight)
 				}
 			}
@@ -197,11 +204,12 @@ func straighten(layers [][]*slot) {
 			if len(s.up) != 1 || s.width > 0 && len(s.up[0].down) > 1 {
 				continue
 			}
-			if s.x = s.up[0].x; i > 0 {
-				s.x = max(s.x, layer[i-1].x+(layer[i-1].width+s.width)/2+spacing)
+			s.x = s.up[0].x
+			if i > 0 {
+				s.x = max(s.x, layer[i-1].x+s.halfWidths(layer[i-1])+spacing)
 			}
 			if i+1 < len(layer) {
-				s.x = min(s.x, layer[i+1].x-(layer[i+1].width+s.width)/2-spacing)
+				s.x = min(s.x, layer[i+1].x-s.halfWidths(layer[i+1])-spacing)
 			}
 		}
 	}
@@ -214,18 +222,23 @@ func separate(layer []*slot) {
 	offsets := make([]float64, len(layer))
 	for i, s := range layer {
 		if i > 0 {
-			offsets[i] = offsets[i-1] + (layer[i-1].width+s.width)/2 + spacing
+			offsets[i] = offsets[i-1] + s.halfWidths(layer[i-1]) + spacing
 		}
 		p := pool{s.x - offsets[i], 1}
-		for len(pools) > 0 && pools[len(pools)-1].sum/pools[len(pools)-1].n > p.sum/p.n {
-			p, pools = pool{p.sum + pools[len(pools)-1].sum, p.n + pools[len(pools)-1].n}, pools[:len(pools)-1]
+		for _, last := range slices.Backward(pools) {
+			if last.sum/last.n <= p.sum/p.n {
+				break
+			}
+			p = pool{p.sum + last.sum, p.n + last.n}
+			pools = pools[:len(pools)-1]
 		}
 		pools = append(pools, p)
 	}
 	i := 0
 	for _, p := range pools {
 		for range int(p.n) {
-			layer[i].x, i = p.sum/p.n+offsets[i], i+1
+			layer[i].x = p.sum/p.n + offsets[i]
+			i++
 		}
 	}
 }

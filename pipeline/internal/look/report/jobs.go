@@ -69,22 +69,26 @@ func (j *job) Point() string { return cmp.Or(strings.TrimPrefix(j.Name[len(j.Sta
 // listJobs gives panels to failed jobs first, and then to each stage's jobs in turn.
 func (b *builder) listJobs(ctx context.Context) {
 	turns, counted := map[*history.Job]int{}, map[content.Digest]bool{}
-	for _, record := range b.run.Jobs {
+	for _, record := range b.Run.Jobs {
 		s := b.stages[record.Stage]
 		if s == nil {
-			s = &stage{Stage: cmp.Or(b.run.Stage(record.Stage), &graph.Stage{Name: record.Stage}), ID: fmt.Sprint("s", len(b.Stages))}
-			b.stages[record.Stage], b.Stages = s, append(b.Stages, s)
+			s = &stage{Stage: cmp.Or(b.Run.Stage(record.Stage), &graph.Stage{Name: record.Stage}), ID: fmt.Sprint("s", len(b.Stages))}
+			b.stages[record.Stage] = s
+			b.Stages = append(b.Stages, s)
 		}
-		if s.Count, s.Seconds = s.Count+1, s.Seconds+record.Seconds; record.State != history.Failed {
+		s.Count++
+		s.Seconds += record.Seconds
+		if record.State != history.Failed {
 			turns[record] = s.Count
 		}
 		for _, output := range record.Outputs {
 			if !counted[output.Digest] {
-				counted[output.Digest], b.Stored = true, b.Stored+output.Size
+				counted[output.Digest] = true
+				b.Stored += output.Size
 			}
 		}
 	}
-	chosen := slices.SortedStableFunc(slices.Values(b.run.Jobs), func(a, b *history.Job) int { return turns[a] - turns[b] })
+	chosen := slices.SortedStableFunc(slices.Values(b.Run.Jobs), func(a, b *history.Job) int { return turns[a] - turns[b] })
 	chosen = chosen[:min(len(chosen), mostJobs)]
 	left := jobBudget
 	for i, record := range chosen {
@@ -99,16 +103,18 @@ func (b *builder) listJobs(ctx context.Context) {
 		left -= b.describe(ctx, j, min(share, 40_000))
 		b.jobs[record.Name] = j
 	}
-	for i, record := range b.run.Jobs {
+	for i, record := range b.Run.Jobs {
 		if j := b.jobs[record.Name]; j != nil {
-			j.ID, j.Of.Jobs, b.Jobs = fmt.Sprint("j", i), append(j.Of.Jobs, j), append(b.Jobs, j)
+			j.ID = fmt.Sprint("j", i)
+			j.Of.Jobs = append(j.Of.Jobs, j)
+			b.Jobs = append(b.Jobs, j)
 			if record.State == history.Failed && len(b.Failures) < mostFailures {
 				b.Failures = append(b.Failures, j)
 			}
 		}
 	}
 	b.spent += jobBudget - left + listed*len(b.Jobs)
-	b.Omitted = len(b.run.Jobs) - len(b.Jobs)
+	b.Omitted = len(b.Run.Jobs) - len(b.Jobs)
 }
 
 const (
@@ -131,7 +137,8 @@ func (b *builder) describe(ctx context.Context, j *job, room int) (size int) {
 		if !source.IsPath(in.From) {
 			read.Job, _, _ = strings.Cut(in.From, ":")
 		}
-		j.Reads, size = append(j.Reads, read), size+50+len(in.From)
+		j.Reads = append(j.Reads, read)
+		size += 50 + len(in.From)
 	}
 	j.MoreReads = len(j.Inputs) - len(j.Reads)
 	j.Tail = b.tail(j.Log, max(room-size, 600)/3)
@@ -141,7 +148,8 @@ func (b *builder) describe(ctx context.Context, j *job, room int) (size int) {
 	size += escaped(j.Tail)
 	for i, made := range j.Outputs {
 		o := &output{Output: made}
-		j.Made, size = append(j.Made, o), size+150+b.preview(ctx, j, o, (room-size)/(len(j.Outputs)-i))
+		j.Made = append(j.Made, o)
+		size += 150 + b.preview(ctx, j, o, (room-size)/(len(j.Outputs)-i))
 	}
 	return size
 }
@@ -149,7 +157,7 @@ func (b *builder) describe(ctx context.Context, j *job, room int) (size int) {
 // addSettings returns how many bytes they take.
 func (b *builder) addSettings(j *job, room int) (size int) {
 	chip := func(s artifact.Setting) artifact.Setting {
-		s.Name, s.Value = cmp.Or(s.Name, s.Sort), clip(s.Value, room/12)
+		s.Name, s.Value = cmp.Or(s.Name, s.Sort), query.Clip(s.Value, room/12)
 		size += 24 + len(s.Name) + escaped(s.Value)
 		return s
 	}
@@ -167,7 +175,7 @@ func (b *builder) addSettings(j *job, room int) (size int) {
 		switch {
 		case s.Unset():
 		case s.Sort == "script":
-			j.Script = clip(s.Value, room/6)
+			j.Script = query.Clip(s.Value, room/6)
 			size += escaped(j.Script)
 		default:
 			j.Settings = append(j.Settings, chip(s))
@@ -210,8 +218,9 @@ func narrow(reader *schemas.Reader) []string {
 }
 
 func (b *builder) preview(ctx context.Context, j *job, o *output, room int) (size int) {
-	found := artifact.Output(b.finder.Cache, []*history.Job{j.Job}, o.Port)
-	if o.reader = found.Glance(ctx); o.reader != nil {
+	found := artifact.Output(b.finder.Cache, o.Port, j.Job)
+	o.reader = found.QuickTable(ctx)
+	if o.reader != nil {
 		o.Summary = terminal.Count(o.reader.Len(), "row") + ", " + terminal.Count(len(o.reader.Shape().Names()), "column")
 		table, err := query.Preview(o.reader, query.Query{Columns: narrow(o.reader), Limit: 8})
 		for len(table.Rows) > 1 && weight(table) > room {
@@ -229,14 +238,13 @@ func (b *builder) preview(ctx context.Context, j *job, o *output, room int) (siz
 	case err != nil:
 		o.Summary = "no longer in the store"
 	case o.Mode == content.Folder:
-		names := make([]string, len(files))
-		for i, file := range files {
-			names[i] = terminal.Clean(file.Name)
-		}
-		o.Summary, o.Text = terminal.Count(len(files), "file"), clip(strings.Join(lists.Few(names, 12), "\n"), room)
+		names := lists.Map(files, func(file artifact.File) string { return terminal.Clean(file.Name) })
+		o.Summary, o.Text = terminal.Count(len(files), "file"), query.Clip(strings.Join(lists.Few(names, 12), "\n"), room)
 	case mediaTypes[files[0].Ext()] == "":
-		if text := b.excerpt(o.Item, 0, room); !strings.Contains(text, `\x00`) && strings.Count(text, "\uFFFD") < 2 {
-			if o.Text = text; o.Size > int64(room) {
+		text := b.excerpt(o.Item, 0, room)
+		if !strings.Contains(text, `\x00`) && strings.Count(text, "\uFFFD") < 2 {
+			o.Text = text
+			if o.Size > int64(room) {
 				o.Text += "…"
 			}
 		}

@@ -17,13 +17,14 @@ import (
 	"golang.org/x/image/draw"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
-	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/view"
 )
 
-var mediaTypes = map[string]string{".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml", ".gif": "image/gif"}
+var mediaTypes = map[string]string{
+	".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml", ".gif": "image/gif",
+}
 
 // A picture is always the source of an img, where an SVG can neither run a script nor fetch anything.
 type picture struct {
@@ -56,9 +57,11 @@ func (g *gallery) add(digest content.Digest, alt string, encode func() (media st
 		return p
 	}
 	g.known[digest] = nil
-	if media, data := encode(); data != nil && base64.StdEncoding.EncodedLen(len(data)) <= g.left {
+	media, data := encode()
+	if data != nil && base64.StdEncoding.EncodedLen(len(data)) <= g.left {
 		source := "data:" + media + ";base64," + base64.StdEncoding.EncodeToString(data)
-		g.left, g.known[digest] = g.left-len(source)-strings.Count(source, "+")*len("#43;"), &picture{fmt.Sprint("p", len(g.known)), alt, template.URL(source)}
+		g.left -= len(source) + strings.Count(source, "+")*len("#43;")
+		g.known[digest] = &picture{fmt.Sprint("p", len(g.known)), alt, template.URL(source)}
 	} else if data != nil {
 		g.left -= least // so that a sweep of pictures that are too large is not all encoded
 	}
@@ -116,13 +119,15 @@ func (b *builder) addPictures(ctx context.Context) {
 	}
 	b.Figures = b.Figures[:min(len(b.Figures), mostFigures)]
 	places := map[string]int{}
-	for _, f := range b.Figures { // the largest is taken for the richest
+	for _, f := range b.Figures { // the cover takes the largest file of each stage or study
 		if f.Mark != "" { // the cover has no captions
 			continue
 		}
 		outer, _, _ := strings.Cut(f.Name, "/")
-		if i, known := places[outer]; !known && len(b.Cover) < mostOnCover {
-			places[outer], b.Cover = len(b.Cover), append(b.Cover, f)
+		i, known := places[outer]
+		if !known && len(b.Cover) < mostOnCover {
+			places[outer] = len(b.Cover)
+			b.Cover = append(b.Cover, f)
 		} else if known && len(f.source) > len(b.Cover[i].source) {
 			b.Cover[i] = f
 		}
@@ -134,30 +139,39 @@ func (b *builder) addFiles(ctx context.Context, g *gallery, j *job, o *output) {
 	if o.reader != nil {
 		return
 	}
-	files, _ := artifact.Output(b.finder.Cache, []*history.Job{j.Job}, o.Port).Files(ctx, 0) // the panel says if they are lost
+	files, _ := artifact.Output(b.finder.Cache, o.Port, j.Job).Files(ctx, 0) // the panel says if they are lost
 	files = slices.DeleteFunc(files, func(f artifact.File) bool { return mediaTypes[f.Ext()] == "" })
 	if len(files) > mostOfFolder {
-		if p := g.add(o.Digest, j.Name, func() (string, []byte) { return render(view.DrawFiles(files, sheetSize, "")) }); p != nil {
-			o.Pictures = append(o.Pictures, p)
+		if o.attach(g.add(o.Digest, j.Name, func() (string, []byte) { return render(view.DrawFiles(files, sheetSize, "")) })) {
 			return
 		}
 	}
 	for _, file := range files[:min(len(files), mostOfFolder)] {
 		p := g.add(file.Digest, j.Name+": "+file.Name, func() (string, []byte) {
 			if file.Size > largestKept {
-				if pixels, err := view.DecodeImage(file.Path); err == nil {
+				pixels, err := view.DecodeImage(file.Path)
+				if err == nil {
 					return photograph(pixels)
-				} else if file.Size > largestRead {
+				}
+				if file.Size > largestRead {
 					return "", nil
 				}
 			}
 			data, _ := os.ReadFile(file.Path)
 			return mediaTypes[file.Ext()], data
 		})
-		if o.Unpictured = o.Unpictured || p == nil; p != nil {
-			o.Pictures = append(o.Pictures, p)
+		if !o.attach(p) {
+			o.Unpictured = true
 		}
 	}
+}
+
+// attach reports whether there was a picture to attach.
+func (o *output) attach(p *picture) bool {
+	if p != nil {
+		o.Pictures = append(o.Pictures, p)
+	}
+	return p != nil
 }
 
 const sheetSize = 24
@@ -169,13 +183,12 @@ func addDrawing(g *gallery, j *job, o *output) {
 	}
 	q := query.Query{Limit: sheetSize}
 	if !query.HasImages(o.reader.Shape()) {
-		if q.Limit = 200; j.Of.Count > 1 || !view.HasFeatures(o.reader) || strings.Contains(j.Stage, "/") {
+		q.Limit = 200
+		if j.Of.Count > 1 || !view.HasFeatures(o.reader) || strings.Contains(j.Stage, "/") {
 			return
 		}
 	}
-	if p := g.add(o.Digest, j.Name, func() (string, []byte) { return render(view.Draw(o.reader, q, "", 0)) }); p != nil {
-		o.Pictures = append(o.Pictures, p)
-	}
+	o.attach(g.add(o.Digest, j.Name, func() (string, []byte) { return render(view.Draw(o.reader, q, "", 0)) }))
 }
 
 func render(drawing view.Drawing, err error) (media string, data []byte) {

@@ -90,7 +90,6 @@ type result struct {
 type builder struct {
 	finder artifact.Finder
 	*page
-	run    *history.Run
 	stages map[string]*stage
 	jobs   map[string]*job
 	// studies are those with a graph, after "" for the pipeline file.
@@ -106,9 +105,9 @@ func Write(ctx context.Context, to io.Writer, finder artifact.Finder, run *histo
 		Style: template.CSS(style), Script: template.JS(script), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
 	for _, name := range slices.Sorted(maps.Keys(run.Params)) {
-		p.Params = append(p.Params, artifact.Setting{Name: name, Value: clip(run.Params[name], 200)})
+		p.Params = append(p.Params, artifact.Setting{Name: name, Value: query.Clip(run.Params[name], 200)})
 	}
-	b := &builder{finder: finder, page: p, run: run, stages: map[string]*stage{}, jobs: map[string]*job{}}
+	b := &builder{finder: finder, page: p, stages: map[string]*stage{}, jobs: map[string]*job{}}
 	b.listJobs(ctx)
 	b.addGraphs()
 	b.addResults(ctx)
@@ -117,16 +116,16 @@ func Write(ctx context.Context, to io.Writer, finder artifact.Finder, run *histo
 	b.addTimeline()
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"bytes": func(size int64) string { return humanize.Bytes(uint64(size)) },
-		"time":  spell, "count": terminal.Count, "few": lists.Few, "link": b.link, "breakable": breakable,
+		"time":  duration, "count": terminal.Count, "few": lists.Few, "link": b.link, "breakable": breakable,
 		"origin": artifact.Origin, "minus": func(a, b int) int { return a - b },
 	}).Parse(markup)
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
 	return t.Execute(to, p)
 }
 
-func spell(seconds float64) string {
+func duration(seconds float64) string {
 	return terminal.Duration(time.Duration(seconds * float64(time.Second)))
 }
 
@@ -135,14 +134,16 @@ func breakable(name string) []string { return strings.SplitAfter(name, "_") }
 
 // link is the address of a job's or a stage's panel, or of a study's graph, or "".
 func (b *builder) link(name string) string {
-	if j := b.jobs[name]; j != nil {
+	j, s, study := b.jobs[name], b.stages[name], slices.Index(b.studies, name)
+	switch {
+	case j != nil:
 		return "#" + j.ID
-	} else if s := b.stages[name]; s != nil && len(s.Jobs) == 1 && s.Count == 1 {
+	case s != nil && len(s.Jobs) == 1 && s.Count == 1:
 		return "#" + s.Jobs[0].ID
-	} else if s != nil {
+	case s != nil:
 		return "#" + s.ID
-	} else if i := slices.Index(b.studies, name); i > 0 {
-		return fmt.Sprint("#g", i)
+	case study > 0:
+		return fmt.Sprint("#g", study)
 	}
 	return ""
 }
@@ -150,17 +151,18 @@ func (b *builder) link(name string) string {
 // addResults takes the final metrics, and the stage results. Failing both, it takes the tables that no job reads.
 func (b *builder) addResults(ctx context.Context) {
 	const mostTables = 6
-	ports := query.FinalMetrics(ctx, b.finder.Cache, b.run, func(artifact.Port) bool { return true })
+	ports := query.FinalMetrics(ctx, b.finder.Cache, b.Run, func(artifact.Port) bool { return true })
 	read := map[string]bool{}
-	for _, job := range b.run.Jobs {
+	for _, job := range b.Run.Jobs {
 		for _, from := range artifact.Recorded(job).From {
 			read[from] = true
 		}
 	}
 	noMetrics := len(ports) == 0
-	for _, stage := range slices.Backward(b.run.Stages) {
+	for _, stage := range slices.Backward(b.Run.Stages) {
 		for _, name := range stage.Ports {
-			if port := (artifact.Port{Stage: stage.Name, Port: name}); stage.Name == "results" {
+			port := artifact.Port{Stage: stage.Name, Port: name}
+			if stage.Name == "results" {
 				ports = slices.Insert(slices.DeleteFunc(ports, func(p artifact.Port) bool { return p == port }), 0, port)
 			} else if noMetrics && !read[stage.Name] {
 				ports = append(ports, port)
@@ -170,7 +172,7 @@ func (b *builder) addResults(ctx context.Context) {
 	left := resultBudget
 	for _, port := range ports {
 		found := b.Fresh.Port(b.finder.Cache, port)
-		reader := found.Glance(ctx)
+		reader := found.QuickTable(ctx)
 		if reader == nil || len(b.Results) == mostTables || left <= 0 {
 			continue
 		}
@@ -178,11 +180,10 @@ func (b *builder) addResults(ctx context.Context) {
 		if err != nil {
 			continue
 		}
-		r := result{Name: port.Name(b.run), Link: b.link(port.Stage), Earlier: found.Freshness.Summary()}
-		if stage := b.run.Stage(port.Stage); stage != nil {
+		r := result{Name: port.Name(b.Run), Link: b.link(port.Stage), Earlier: found.Freshness.Summary()}
+		if stage := b.Run.Stage(port.Stage); stage != nil {
 			r.Doc = stage.Doc
 		}
-		firstRows := query.Query{Columns: narrow(reader), Limit: 50, Marks: marks}
 		metrics, _ := query.ReadMetrics(reader, marks) // an unreadable table is left out
 		if metrics.Pivots(query.Query{}) {
 			r.Views, r.More = metrics.Pivot(query.Query{Limit: min(max(left/(200*len(metrics.Names())), 10), 1000)})
@@ -190,10 +191,15 @@ func (b *builder) addResults(ctx context.Context) {
 			if marks == nil && len(r.Views) == 1 && len(r.Views[0].Heads) <= 8 && len(r.Views[0].Rows) > 3 {
 				r.reader = reader
 			}
-		} else if table, err := query.Preview(reader, firstRows); err == nil {
-			r.Views, r.More = []query.TextTable{table}, reader.Len()-len(table.Rows)
+		} else {
+			table, err := query.Preview(reader, query.Query{Columns: narrow(reader), Limit: 50, Marks: marks})
+			if err == nil {
+				r.Views, r.More = []query.TextTable{table}, reader.Len()-len(table.Rows)
+			}
 		}
-		left, b.spent = left-weight(r.Views...), b.spent+weight(r.Views...)
+		size := weight(r.Views...)
+		left -= size
+		b.spent += size
 		b.Results = append(b.Results, r)
 	}
 }
@@ -204,7 +210,7 @@ func weight(views ...query.TextTable) (size int) {
 		size += 70 * len(v.Heads)
 		for _, row := range v.Rows {
 			for _, cell := range row {
-				size += 26 + len(template.HTMLEscapeString(cell))
+				size += 26 + escaped(cell)
 			}
 		}
 	}
@@ -213,16 +219,9 @@ func weight(views ...query.TextTable) (size int) {
 
 func (b *builder) addChanges(ctx context.Context) {
 	ids, _ := b.finder.History.IDs()
-	if i := slices.Index(ids, b.run.ID); i > 0 {
+	if i := slices.Index(ids, b.Run.ID); i > 0 {
 		if before, err := b.finder.Run(strconv.Itoa(ids[i-1])); err == nil {
 			b.Changes = compare.Runs(ctx, b.finder.Cache, b.finder.Freshness(ctx, before, before.Jobs), b.Fresh, 0)
 		}
 	}
-}
-
-func clip(text string, most int) string {
-	if cut := fmt.Sprintf("%.*s", most, text); len(cut) < len(text) {
-		return cut + "…"
-	}
-	return text
 }

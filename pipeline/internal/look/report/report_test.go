@@ -28,7 +28,7 @@ import (
 
 const marked = `<b id="injected">bold</b><script>document.title='injected'</script>`
 
-var proj = map[string]string{
+var projectFiles = map[string]string{
 	"pipeline.yaml": `
 version: 1
 params: {gain: 1, label: plain}
@@ -54,7 +54,8 @@ outputs: {figure: draw}
 stages:
   draw: {run: $tool "$from" "$figure", with: {tool: $tool}, in: {from: ./figure.svg}, out: {figure: drawn.svg}}
 `,
-	"figure.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30"><script>console.error("injected")</script><image href="beside.png"/><circle r="9"/></svg>`,
+	"figure.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30">` +
+		`<script>console.error("injected")</script><image href="beside.png"/><circle r="9"/></svg>`,
 }
 
 func must[T any](value T, err error) T {
@@ -66,7 +67,7 @@ func must[T any](value T, err error) T {
 
 func open(t *testing.T) artifact.Finder {
 	dir := t.TempDir()
-	for name, text := range proj {
+	for name, text := range projectFiles {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
@@ -83,7 +84,8 @@ func write(t *testing.T, finder artifact.Finder, run *history.Run) string {
 }
 
 func browser(t *testing.T) context.Context {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.DisableGPU, chromedp.WSURLReadTimeout(2*time.Minute))
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.DisableGPU, chromedp.WSURLReadTimeout(2*time.Minute))
 	for _, flag := range []string{"disable-quic", "disable-background-networking", "disable-component-update", "disable-sync"} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
@@ -151,12 +153,12 @@ func TestEarlierResultsAreMarked(t *testing.T) {
 var crashing = strings.NewReplacer(
 	"      printf", "      test $seed != 3\n      printf",
 	"{uses: ./inner.yaml}", "{uses: ./inner.yaml, with: {tool: \"false\"}}",
-).Replace(proj["pipeline.yaml"])
+).Replace(projectFiles["pipeline.yaml"])
 
 func TestInBrowser(t *testing.T) {
 	ctx, finder := browser(t), open(t)
 	for _, set := range [][]string{nil, {"gain=2", "label=" + marked}} {
-		summary, _ := engine.Run(t.Context(), must(finder.Load(finder.Library, set)), engine.RunOptions{KeepGoing: true, Events: func(engine.Event) {}})
+		summary, _ := engine.Run(t.Context(), must(finder.Load(finder.Library, set)), engine.RunOptions{KeepGoing: true})
 		if summary.Failed != 1 {
 			t.Fatalf("the run ended with %+v", summary)
 		}
@@ -209,9 +211,12 @@ func TestInBrowser(t *testing.T) {
 	for request, err := range requests {
 		if err != nil {
 			t.Fatal(err)
-		} else if url := request.Request.URL; strings.HasSuffix(url, last) {
+		}
+		url := request.Request.URL
+		if strings.HasSuffix(url, last) {
 			break
-		} else if url != address && !strings.HasPrefix(url, "data:") {
+		}
+		if url != address && !strings.HasPrefix(url, "data:") {
 			t.Errorf("the report asked for %s", url)
 		}
 	}
@@ -230,12 +235,15 @@ func sweep(t *testing.T, finder artifact.Finder, jobs int) *history.Run {
 	}
 	log := put("log", strings.Repeat("<epoch> & \"loss\"\n", 5000))
 	table := put("table.csv", "a,b,c,d,e,f,g,h\n"+strings.Repeat(strings.Repeat("some words and some more,", 7)+"1\n", 30))
-	run := &history.Run{Header: history.Header{ID: 1, Seconds: float64(jobs)}, Stages: []*graph.Stage{{Name: "fit", Ports: []string{"figure", "table"}}}}
+	run := &history.Run{Header: history.Header{ID: 1, Seconds: float64(jobs)}}
+	run.Stages = []*graph.Stage{{Name: "fit", Ports: []string{"figure", "table"}}}
 	for i := range jobs {
 		label := ref.Label{Axis: "seed", Text: fmt.Sprint(i), Type: "int64"}
-		figure := put("figure.svg", fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg"><!-- %s --></svg>`, strings.Repeat(fmt.Sprint(random.Int()), 600)))
+		noise := strings.Repeat(fmt.Sprint(random.Int()), 600)
+		figure := put("figure.svg", fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg"><!-- %s --></svg>`, noise))
 		run.Jobs = append(run.Jobs, &history.Job{
-			Name: "fit/" + label.String(), Stage: "fit", Labels: []ref.Label{label}, State: history.Ran, Log: log, Start: float64(i), Seconds: 1,
+			Name: "fit/" + label.String(), Stage: "fit", Labels: []ref.Label{label}, State: history.Ran,
+			Log: log, Start: float64(i), Seconds: 1,
 			Made: history.Made{Key: figure.Digest, Outputs: []store.Output{{Port: "figure", Item: figure}, {Port: "table", Item: table}}},
 		})
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 )
 
@@ -41,7 +42,7 @@ func (t *track) Lanes() int { return len(t.ends) }
 
 func (b *builder) addTimeline() {
 	const mostLanes, mostSlowest = 16, 8
-	tried := slices.DeleteFunc(slices.Clone(b.run.Jobs), func(j *history.Job) bool { return j.State != history.Ran && j.State != history.Failed })
+	tried := lists.Filter(b.Run.Jobs, func(j *history.Job) bool { return j.State == history.Ran || j.State == history.Failed })
 	if len(tried) == 0 {
 		return
 	}
@@ -49,7 +50,7 @@ func (b *builder) addTimeline() {
 	slices.SortStableFunc(tried, func(a, b *history.Job) int { return cmp.Compare(b.Seconds, a.Seconds) })
 	shortest := tried[min(len(tried), mostJobs)-1].Seconds
 	slices.SortStableFunc(tried, func(a, b *history.Job) int { return cmp.Compare(a.Start, b.Start) })
-	length, tracks := max(b.run.Seconds, 1e-3), map[string]*track{}
+	length, tracks := max(b.Run.Seconds, 1e-3), map[string]*track{}
 	percent := func(seconds float64) float64 { return math.Round(1e4*seconds/length) / 100 }
 	t := &timeline{}
 	for _, j := range tried {
@@ -59,7 +60,8 @@ func (b *builder) addTimeline() {
 			t.Tracks = append(t.Tracks, tracks[name])
 		}
 		on := tracks[name]
-		if on.Seconds += j.Seconds; j.Seconds < shortest {
+		on.Seconds += j.Seconds
+		if j.Seconds < shortest {
 			continue
 		}
 		lane := slices.IndexFunc(on.ends, func(end float64) bool { return end <= j.Start })
@@ -68,7 +70,8 @@ func (b *builder) addTimeline() {
 		} else if lane < 0 {
 			lane = slices.Index(on.ends, slices.Min(on.ends))
 		}
-		on.ends[lane], on.Bars = j.Start+j.Seconds, append(on.Bars, bar{j, percent(j.Start), percent(j.Seconds), lane})
+		on.ends[lane] = j.Start + j.Seconds
+		on.Bars = append(on.Bars, bar{j, percent(j.Start), percent(j.Seconds), lane})
 	}
 	unit, name := 1.0, "s"
 	if length > 3*3600 {
@@ -86,5 +89,6 @@ func (b *builder) addTimeline() {
 		t.Ticks = append(t.Ticks, tick{percent(at * unit), query.Number(at) + " " + name})
 	}
 	t.Slowest = slices.SortedStableFunc(slices.Values(b.Stages), func(a, b *stage) int { return cmp.Compare(b.Seconds, a.Seconds) })
-	t.Slowest, b.Timeline = t.Slowest[:min(len(t.Slowest), mostSlowest)], t
+	t.Slowest = t.Slowest[:min(len(t.Slowest), mostSlowest)]
+	b.Timeline = t
 }

@@ -3,6 +3,8 @@ package terminal
 import (
 	"slices"
 	"strings"
+
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 )
 
 // A Cell is one entry of a grid.
@@ -27,17 +29,18 @@ func widths(rows [][]Cell) (widths []int) {
 }
 
 func (s Stream) line(row []Cell, widths []int) string {
-	var line strings.Builder
+	line := ""
 	for i, cell := range row[:min(len(row), len(widths))] {
 		text := Cut(Clean(cell.Text), widths[i])
 		space := strings.Repeat(" ", max(0, widths[i]-Width(text)))
+		text = s.Paint(cell.Style, text)
 		if cell.Right {
-			line.WriteString(space + s.Paint(cell.Style, text) + "  ")
+			line += space + text + "  "
 		} else {
-			line.WriteString(s.Paint(cell.Style, text) + space + "  ")
+			line += text + space + "  "
 		}
 	}
-	return strings.TrimRight(line.String(), " ") + "\n"
+	return strings.TrimRight(line, " ") + "\n"
 }
 
 func total(widths []int) (sum int) {
@@ -49,16 +52,16 @@ func total(widths []int) (sum int) {
 
 // Fits reports whether rows can be printed whole.
 func (s Stream) Fits(rows [][]Cell) bool {
-	room, _ := s.Size()
-	return total(widths(rows)) <= room
+	return total(widths(rows)) <= s.Columns()
+}
+
+func capped(widths []int, most int) []int {
+	return lists.Map(widths, func(width int) int { return min(width, most) })
 }
 
 // narrowed takes from the widest columns until they fit, or are all down to narrowest.
 func narrowed(widths []int, room, narrowest int) []int {
-	widths = slices.Clone(widths)
-	for i := range widths {
-		widths[i] = min(widths[i], room)
-	}
+	widths = capped(widths, room)
 	for excess := total(widths) - room; excess > 0 && slices.Max(widths) > narrowest; excess-- {
 		widths[slices.Index(widths, slices.Max(widths))]--
 	}
@@ -66,18 +69,15 @@ func narrowed(widths []int, room, narrowest int) []int {
 }
 
 // Grid prints rows in columns. It narrows the widest, and then leaves out those before the last
-// two, where a table's own data usually are, until they fit. It returns the places of those left out.
+// two, where a table's own data usually are, until they fit. It returns the indices of those left out.
 func (s Stream) Grid(rows [][]Cell) (hidden []int) {
 	const narrowest = 20
-	room, _ := s.Size()
+	room := s.Columns()
 	widths := widths(rows)
 	if len(widths) == 0 {
 		return nil
 	}
-	least := make([]int, len(widths))
-	for i, width := range widths {
-		least[i] = min(width, narrowest)
-	}
+	least := capped(widths, narrowest)
 	if total(least) > room && len(widths) > 1 {
 		tail := max(len(widths)-2, 1)
 		if total(least[tail:])+least[0]+2*gap+1 > room {
@@ -97,47 +97,43 @@ func (s Stream) Grid(rows [][]Cell) (hidden []int) {
 			}
 		}
 	}
-	widths = narrowed(widths, room, 1)
-	var text strings.Builder
-	for _, row := range rows {
-		text.WriteString(s.line(row, widths))
-	}
-	s.Printf("%s", text.String())
+	s.Print(s.lines(rows, narrowed(widths, room, 1))...)
 	return hidden
 }
 
 // Lines sets rows in columns within a width. The first column is the last to be cut.
-func (s Stream) Lines(rows [][]Cell, room int) (lines []string) {
+func (s Stream) Lines(rows [][]Cell, room int) []string {
 	widths := widths(rows)
 	if len(widths) > 1 {
 		copy(widths[1:], narrowed(widths[1:], max(room-widths[0]-gap, 1), 8))
 	}
-	for _, row := range rows {
-		lines = append(lines, s.line(row, widths))
-	}
-	return lines
+	return s.lines(rows, widths)
+}
+
+func (s Stream) lines(rows [][]Cell, widths []int) []string {
+	return lists.Map(rows, func(row []Cell) string { return s.line(row, widths) })
 }
 
 // List prints rows in columns, and wraps the last column instead of cutting it.
 func (s Stream) List(rows [][]Cell) {
-	room, _ := s.Size()
 	widths := widths(rows)
 	if len(widths) == 0 {
 		return
 	}
 	last := len(widths) - 1
-	most := max(24, room-total(widths[:last])-gap)
-	var text strings.Builder
+	most := max(24, s.Columns()-total(widths[:last])-gap)
+	var lines []string
 	for _, row := range rows {
 		if len(row) <= last || Width(row[last].Text) <= most {
-			text.WriteString(s.line(row, widths))
+			lines = append(lines, s.line(row, widths))
 			continue
 		}
 		row = slices.Clone(row)
-		for _, row[last].Text = range Wrap(row[last].Text, most) {
-			text.WriteString(s.line(row, widths))
+		for _, part := range Wrap(row[last].Text, most) {
+			row[last].Text = part
+			lines = append(lines, s.line(row, widths))
 			clear(row[:last])
 		}
 	}
-	s.Printf("%s", text.String())
+	s.Print(lines...)
 }

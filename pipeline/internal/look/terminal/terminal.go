@@ -12,8 +12,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/clipperhouse/displaywidth"
 	"golang.org/x/term"
-	"golang.org/x/text/width"
 )
 
 // A Stream is stdout or stderr.
@@ -35,17 +35,28 @@ func New(file *os.File) Stream {
 
 // Size is that of the terminal now. A pipe has no limit, unless COLUMNS sets one.
 func (s Stream) Size() (columns, rows int) {
-	if columns, rows, err := term.GetSize(s.fd); err == nil && columns > 0 {
+	columns, rows, err := term.GetSize(s.fd)
+	if err == nil && columns > 0 {
 		return columns, rows
 	}
-	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {
+	columns, err = strconv.Atoi(os.Getenv("COLUMNS"))
+	if err == nil && columns > 0 {
 		return columns, 24
 	}
 	return 1 << 20, 24
 }
 
+// Columns is the width of [Stream.Size].
+func (s Stream) Columns() int {
+	columns, _ := s.Size()
+	return columns
+}
+
 // Printf ignores a failure to write, which has nowhere to be reported.
 func (s Stream) Printf(format string, args ...any) { _, _ = fmt.Fprintf(s, format, args...) }
+
+// Print writes texts as they are, in one write.
+func (s Stream) Print(texts ...string) { s.Printf("%s", strings.Join(texts, "")) }
 
 // A Style is an ANSI attribute.
 type Style string
@@ -69,14 +80,14 @@ func (s Stream) Paint(style Style, text string) string {
 	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 }
 
-// Clean makes a user's text one line that cannot steer the terminal.
+// Clean escapes the control characters in a user's text, so that it is one line and holds no terminal command.
 func Clean(text string) string {
-	if !strings.ContainsFunc(text, steers) {
+	if !strings.ContainsFunc(text, isControl) {
 		return text
 	}
 	var out strings.Builder
 	for _, r := range text {
-		if steers(r) {
+		if isControl(r) {
 			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
 		} else {
 			out.WriteRune(r)
@@ -85,41 +96,15 @@ func Clean(text string) string {
 	return out.String()
 }
 
-func steers(r rune) bool {
+func isControl(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
 }
 
-func cells(r rune) int {
-	switch kind := width.LookupRune(r).Kind(); {
-	case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
-		return 2
-	case r > unicode.MaxLatin1 && unicode.In(r, unicode.Mn, unicode.Cf):
-		return 0
-	}
-	return 1
-}
-
 // Width counts the cells that text takes.
-func Width(text string) (total int) {
-	for _, r := range text {
-		total += cells(r)
-	}
-	return total
-}
+func Width(text string) int { return displaywidth.String(text) }
 
 // Cut shortens text to a width, with an ellipsis.
-func Cut(text string, most int) string {
-	if Width(text) <= most {
-		return text
-	}
-	used := 0
-	for i, r := range text {
-		if used += cells(r); used >= most {
-			return text[:i] + "…"
-		}
-	}
-	return text
-}
+func Cut(text string, most int) string { return displaywidth.TruncateString(text, most, "…") }
 
 // Pad fills text out to a width.
 func Pad(text string, to int) string { return text + strings.Repeat(" ", max(0, to-Width(text))) }

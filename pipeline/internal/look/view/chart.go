@@ -41,31 +41,21 @@ func (c chart) colour(taken ...string) draw.Labels {
 
 // values has NaN for a null.
 func (c chart) values(name string) []float64 {
-	values := slices.Repeat([]float64{math.NaN()}, c.Len())
-	if read, err := schemas.Values[*float64](c.Table, name); err == nil {
-		for i, x := range read {
-			values[i] = query.OrNaN(x)
-		}
-	}
-	return values
-}
-
-func (c chart) vectors(name string) ([][]float64, error) {
-	column, _ := c.Column(name) // it was chosen from the table
-	return schemas.ValuesOrZero[[]float64](column)
-}
-
-func (c chart) embedding(name string) (Drawing, error) {
-	vectors, err := c.vectors(name)
+	values, err := schemas.Values[*float64](c.Table, name)
 	if err != nil {
-		return Drawing{}, err
+		values = make([]*float64, c.Len())
 	}
+	return lists.Map(values, query.OrNaN)
+}
+
+func (c chart) embedding(name string, vectors [][]float64) (Drawing, error) {
 	s := draw.Scatter{Plot: c.Plot, Equal: true, Colour: c.colour(c.axes...)}
 	for _, v := range vectors {
 		v = append(slices.Clone(v), math.NaN(), math.NaN())
 		s.X, s.Y = append(s.X, v[0]), append(s.Y, v[1])
 	}
-	if s.XAxis.Label, s.YAxis.Label = name+"[0]", name+"[1]"; c.levels(c.axes...) <= mostPanels {
+	s.XAxis.Label, s.YAxis.Label = name+"[0]", name+"[1]"
+	if c.levels(c.axes...) <= mostPanels {
 		s.Panel, s.FreeX, s.FreeY = labelsOf(c.Table, c.axes...), true, true
 	}
 	if len(lists.Unique(s.Colour.Values)) > 8 { // too many colours to tell apart
@@ -74,17 +64,15 @@ func (c chart) embedding(name string) (Drawing, error) {
 	return drawn(s, "a scatter of %s", terminal.Count(c.Len(), "point"))
 }
 
-func (c chart) heatmap(name string) (Drawing, error) {
-	vectors, err := c.vectors(name)
-	if err != nil {
-		return Drawing{}, err
-	}
+func (c chart) heatmap(name string, vectors [][]float64) (Drawing, error) {
 	h := draw.Matrix(vectors)
 	h.Page, h.XAxis.Label, h.YAxis.Label = c.Page, "entry of "+name, "row"
-	if labels := labelsOf(c.Table, naming(c.Table)...); c.Len() <= 40 && labels.Values != nil {
+	labels := labelsOf(c.Table, naming(c.Table)...)
+	if c.Len() <= 40 && labels.Values != nil {
 		h.YAxis.Label, h.YAxis.Names = labels.Name, labels.Values
 	}
-	h.Shading.Signed = slices.ContainsFunc(h.Values, func(x float64) bool { return x < 0 }) && slices.ContainsFunc(h.Values, func(x float64) bool { return x > 0 })
+	h.Shading.Signed = slices.ContainsFunc(h.Values, func(x float64) bool { return x < 0 }) &&
+		slices.ContainsFunc(h.Values, func(x float64) bool { return x > 0 })
 	return drawn(h, "a heat map of %s", terminal.Count(c.Len(), "vector"))
 }
 
@@ -108,11 +96,13 @@ func (c chart) metrics() (Drawing, error) {
 		s.FreeY, s.YAxis.Reversed = false, true
 	}
 	if s.YAxis.Names == nil {
-		if s.XAxis.Label = along; c.Has("sd") {
+		s.XAxis.Label = along
+		if c.Has("sd") {
 			s.Error = c.values("sd")
 		}
 	}
-	if others := slices.DeleteFunc(labels, func(name string) bool { return name == along }); c.levels(others...) <= mostLevels {
+	others := c.Without("metric", "value", "sd", "paper", along).Names()
+	if c.levels(others...) <= mostLevels {
 		s.Colour = labelsOf(c.Table, others...)
 	}
 	return drawn(s, "a panel for each of %d metrics", c.levels("metric"))
@@ -129,13 +119,15 @@ func (c chart) numbers(picked *schemas.Table) (Drawing, error) {
 	if !c.named {
 		names = names[max(0, len(names)-2):]
 	}
-	switch len(names) {
-	case 0:
+	if len(names) == 0 {
 		return Drawing{}, errors.New("it has no images, vectors or numbers to draw")
-	case 1:
-		c.XAxis.Label = names[0]
-		return drawn(draw.Histogram{Plot: c.Plot, Values: c.values(names[0]), Colour: c.colour(names[0])}, "a histogram of %s", names[0])
 	}
-	c.XAxis.Label, c.YAxis.Label = names[0], names[1]
-	return drawn(draw.Scatter{Plot: c.Plot, X: c.values(names[0]), Y: c.values(names[1]), Colour: c.colour(names[:2]...)}, "a scatter of %s against %s", names[1], names[0])
+	x := names[0]
+	c.XAxis.Label = x
+	if len(names) == 1 {
+		return drawn(draw.Histogram{Plot: c.Plot, Values: c.values(x), Colour: c.colour(x)}, "a histogram of %s", x)
+	}
+	y := names[1]
+	c.YAxis.Label = y
+	return drawn(draw.Scatter{Plot: c.Plot, X: c.values(x), Y: c.values(y), Colour: c.colour(x, y)}, "a scatter of %s against %s", y, x)
 }

@@ -7,19 +7,17 @@ import (
 	"unicode"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
-// inks are the fill and outline of each state of status.
-var inks = []struct{ state, fill, line string }{
+// stateColours are the fill and outline of each state of status.
+var stateColours = []struct{ state, fill, line string }{
 	{"fresh", "#e3f4e8", "#2f8a4c"}, {"restore", "#e0f0fb", "#2a7ab0"}, {"run", "#fdeec9", "#b97800"}, {"maybe", "#f1f1f1", "#8a8a8a"},
 }
 
 func labelLines(n artifact.Node) []string {
-	lines := []string{n.Name, n.Uses(), n.Size(), n.Tally()}
-	for i := range lines {
-		lines[i] = terminal.Clean(lines[i])
-	}
+	lines := lists.Map([]string{n.Name, n.Uses(), n.Size(), n.Tally()}, terminal.Clean)
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
 
@@ -28,46 +26,48 @@ func Mermaid(nodes []artifact.Node) string {
 	var out strings.Builder
 	out.WriteString("flowchart TD\n")
 	for i, n := range nodes {
-		var label strings.Builder
-		for j, line := range labelLines(n) {
-			if j > 0 {
-				label.WriteString("<br>")
-			}
-			for _, r := range line {
-				if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,/-_", r) {
-					label.WriteRune(r)
-				} else {
-					fmt.Fprintf(&label, "#%d;", r)
-				}
-			}
-		}
+		label := strings.Join(lists.Map(labelLines(n), entities), "<br>")
 		shape := `["%s"]`
 		if n.Stage == nil || n.Outside {
 			shape = `(["%s"])`
 		} else if n.Folded() {
 			shape = `[["%s"]]`
 		}
-		fmt.Fprintf(&out, "  n%d"+shape+"%s\n", i, label.String(), strings.TrimSuffix(":::"+n.State(), ":::"))
+		fmt.Fprintf(&out, "  n%d"+shape+"%s\n", i, label, strings.TrimSuffix(":::"+n.State(), ":::"))
 		for _, from := range n.From {
 			fmt.Fprintf(&out, "  n%d --> n%d\n", from, i)
 		}
 	}
-	for _, ink := range inks {
-		fmt.Fprintf(&out, "  classDef %s fill:%s,stroke:%s,color:#1b1b1b\n", ink.state, ink.fill, ink.line)
+	for _, colour := range stateColours {
+		fmt.Fprintf(&out, "  classDef %s fill:%s,stroke:%s,color:#1b1b1b\n", colour.state, colour.fill, colour.line)
 	}
 	return out.String()
+}
+
+func entities(text string) (escaped string) {
+	for _, r := range text {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,/-_", r) {
+			escaped += string(r)
+		} else {
+			escaped += fmt.Sprintf("#%d;", r)
+		}
+	}
+	return escaped
 }
 
 // Dot writes a graph for Graphviz.
 func Dot(nodes []artifact.Node) string {
 	var out strings.Builder
-	out.WriteString("digraph pipeline {\n  node [shape=box, style=\"rounded,filled\", fillcolor=white, fontname=Helvetica, fontsize=11];\n  edge [color=\"#8a8a8a\", arrowsize=0.7];\n")
+	out.WriteString(`digraph pipeline {
+  node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica, fontsize=11];
+  edge [color="#8a8a8a", arrowsize=0.7];
+`)
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;", "\n", `\n`)
 	for i, n := range nodes {
 		fmt.Fprintf(&out, `  n%d [label="%s"`, i, escape.Replace(strings.Join(labelLines(n), "\n")))
-		for _, ink := range inks {
-			if ink.state == n.State() {
-				fmt.Fprintf(&out, `, fillcolor="%s", color="%s"`, ink.fill, ink.line)
+		for _, colour := range stateColours {
+			if colour.state == n.State() {
+				fmt.Fprintf(&out, `, fillcolor="%s", color="%s"`, colour.fill, colour.line)
 			}
 		}
 		if n.Stage == nil || n.Outside {
@@ -119,7 +119,8 @@ func Rails(from [][]int) []Rail {
 		}
 		var line []rune
 		for lane, node := range lanes {
-			line = append(line, joint(lane, left, right, node != free, slices.Contains(parents, node), node != free && waiting[node] > 0), ' ')
+			used := node != free
+			line = append(line, joint(lane, left, right, used, slices.Contains(parents, node), used && waiting[node] > 0), ' ')
 			if lane >= left && lane < right {
 				line[len(line)-1] = '─'
 			}
@@ -131,7 +132,8 @@ func Rails(from [][]int) []Rail {
 			if node != free && waiting[node] > 0 {
 				rails[i].Below += "│ "
 			} else {
-				lanes[lane], rails[i].Below = free, rails[i].Below+"  "
+				lanes[lane] = free
+				rails[i].Below += "  "
 			}
 		}
 		rails[i].Below = strings.TrimRight(rails[i].Below, " ")
@@ -140,8 +142,9 @@ func Rails(from [][]int) []Rail {
 }
 
 func joint(lane, left, right int, used, joins, goesOn bool) rune {
-	switch ends := []rune("╰┴╯"); {
+	switch {
 	case joins:
+		ends := []rune("╰┴╯")
 		if goesOn {
 			ends = []rune("├┼┤")
 		}

@@ -5,14 +5,15 @@ import "slices"
 // An exposure is the histogram of grey images of one whole-numbered type.
 type exposure struct {
 	counts []int
-	mixed  bool // some image was not such a one
+	mixed  bool // some image was in colour, or of another type
 }
 
 func (e *exposure) add(samples []float64, white float64, channels int) {
 	if e.counts == nil {
 		e.counts = make([]int, int(white)+1)
 	}
-	if e.mixed = e.mixed || white == 0 || channels != 1 || len(e.counts) != int(white)+1; !e.mixed {
+	e.mixed = e.mixed || white == 0 || channels != 1 || len(e.counts) != int(white)+1
+	if !e.mixed {
 		for _, sample := range samples {
 			e.counts[int(sample)]++
 		}

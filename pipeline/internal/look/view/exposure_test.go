@@ -19,7 +19,8 @@ func TestOnlyDarkImagesAreBrightened(t *testing.T) {
 		"floats":                        {[]float64{-1, 0.5}, nil, 0},
 	} {
 		var e exposure
-		if e.add(c.samples, c.white, 1); !slices.Equal(e.brightened(), c.want) {
+		e.add(c.samples, c.white, 1)
+		if !slices.Equal(e.brightened(), c.want) {
 			t.Errorf("%s: the range is %v, want %v", name, e.brightened(), c.want)
 		}
 	}

@@ -23,9 +23,8 @@ const (
 	usualTiles  = 144
 	usualLines  = 500
 	usualPoints = 20_000
-	// MostTiles bounds a contact sheet.
-	MostTiles = 2500
-	mostCells = 20_000_000
+	mostTiles   = 2500
+	mostCells   = 20_000_000
 )
 
 // A Drawing is a picture of a table.
@@ -51,19 +50,16 @@ func HasFeatures(reader *schemas.Reader) bool {
 // vectors or of two numbers, a heat map of long vectors, a panel for each metric, or a histogram.
 // The first swept columns are the axes of a sweep, which give panels.
 func Draw(reader *schemas.Reader, q query.Query, title string, swept int) (Drawing, error) {
-	shape := reader.Shape()
-	axes := shape.Names()[:swept]
-	if len(q.Columns) > 0 {
-		var err error
-		if shape, err = shape.Select(q.Columns...); err != nil {
-			return Drawing{}, err
-		}
+	axes := reader.Shape().Names()[:swept]
+	shape, err := reader.Shape().Select(q.Names(reader.Shape())...)
+	if err != nil {
+		return Drawing{}, err
 	}
-	vector := query.VectorColumn(shape)
-	if query.HasImages(reader.Shape()) && (len(q.Columns) == 0 || vector == "" || shape.Has("image")) {
+	vector, named := query.VectorColumn(shape), len(q.Columns) > 0
+	if query.HasImages(reader.Shape()) && (!named || vector == "" || shape.Has("image")) {
 		return sheet(reader, q, title)
 	}
-	length, named := 0, len(q.Columns) > 0
+	length := 0
 	if vector != "" {
 		top, err := query.Collect(reader, query.Query{Columns: []string{vector}, Limit: 1})
 		if err != nil {
@@ -83,19 +79,26 @@ func Draw(reader *schemas.Reader, q query.Query, title string, swept int) (Drawi
 	table, err := query.Collect(reader, q)
 	if err != nil {
 		return Drawing{}, err
-	} else if table.Len() == 0 {
+	}
+	if table.Len() == 0 {
 		return Drawing{}, errors.New("there are no rows to draw")
 	}
 	c := chart{Table: table, named: named, axes: axes, Plot: draw.Plot{Page: page(title, table.Len(), reader.Len(), "rows")}}
-	switch {
-	case scattered:
-		return c.embedding(vector)
-	case vector != "":
-		return c.heatmap(vector)
-	case query.IsMetrics(shape):
+	if vector == "" && query.IsMetrics(shape) {
 		return c.metrics()
 	}
-	return c.numbers(shape)
+	if vector == "" {
+		return c.numbers(shape)
+	}
+	column, _ := table.Column(vector) // it was chosen from the table
+	vectors, err := schemas.ValuesOrZero[[]float64](column)
+	if err != nil {
+		return Drawing{}, err
+	}
+	if scattered {
+		return c.embedding(vector, vectors)
+	}
+	return c.heatmap(vector, vectors)
 }
 
 func page(title string, shown, all int, noun string) draw.Page {
@@ -113,10 +116,7 @@ func labelsOf(table *schemas.Table, names ...string) (labels draw.Labels) {
 	table, _ = table.Select(names...) // callers take the names from the table
 	labels.Name = strings.Join(names, ", ")
 	for row := range table.Len() {
-		texts := make([]string, len(names))
-		for i, column := range table.Columns() {
-			texts[i] = column.Canonical(row)
-		}
+		texts := lists.Map(table.Columns(), func(column schemas.Column) string { return column.Canonical(row) })
 		labels.Values = append(labels.Values, strings.Join(texts, ", "))
 	}
 	return labels
@@ -128,8 +128,10 @@ func naming(table *schemas.Table) (names []string) {
 	levels := 1
 	for _, column := range table.Columns() {
 		if query.IsLabel(table, column) && len(names) < most && levels < table.Len() {
-			if n := len(lists.Unique(labelsOf(table, append(slices.Clone(names), column.Name)...).Values)); n > levels {
-				names, levels = append(names, column.Name), n
+			more := append(slices.Clone(names), column.Name)
+			n := len(lists.Unique(labelsOf(table, more...).Values))
+			if n > levels {
+				names, levels = more, n
 			}
 		}
 	}
@@ -140,10 +142,10 @@ func sheet(reader *schemas.Reader, q query.Query, title string) (Drawing, error)
 	if q.Limit < 0 {
 		q.Limit = usualTiles
 	}
-	captions := slices.DeleteFunc(slices.Clone(q.Columns), func(name string) bool { return name == "image" || name == "landmarks" })
+	captions := lists.Filter(q.Columns, func(name string) bool { return name != "image" && name != "landmarks" })
 	marked := len(q.Columns) == 0 || slices.Contains(q.Columns, "landmarks")
-	q.Limit, q.Columns = min(q.Limit, MostTiles), nil
-	count := q.Len(reader)
+	q.Limit, q.Columns = min(q.Limit, mostTiles), nil
+	count := q.Len(reader.Len())
 	s := draw.Sheet{Page: page(title, count, reader.Len(), "images")}
 	var labels []*schemas.Table
 	var greys exposure
@@ -174,24 +176,28 @@ func sheet(reader *schemas.Reader, q query.Query, title string) (Drawing, error)
 	if len(captions) == 0 {
 		captions = naming(table.Without(query.ImageShape...))
 	}
-	if s.Captions = labelsOf(table, captions...).Values; len(captions) > 0 {
-		s.Note = strings.TrimSpace(s.Note + " Under each: " + strings.Join(captions, ", ") + ".")
+	s.Captions = labelsOf(table, captions...).Values
+	if len(captions) > 0 {
+		s.Note += " Under each: " + strings.Join(captions, ", ") + "."
 	}
-	if s.Shading.Range = greys.brightened(); s.Shading.Range != nil {
-		s.Note = strings.TrimSpace(fmt.Sprintf("%s Brightened: white is %g and above.", s.Note, s.Shading.Range[1]))
+	s.Shading.Range = greys.brightened()
+	if s.Shading.Range != nil {
+		s.Note += fmt.Sprintf(" Brightened: white is %g and above.", s.Shading.Range[1])
 	}
+	s.Note = strings.TrimSpace(s.Note)
 	return drawn(s, "a contact sheet of %s", terminal.Count(count, "image"))
 }
 
 // DrawFiles makes a contact sheet of PNG and JPEG files.
 func DrawFiles(files []artifact.File, limit int, title string) (Drawing, error) {
-	files = slices.DeleteFunc(slices.Clone(files), func(f artifact.File) bool { return !slices.Contains([]string{".png", ".jpg", ".jpeg"}, f.Ext()) })
+	files = lists.Filter(files, func(f artifact.File) bool { return slices.Contains([]string{".png", ".jpg", ".jpeg"}, f.Ext()) })
 	if len(files) == 0 {
 		return Drawing{}, errors.New("it holds no table, and no PNG or JPEG file")
-	} else if limit < 0 {
+	}
+	if limit < 0 {
 		limit = usualTiles
 	}
-	count := min(limit, MostTiles, len(files))
+	count := min(limit, mostTiles, len(files))
 	s := draw.Sheet{Page: page(title, count, len(files), "images")}
 	for _, file := range files[:count] {
 		pixels, err := DecodeImage(file.Path)
@@ -206,7 +212,8 @@ func DrawFiles(files []artifact.File, limit int, title string) (Drawing, error) 
 				samples = append(samples, float64(r+0xffff-a), float64(g+0xffff-a), float64(b+0xffff-a))
 			}
 		}
-		s.Tiles, s.Captions = append(s.Tiles, draw.NewTile(at.Dy(), at.Dx(), samples, 0xffff, draw.TileSide(count))), append(s.Captions, file.Place())
+		s.Tiles = append(s.Tiles, draw.NewTile(at.Dy(), at.Dx(), samples, 0xffff, draw.TileSide(count)))
+		s.Captions = append(s.Captions, file.Place())
 	}
 	return drawn(s, "a contact sheet of %s", terminal.Count(count, "file"))
 }
@@ -219,12 +226,14 @@ func DecodeImage(path string) (image.Image, error) {
 	}
 	defer file.Close()
 	size, _, err := image.DecodeConfig(file)
-	if pixels := float64(size.Width) * float64(size.Height); err == nil && (pixels > 64e6 || pixels == 0) {
-		err = fmt.Errorf("it has %d by %d pixels, and the limit is 64 million", size.Width, size.Height)
-	} else if err == nil {
-		_, err = file.Seek(0, 0)
-	}
 	if err != nil {
+		return nil, err
+	}
+	area := float64(size.Width) * float64(size.Height)
+	if area > 64e6 || area == 0 {
+		return nil, fmt.Errorf("it has %d by %d pixels, and the limit is 64 million", size.Width, size.Height)
+	}
+	if _, err := file.Seek(0, 0); err != nil {
 		return nil, err
 	}
 	pixels, _, err := image.Decode(file)
