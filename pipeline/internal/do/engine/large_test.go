@@ -15,7 +15,6 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk/disktest"
-	"github.com/fovea-dag/fovea/pipeline/internal/identify/threshold"
 )
 
 const photoBytes = 1000
@@ -27,8 +26,7 @@ type largeProject struct {
 }
 
 func newLargeProject(t *testing.T, script string, jobs int) largeProject {
-	t.Cleanup(threshold.Lower())
-	t.Cleanup(disktest.NoReflinks())
+	t.Cleanup(disktest.Large())
 	p := largeProject{t, t.TempDir()}
 	p.write("photos/a", strings.Repeat("a", photoBytes))
 	p.write("photos/b", strings.Repeat("a", photoBytes))

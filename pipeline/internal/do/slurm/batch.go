@@ -1,9 +1,7 @@
 package slurm
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -79,7 +77,7 @@ func (b *batch) write(project projectPaths, killWait time.Duration, tickets []*t
 	send := func(found *source.Found) (_ string, err error) {
 		if names[found] == "" {
 			names[found] = "source-" + strconv.Itoa(len(names))
-			err = save(filepath.Join(b.dir, names[found]), found)
+			err = disk.SaveValue(filepath.Join(b.dir, names[found]), found)
 		}
 		return names[found], err
 	}
@@ -90,7 +88,7 @@ func (b *batch) write(project projectPaths, killWait time.Duration, tickets []*t
 		}
 		spec.Log, b.Keys = t.log, append(b.Keys, t.Key.Digest)
 		spec.Resources.Time = ownLimit(spec.Resources, killWait)
-		if err := save(b.file(i, orderFile), order{project, spec, killWait}); err != nil {
+		if err := disk.SaveValue(b.file(i, orderFile), order{project, spec, killWait}); err != nil {
 			return err
 		}
 	}
@@ -100,35 +98,18 @@ func (b *batch) write(project projectPaths, killWait time.Duration, tickets []*t
 	return b.saveRecord()
 }
 
-func (b *batch) saveRecord() error { return save(filepath.Join(b.dir, recordFile), b) }
+func (b *batch) saveRecord() error { return disk.SaveValue(filepath.Join(b.dir, recordFile), b) }
 
 // readBatches passes over a folder without a record, for which sbatch was never called.
 func readBatches(dir string) (batches []*batch) {
 	entries, _ := os.ReadDir(dir) // none, unless a run left jobs behind
 	for _, entry := range entries {
 		b := &batch{dir: filepath.Join(dir, entry.Name()), inherited: true, told: map[string]bool{}}
-		if load(filepath.Join(b.dir, recordFile), b) == nil {
+		if disk.LoadValue(filepath.Join(b.dir, recordFile), b) == nil {
 			batches = append(batches, b)
 		}
 	}
 	return batches
-}
-
-// save uses gob because, unlike JSON, it keeps a file name that is not UTF-8.
-func save[T any](path string, value T) error {
-	var data bytes.Buffer
-	if err := gob.NewEncoder(&data).Encode(value); err != nil {
-		return err
-	}
-	return disk.Replace(path, data.Bytes())
-}
-
-func load[T any](path string, into *T) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	return gob.NewDecoder(bytes.NewReader(data)).Decode(into)
 }
 
 // copyProgram keeps this program for the jobs, since it may be rebuilt or deleted while they wait.

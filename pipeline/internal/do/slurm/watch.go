@@ -102,7 +102,7 @@ func (d *driver) look(t *ticket, files map[string]bool) {
 		t.updates <- nil
 	}
 	var receipt execute.Receipt
-	if !files[name+receiptFile] || load(t.file(t.index, receiptFile), &receipt) != nil {
+	if !files[name+receiptFile] || disk.LoadValue(t.file(t.index, receiptFile), &receipt) != nil {
 		t.receipt = nil
 		return
 	}

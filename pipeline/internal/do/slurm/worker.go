@@ -24,7 +24,7 @@ const WorkerVerb = "__slurm-job"
 // Work runs one job on its node, and leaves a receipt. The path is that of the job's files, without their endings.
 func Work(ctx context.Context, library graph.Library, path string) error {
 	var o order
-	if err := load(path+orderFile, &o); err != nil {
+	if err := disk.LoadValue(path+orderFile, &o); err != nil {
 		return fmt.Errorf("this job was withdrawn, or its node does not see the store: %w", err)
 	}
 	if err := disk.Remove(path + receiptFile); err != nil { // that of an earlier start, with --requeue
@@ -45,7 +45,7 @@ func Work(ctx context.Context, library graph.Library, path string) error {
 	}
 	receipt := execute.NewReceipt(result, err)
 	receipt.Warnings = warnings
-	return errors.Join(err, save(path+receiptFile, receipt))
+	return errors.Join(err, disk.SaveValue(path+receiptFile, receipt))
 }
 
 func (o order) fill(
@@ -64,7 +64,7 @@ func (o order) fill(
 	local := &execute.Local{Session: session, Digests: source.NewDigests(o.Project.Digests, project), Supervisor: supervisor}
 	task, err := o.TaskSpec.Open(ctx, local, library, project, func(name string) (*source.Found, error) {
 		found := &source.Found{}
-		return found, load(filepath.Join(batchDir, name), found)
+		return found, disk.LoadValue(filepath.Join(batchDir, name), found)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("on %s, %w", os.Getenv("SLURMD_NODENAME"), err)

@@ -7,11 +7,8 @@
 package spare
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
-	"os"
 	"path/filepath"
 	"strconv"
 
@@ -40,14 +37,11 @@ type file struct {
 }
 
 func (s Spare) load() (st state, _ error) {
-	text, err := os.ReadFile(s.path("state"))
+	err := disk.LoadValue(s.path("state"), &st)
 	if disk.Absent(err) {
 		return st, nil
 	}
-	if err != nil {
-		return st, err
-	}
-	return st, gob.NewDecoder(bytes.NewReader(text)).Decode(&st)
+	return st, err
 }
 
 func (s Spare) locked(ctx context.Context, use func(*state) error) error {
@@ -69,11 +63,7 @@ func (s Spare) update(ctx context.Context, change func(*state) error) error {
 		if err := change(st); err != nil {
 			return err
 		}
-		var text bytes.Buffer
-		if err := gob.NewEncoder(&text).Encode(st); err != nil {
-			return err
-		}
-		return disk.Replace(s.path("state"), text.Bytes())
+		return disk.SaveValue(s.path("state"), st)
 	})
 }
 

@@ -39,24 +39,3 @@ var (
 	MissesBeforeListing = 64
 	MostListed          = 50_000
 )
-
-// Lower sets each threshold so low that small tests pass it, until restore is called.
-func Lower() (restore func()) {
-	undo := []func(){
-		Set(&LargeFile, 1), Set(&LargeTotal, 1), Set(&Bulky, 1), Set(&Snapshot, 0), Set(&WaitForTick, 0),
-		Set(&IndexParsed, 0), Set(&ReadAhead, 0), Set(&JobsPerCore, 1), Set(&SyncEach, 0), Set(&Writing, 0),
-		Set(&AskAhead, 1), Set(&MissesBeforeListing, 1),
-	}
-	return func() {
-		for _, each := range undo {
-			each()
-		}
-	}
-}
-
-// Set changes one threshold, until restore is called.
-func Set[T int | int64](threshold *T, value T) (restore func()) {
-	before := *threshold
-	*threshold = value
-	return func() { *threshold = before }
-}

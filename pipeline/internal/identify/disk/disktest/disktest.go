@@ -4,6 +4,7 @@ package disktest
 import (
 	"context"
 	"io/fs"
+	"slices"
 	"syscall"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
@@ -18,22 +19,30 @@ type Setting struct {
 
 // Settings must all give the same results.
 var Settings = []Setting{
-	{"small", func() func() { return func() {} }},
-	{"large", func() func() { return both(threshold.Lower(), NoReflinks()) }},
-	{"large with reflinks", func() func() { return both(threshold.Lower(), replace(&disk.Reflink, copyInstead)) }},
-	{"large on exFAT", func() func() {
-		return both(both(threshold.Lower(), NoReflinks()), replace(&disk.Fault, lackLinksAndExchange))
-	}},
+	{"small", func() func() { return all() }},
+	{"large", Large},
+	{"large with reflinks", func() func() { return all(Large(), replace(&disk.Reflink, copyInstead)) }},
+	{"large on exFAT", func() func() { return all(Large(), replace(&disk.Fault, lackLinksAndExchange)) }},
 }
 
-// NoReflinks makes every file system lack them.
-func NoReflinks() (restore func()) {
+// Large sets each threshold so low that small tests pass it, on a file system without reflinks.
+func Large() (restore func()) {
+	return all(
+		replace(&threshold.LargeFile, 1), replace(&threshold.LargeTotal, 1), replace(&threshold.Bulky, 1),
+		replace(&threshold.Snapshot, 0), replace(&threshold.WaitForTick, 0), replace(&threshold.IndexParsed, 0),
+		replace(&threshold.ReadAhead, 0), replace(&threshold.JobsPerCore, 1), replace(&threshold.SyncEach, 0),
+		replace(&threshold.Writing, 0), replace(&threshold.AskAhead, 1), replace(&threshold.MissesBeforeListing, 1),
+		noReflinks(),
+	)
+}
+
+func noReflinks() (restore func()) {
 	return replace(&disk.Reflink, func(string, string, fs.FileMode) bool { return false })
 }
 
 // Free makes every disk have so many bytes free, and no reflinks.
 func Free(bytes int64) (restore func()) {
-	return both(replace(&disk.Free, func(string) int64 { return bytes }), NoReflinks())
+	return all(replace(&disk.Free, func(string) int64 { return bytes }), noReflinks())
 }
 
 func copyInstead(from, to string, perm fs.FileMode) bool {
@@ -60,9 +69,10 @@ func replace[T any](variable *T, value T) (restore func()) {
 	return func() { *variable = before }
 }
 
-func both(first, second func()) func() {
+func all(restores ...func()) func() {
 	return func() {
-		second()
-		first()
+		for _, restore := range slices.Backward(restores) {
+			restore()
+		}
 	}
 }
