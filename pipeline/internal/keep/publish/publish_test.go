@@ -18,12 +18,13 @@ import (
 type project struct {
 	*testing.T
 	dir     string
+	name    string // of its pipeline file
 	session *store.Session
 	kept    []string
 }
 
 func newProject(t *testing.T) *project {
-	p := &project{T: t, dir: t.TempDir()}
+	p := &project{T: t, dir: t.TempDir(), name: "pipeline.yaml"}
 	s, err := store.Open(p.dir + "/store")
 	p.must(err)
 	p.session, err = s.Begin(t.Context())
@@ -52,29 +53,60 @@ func (p *project) folder(name string, texts ...string) store.Output {
 	return store.Output{Item: item}
 }
 
-// run publishes a job's output and prunes all else. It returns how the output differed.
-func (p *project) run(job string, output store.Output) (differed string) {
-	f := New(p.dir+"/out", "out", p.dir+"/state", p.session.Store, source.NewDigests(p.dir+"/state/digests", p.dir))
+// file stores one whose text is its name too.
+func (p *project) file(name string) store.Output {
+	p.folder("", name)
+	return store.Output{Item: content.Item{Name: name, Mode: content.File, Size: int64(len(name)), Digest: content.Of([]byte(name))}}
+}
+
+func (p *project) state() string { return p.dir + "/state/" + p.name }
+
+func (p *project) open() *Folder {
+	f := New(p.dir+"/out", "out", p.state(), p.session.Store, source.NewDigests(p.state()+"/digests", p.dir))
 	f.Kept = func(message string) { p.kept = append(p.kept, message) }
-	p.must(f.Claim(p.Context(), p.dir+"/pipeline.yaml"))
+	return f
+}
+
+// try publishes a job's output and prunes all else. It returns how the output differed.
+func (p *project) try(job string, output store.Output) (differed string, _ error) {
+	f := p.open()
+	if err := f.Claim(p.Context(), p.dir+"/"+p.name); err != nil {
+		return "", err
+	}
 	differed = f.Differs(p.Context(), job, []store.Output{output})
-	p.must(f.Publish(p.Context(), job, []store.Output{output}))
-	_, err := f.Prune(p.Context(), func(name string) bool { return strings.HasPrefix(name+"/", job+"/"+output.Name+"/") })
-	p.must(errors.Join(err, f.Close()))
+	err := f.Publish(p.Context(), job, []store.Output{output})
+	if err == nil {
+		_, err = f.Prune(p.Context(), func(name string) bool { return strings.HasPrefix(name+"/", job+"/"+output.Name+"/") })
+	}
+	return differed, errors.Join(err, f.Close())
+}
+
+func (p *project) run(job string, output store.Output) (differed string) {
+	p.Helper()
+	differed, err := p.try(job, output)
+	p.must(err)
 	return differed
+}
+
+// read gives the texts of the files at any depth in a part of the output folder, by their base names.
+func (p *project) read(folder string) map[string]string {
+	files, root := map[string]string{}, os.DirFS(filepath.Join(p.dir, "out", folder))
+	err := fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			text, _ := fs.ReadFile(root, name)
+			files[filepath.Base(name)] = string(text)
+		}
+		return err
+	})
+	if !errors.Is(err, fs.ErrNotExist) {
+		p.must(err)
+	}
+	return files
 }
 
 func (p *project) expect(folder string, want map[string]string) {
 	p.Helper()
-	got, root := map[string]string{}, os.DirFS(filepath.Join(p.dir, "out", folder))
-	p.must(fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			text, _ := fs.ReadFile(root, name)
-			got[filepath.Base(name)] = string(text)
-		}
-		return err
-	}))
-	if !maps.Equal(got, want) {
+	if got := p.read(folder); !maps.Equal(got, want) {
 		p.Errorf("%s holds %q, not %q", folder, got, want)
 	}
 }
