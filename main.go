@@ -12,15 +12,35 @@ import (
 //go:embed pipeline.yaml
 var studies embed.FS
 
-//go:embed all:docs/examples
+// An example links to its sample in data. Embedding skips links, so the two are joined again below.
+//
+//go:embed docs/examples data/photos data/scans data/shell
 var examples embed.FS
+
+// An example is a project's own files, and its sample if it has one.
+type example struct{ own, sample fs.FS }
+
+func (e example) Open(name string) (fs.File, error) {
+	file, err := e.own.Open(name)
+	if err != nil {
+		return e.sample.Open(name)
+	}
+	return file, nil
+}
+
+func (e example) ReadDir(name string) ([]fs.DirEntry, error) {
+	own, _ := fs.ReadDir(e.own, name) // a folder may be in only one of the two
+	sample, _ := fs.ReadDir(e.sample, name)
+	return append(own, sample...), nil
+}
 
 func main() {
 	config := cli.Config{Kinds: stages.Kinds(), Studies: stages.Studies(), Examples: map[string]fs.FS{"studies": studies}}
-	const folder = "docs/examples"
-	entries, _ := examples.ReadDir(folder) // embedded, so it is there
+	entries, _ := examples.ReadDir("docs/examples") // embedded, so it is there
 	for _, entry := range entries {
-		config.Examples[entry.Name()], _ = fs.Sub(examples, folder+"/"+entry.Name())
+		own, _ := fs.Sub(examples, "docs/examples/"+entry.Name())
+		sample, _ := fs.Sub(examples, "data/"+entry.Name())
+		config.Examples[entry.Name()] = example{own, sample}
 	}
 	cli.Main(config)
 }

@@ -20,7 +20,7 @@ import (
 //	await PATH                  wait until a file exists
 //	need PROGRAM [MODULE...]    skip without a program, or without modules of python3
 //
-// The condition [reflinks] holds if the temporary folder's file system has them.
+// The condition [reflinks] holds if the temporary folder's file system has them, and [long] among the long tests.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script", UpdateScripts: os.Getenv("FOVEA_UPDATE_SCRIPTS") != "",
@@ -31,12 +31,15 @@ func TestScripts(t *testing.T) {
 			return os.Mkdir(env.Getenv("HOME"), 0o777)
 		},
 		Condition: func(name string) (bool, error) {
-			if name != "reflinks" {
-				return false, errors.New("unknown condition " + name)
+			switch name {
+			case "long":
+				return testenv.IsLong(), nil
+			case "reflinks":
+				probe := exec.Command("bash", "-c", "echo >a && { cp --reflink=always a b || cp -c a b; }")
+				probe.Dir = t.TempDir()
+				return probe.Run() == nil, nil
 			}
-			probe := exec.Command("bash", "-c", "echo >a && { cp --reflink=always a b || cp -c a b; }")
-			probe.Dir = t.TempDir()
-			return probe.Run() == nil, nil
+			return false, errors.New("unknown condition " + name)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await, "need": need},
 	})

@@ -10,8 +10,8 @@ import (
 	"testing"
 )
 
-// absent skips the test, or fails it in CI, where nothing may be missing.
-func absent(t testing.TB, format string, args ...any) {
+// Absent skips the test, or fails it in CI, where nothing may be missing.
+func Absent(t testing.TB, format string, args ...any) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
 		t.Fatalf(format, args...)
@@ -24,7 +24,7 @@ func Program(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
 	if err != nil {
-		absent(t, "%s is not on PATH", name)
+		Absent(t, "%s is not on PATH", name)
 	}
 	return path
 }
@@ -35,7 +35,7 @@ func Python(t testing.TB, modules ...string) string {
 	python := Program(t, "python3")
 	for _, module := range modules {
 		if exec.CommandContext(t.Context(), python, "-c", "import "+module).Run() != nil {
-			absent(t, "python3 cannot import %s", module)
+			Absent(t, "python3 cannot import %s", module)
 		}
 	}
 	return python
@@ -47,7 +47,7 @@ func Data(t testing.TB, name string) string {
 	root := os.Getenv("FOVEA_TEST_DATA")
 	path, _ := filepath.Abs(filepath.Join(root, name))
 	if _, err := os.Stat(path); root == "" || err != nil {
-		absent(t, "FOVEA_TEST_DATA does not name a folder that holds %s; see docs/development.md", name)
+		Absent(t, "FOVEA_TEST_DATA does not name a folder that holds %s; see docs/development.md", name)
 	}
 	return path
 }
@@ -71,10 +71,13 @@ func Golden[T any](t testing.TB, name string) (golden T) {
 	return golden
 }
 
-// Long skips a soak or a whole study, unless FOVEA_LONG_TESTS is set.
+// IsLong reports whether FOVEA_LONG_TESTS is set, for a test that has a quick size and a full one.
+func IsLong() bool { return os.Getenv("FOVEA_LONG_TESTS") != "" }
+
+// Long skips a soak, a whole study or another slow test, unless FOVEA_LONG_TESTS is set.
 func Long(t testing.TB) {
 	t.Helper()
-	if os.Getenv("FOVEA_LONG_TESTS") == "" {
-		t.Skip("it takes minutes; set FOVEA_LONG_TESTS=1 to run it")
+	if !IsLong() {
+		t.Skip("it is slow; set FOVEA_LONG_TESTS=1 to run it")
 	}
 }

@@ -1,13 +1,14 @@
 # Dayan (2006) on your own photographs of faces:
 #
-#   fovea run --set photos=/path/to/folder
+#   fovea run --set photos=/path/to/folder    # or, without --set, on a synthetic sample
 #   fovea show results
 #
 # README.md says what the folder must hold, and where to get one.
 version: 1
 
 params:
-  photos: null      # a folder of images, each beside its landmarks
+  # A folder of images, each beside its landmarks.
+  photos: ./synthetic-faces
   components: 20    # kept at each focus of attention
   hidden: 30        # φ
   factors: 20       # ψ

@@ -1,8 +1,10 @@
 # Intrator & Edelman (1997) on your own 3D heads:  fovea run --set meshes=/path/to/folder
+# Without --set, it runs on four synthetic heads.
 version: 1
 
 params:
-  meshes: null    # a folder of three or more OBJ or PLY files in vertex correspondence
+  # A folder of three or more OBJ or PLY files in vertex correspondence.
+  meshes: ./synthetic-heads
   up: y           # the meshes' axes; check them in data/out/scan-sheet
   front: z
   # Parts that are not drawn. These are ICT-FaceKit's; a mesh without them is drawn whole.
