@@ -4,13 +4,11 @@ import (
 	"math/big"
 	"path"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/spec"
@@ -22,7 +20,7 @@ import (
 func (s *scope) axis(name, declared *node.Node) []*coordinate {
 	before := s.Count()
 	if s.params[name.Text] != nil && !strings.Contains(declared.String(), "$"+name.Text) {
-		s.Add(name.Pos, "the axis %s has the name of a param, which it would hide; rename one of them", name.Text)
+		s.Add(name.Pos, "the axis %s has the name of a param, which it would hide; rename one of them", name)
 	}
 	form, failure := spec.Substitute(declared, variables{params: s.params})
 	if failure != nil {
@@ -43,17 +41,18 @@ func (s *scope) axis(name, declared *node.Node) []*coordinate {
 	case form.Shape == node.Map:
 		s.OnlyKeys(form, "an axis", "from", "to", "cases", "table", "files")
 	case form.Shape == node.Scalar && form.Pos.Line == 0 && strings.Contains(form.Text, ","): // from --set
-		s.Add(form.Pos, "the axis %s would have the one point %q; for several, write [%[2]s] in quotes", name.Text, form.Text)
+		s.Add(form.Pos, "the axis %s would have the one point %q; for several, write [%[2]s] in quotes", name, form)
 	default:
 		for _, item := range form.AsList() {
 			if item.Shape != node.Scalar {
-				s.Add(item.Pos, "a point of the axis %s is %s, which has no label; name each one, as in {cases: {small: ..., big: ...}}", name.Text, item.Shape)
+				s.Add(item.Pos, "a point of the axis %s is %s, which has no label; name each one, as in {cases: {small: ..., big: ...}}",
+					name, item.Shape)
 			}
 			points = append(points, node.Pair{Key: item, Value: item})
 		}
 	}
 	if len(points) == 0 && s.Count() == before {
-		s.Add(form.Pos, "the axis %s has no points", name.Text)
+		s.Add(form.Pos, "the axis %s has no points", name)
 	}
 	if s.Count() > before {
 		return nil
@@ -67,16 +66,18 @@ func (s *scope) label(axis string, points []node.Pair) []*coordinate {
 	for i, p := range points {
 		label := ref.Label{Axis: axis, Text: p.Key.Text, Type: columnType}
 		coordinates[i] = &coordinate{label, label.String(), p.Value, i}
-		folded := strings.ToLower(norm.NFC.String(label.Text))
+		folded := strings.ToLower(nfc.Of(label.Text))
 		switch first := seen[folded]; {
 		case first != nil && first.Text == label.Text:
 			s.Add(p.Key.Pos, "the axis %s has the point %q twice", axis, label.Text)
 		case first != nil:
-			s.Add(p.Key.Pos, "the axis %s has the points %q and %q, which some file systems take for one folder; rename one", axis, first.Text, label.Text)
+			s.Add(p.Key.Pos, "the axis %s has the points %q and %q, which some file systems take for one folder; rename one",
+				axis, first, label.Text)
 		case !utf8.ValidString(label.Text):
 			s.Add(p.Key.Pos, "the point %q of the axis %s is not UTF-8 text; rename it", label.Text, axis)
 		case len(coordinates[i].element) > spec.MostNameBytes:
-			s.Add(p.Key.Pos, "this point of the axis %s is too long to name a folder; give it a short name, as in {cases: {NAME: VALUE}}", axis)
+			s.Add(p.Key.Pos, "this point of the axis %s is too long to name a folder; give it a short name, as in {cases: {NAME: VALUE}}",
+				axis)
 		default:
 			seen[folded] = p.Key
 			continue
@@ -96,7 +97,9 @@ func typeOf(points []node.Pair) string {
 		// 1.1 beside 1.10 are names, not numbers.
 		fits := notWhole == nil && (whole || !values[value]) || notFinite == nil && !values[value] && strings.ContainsAny(p.Key.Text, ".eE")
 		values[value] = true
-		whole, number, truth = whole && notWhole == nil, number && fits && p.Key.IsNumber(), truth && p.Key.IsBool()
+		whole = whole && notWhole == nil
+		number = number && fits && p.Key.IsNumber()
+		truth = truth && p.Key.IsBool()
 	}
 	switch {
 	case number && whole:
@@ -112,21 +115,24 @@ func typeOf(points []node.Pair) string {
 // rangeAxis counts in decimal, so that 0.1 + 0.2 is 0.3.
 func (s *scope) rangeAxis(form *node.Node) (points []node.Pair) {
 	s.OnlyKeys(form, "a range", "from", "to", "step")
+	if form.Get("from") == nil || form.Get("to") == nil {
+		s.Add(form.Pos, "a range needs both from and to")
+		return nil
+	}
 	var from, to, step big.Rat
 	step.SetInt64(1)
 	for key, into := range map[string]*big.Rat{"from": &from, "to": &to, "step": &step} {
 		given := form.Get(key)
-		if given == nil && key != "step" {
-			s.Add(form.Pos, "a range needs both from and to")
+		if given == nil {
+			continue
+		}
+		value, ok := s.Float(given, key)
+		if !ok {
 			return nil
-		} else if given != nil {
-			value, ok := s.Float(given, key)
-			if !ok {
-				return nil
-			}
-			if into.SetInt64(0); value != 0 { // which keeps out 1e-999999999
-				into.SetString(given.Text)
-			}
+		}
+		into.SetInt64(0)
+		if value != 0 { // 1e-999999999 is 0 as a float, and would fill the memory as a fraction
+			into.SetString(given.Text)
 		}
 	}
 	steps := new(big.Rat).Sub(&to, &from)
@@ -138,10 +144,12 @@ func (s *scope) rangeAxis(form *node.Node) (points []node.Pair) {
 		s.Add(form.Pos, "this range has more than %d points, which is the most jobs that a pipeline can have", MostJobs)
 		return nil
 	}
-	for at, last := &from, new(big.Int).Quo(steps.Num(), steps.Denom()).Int64(); int64(len(points)) <= last; at.Add(at, &step) {
+	at := &from
+	for range new(big.Int).Quo(steps.Num(), steps.Denom()).Int64() + 1 {
 		digits, _ := at.FloatPrec()
 		value := &node.Node{Pos: form.Pos, Text: at.FloatString(digits)}
 		points = append(points, node.Pair{Key: value, Value: value})
+		at.Add(at, &step)
 	}
 	return points
 }
@@ -150,7 +158,10 @@ func (s *scope) filesAxis(form *node.Node) (points []node.Pair) {
 	s.OnlyKeys(form, "an axis of files", "files")
 	items := form.Get("files").AsList()
 	exclude, stems := s.exclusions(items), map[string]string{}
-	for _, item := range slices.DeleteFunc(slices.Clone(items), isExclusion) {
+	for _, item := range items {
+		if isExclusion(item) {
+			continue
+		}
 		found := s.find(item, "files", exclude)
 		if found == nil {
 			return nil
@@ -171,14 +182,15 @@ func (s *scope) filesAxis(form *node.Node) (points []node.Pair) {
 			}
 			stems[stem] = typed
 			text := func(text string) *node.Node { return &node.Node{Pos: item.Pos, Text: text, Quoted: true} }
-			record := &node.Node{Pos: item.Pos, Shape: node.Map, Pairs: []node.Pair{{Key: text("name"), Value: text(stem)}, {Key: text("path"), Value: text(typed)}}}
+			record := &node.Node{Pos: item.Pos, Shape: node.Map}
+			record.Pairs = []node.Pair{{Key: text("name"), Value: text(stem)}, {Key: text("path"), Value: text(typed)}}
 			points = append(points, node.Pair{Key: text(stem), Value: record})
 		}
 	}
 	return points
 }
 
-// matches leaves out what is only there because its folder is.
+// matches lists what a pattern matched, without the contents of the folders among them.
 func matches(found *source.Found) (entries []source.Entry) {
 	for _, entry := range found.Entries {
 		if len(entries) == 0 || !strings.HasPrefix(entry.Name, entries[len(entries)-1].Name+"/") {

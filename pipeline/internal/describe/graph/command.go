@@ -44,7 +44,7 @@ func (e *expansion) environment(at point) Environment {
 		}
 		return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 	}
-	for _, setting := range []*spec.Setting{&e.file.Setting, &e.stage.Setting} {
+	for _, setting := range []spec.Setting{e.file.Setting, e.stage.Setting} {
 		out.PassEnv, out.Tools = union(out.PassEnv, setting.PassEnv), union(out.Tools, setting.Tools)
 		if setting.Shell != nil {
 			out.Shell = setting.Shell
@@ -59,16 +59,16 @@ func (e *expansion) environment(at point) Environment {
 	return out
 }
 
-func (e *expansion) commandJobs(m *member) map[string]*sweep {
+func (e *expansion) commandJobs() map[string]*sweep {
 	outputs := e.declaredOutputs()
-	names := make([]string, len(outputs))
-	for i, output := range outputs {
-		names[i] = output.Port
+	var names []string
+	for _, output := range outputs {
+		names = append(names, output.Port)
 	}
-	m.stage = e.describe(m, "", names, "")
+	e.describe("", names, "")
 	e.checkPlaces(outputs)
-	return e.addJobs(m, func(job *Job, d draft) {
-		c := &Command{Script: m.spec.Run.Text, Dir: e.file.Origin.Dir, Environment: e.environment(d.point)}
+	return e.addJobs(func(job *Job, d draft) {
+		c := &Command{Script: e.stage.Run.Text, Dir: e.file.Origin.Dir, Environment: e.environment(d.point)}
 		job.Command, job.Outputs = c, outputs
 		for _, axis := range d.point {
 			c.Values = append(c.Values, Value{axis.Axis, axis.value.String(), axis.value.JSON()})
@@ -78,7 +78,8 @@ func (e *expansion) commandJobs(m *member) map[string]*sweep {
 		for _, pair := range e.Pairs(with, "with") {
 			spec.CheckName(pair.Key, "a parameter", e.Problems)
 			if axis := d.point.on(pair.Key.Text); axis == nil || axis.value != pair.Value { // seed: $seed says nothing new
-				c.Values, given = append(c.Values, Value{pair.Key.Text, pair.Value.String(), pair.Value.JSON()}), append(given, pair)
+				c.Values = append(c.Values, Value{pair.Key.Text, pair.Value.String(), pair.Value.JSON()})
+				given = append(given, pair)
 			}
 		}
 		slices.SortFunc(c.Values, func(a, b Value) int { return strings.Compare(a.Name, b.Name) })
@@ -88,16 +89,16 @@ func (e *expansion) commandJobs(m *member) map[string]*sweep {
 
 // checkClashes finds two things that would be one variable of the command.
 func (e *expansion) checkClashes(c *Command, at point, with []node.Pair) {
-	type use struct{ name, what string }
-	uses := make([]use, 0, 16)
+	uses := map[string]string{}
 	claim := func(name, what string, pos node.Pos) {
-		if i := slices.IndexFunc(uses, func(u use) bool { return u.name == name }); i >= 0 {
-			e.Add(pos, "%s is both %s and %s, and the command has one $%[1]s; rename one", name, uses[i].what, what)
+		if first, taken := uses[name]; taken {
+			e.Add(pos, "%s is both %s and %s, and the command has one $%[1]s; rename one", name, first, what)
+		} else {
+			uses[name] = what
 		}
-		uses = append(uses, use{name, what})
 	}
 	for _, axis := range at {
-		claim(axis.Axis, "an axis", e.stage.Name.Pos)
+		claim(axis.Axis, "an axis", e.name.Pos)
 	}
 	for i, pairs := range [][]node.Pair{e.stage.In, e.stage.Out, with} {
 		for _, pair := range pairs {
@@ -106,10 +107,10 @@ func (e *expansion) checkClashes(c *Command, at point, with []node.Pair) {
 	}
 	for _, variable := range c.Env {
 		name, _, _ := strings.Cut(variable, "=")
-		claim(name, "in env", e.stage.Name.Pos)
+		claim(name, "in env", e.name.Pos)
 	}
 	for _, name := range c.PassEnv {
-		claim(name, "in pass_env", e.stage.Name.Pos)
+		claim(name, "in pass_env", e.name.Pos)
 	}
 }
 
@@ -125,10 +126,10 @@ func (e *expansion) checkPlaces(outputs []Output) {
 				checked[*s.Query] = true
 				found, _ := e.sources.Find(*s.Query) // which wiring has found already
 				for _, pair := range e.stage.Out {
-					i := slices.IndexFunc(outputs, func(o Output) bool { return o.Port == pair.Key.Text })
-					if outputs[i].Path != "" && outputs[i].Path != "." && found.Occupies(e.file.Origin.Dir, outputs[i].Path) {
+					path := outputs[slices.IndexFunc(outputs, func(o Output) bool { return o.Port == pair.Key.Text })].Path
+					if path != "" && path != "." && found.Occupies(e.file.Origin.Dir, path) {
 						e.Add(pair.Value.Pos, "the output %s would take the place of the input %s, at %s; give it another name",
-							outputs[i].Port, in.Port, outputs[i].Path)
+							pair.Key, in.Port, path)
 					}
 				}
 			}
@@ -142,8 +143,7 @@ const (
 	OwnFolder    = ".fovea"
 )
 
-func (e *expansion) declaredOutputs() []Output {
-	outputs := make([]Output, 0, len(e.stage.Out))
+func (e *expansion) declaredOutputs() (outputs []Output) {
 	for _, pair := range e.stage.Out {
 		output, path := Output{Port: pair.Key.Text}, pair.Value
 		if path.Shape == node.Map {
@@ -163,7 +163,8 @@ func (e *expansion) declaredOutputs() []Output {
 		})
 		switch {
 		case !filepath.IsLocal(output.Path) || output.Path == "." || strings.ContainsRune(output.Path, 0):
-			e.Add(path.Pos, "the output %s must be inside the job's folder, and %q is not; give a plain name, such as model.bin or plots/", output.Port, path.Text)
+			e.Add(path.Pos, "the output %s must be inside the job's folder, and %q is not; give a plain name, such as model.bin or plots/",
+				output.Port, path)
 		case first == InputsFolder || first == OwnFolder:
 			e.Add(path.Pos, "%s is Fovea's own, in a job's folder; give the output %s another name", first, output.Port)
 		case strings.HasPrefix(path.Text, "$") || strings.Contains(path.Text, "${"):

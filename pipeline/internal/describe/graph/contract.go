@@ -20,15 +20,16 @@ func (b *builder) contract(schema *node.Node) *schemas.Contract {
 	}
 	var names []string
 	for _, c := range schemas.Contracts() {
-		if names = append(names, c.Name); c.Name == schema.Text {
+		if c.Name == schema.Text {
 			return &c
 		}
+		names = append(names, c.Name)
 	}
 	hint := suggest.HintOrList(schema.Text, names)
 	if strings.Contains(schema.Text, ".") {
 		hint = asPath(schema)
 	}
-	b.Add(schema.Pos, "there is no contract %q%s", schema.Text, hint)
+	b.Add(schema.Pos, "there is no contract %q%s", schema, hint)
 	return nil
 }
 
@@ -67,7 +68,7 @@ func (b *builder) contractFile(path *node.Node) *schemas.Contract {
 }
 
 // checkContract refuses a source whose contract is of another sort than the
-// port's. One that only says less may still have the columns, which the job finds out.
+// port's. A source that promises fewer columns may still have them all, so that is left to the job.
 func (e *expansion) checkContract(in Input, want *schemas.Contract, pos node.Pos) {
 	for _, source := range in.Sources {
 		have := source.contract()
@@ -76,7 +77,8 @@ func (e *expansion) checkContract(in Input, want *schemas.Contract, pos node.Pos
 		}
 		if missing := lacking(have, want); len(missing) > 0 && len(lacking(want, have)) > 0 {
 			e.Add(pos, "the input %s of %s takes a table of %s, and %s:%s is one of %s, without %s",
-				in.Port, e.stage.Uses.Text, want.Name, source.Job.Stage.Name, source.Job.Outputs[source.Output].Port, have.Name, columns(missing))
+				in.Port, e.stage.Uses, want.Name,
+				source.Job.Stage.Name, source.Job.Outputs[source.Output].Port, have.Name, columns(missing))
 		}
 	}
 }

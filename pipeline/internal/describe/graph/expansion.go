@@ -20,6 +20,8 @@ type draft struct {
 type expansion struct {
 	*scope
 	stage  *spec.Stage
+	name   *node.Node // the stage's, within its file
+	built  *Stage     // set by describe
 	drafts []draft
 	// broken is set when an axis or a source is unusable, so that the stage's axes are not all known.
 	broken bool
@@ -27,20 +29,23 @@ type expansion struct {
 	paired map[*sweep]bool
 }
 
-// A declaration is an axis as a stage first met it.
+// A declaration is the first of a stage's axes that has a name; the others of that name must agree with it.
 type declaration struct {
 	by     string // empty for the stage's own matrix
 	points []*coordinate
 }
 
-func (s *scope) sweepOut(stage *spec.Stage) *expansion {
-	e := &expansion{scope: s, stage: stage, drafts: []draft{{}}}
+// expandAxes makes a draft for each point of a stage, with its inputs wired.
+func (s *scope) expandAxes(stage *spec.Stage) *expansion {
+	e := &expansion{scope: s, stage: stage, name: stage.Name, drafts: []draft{{}}}
 	for _, pair := range stage.Matrix {
 		own := &sweep{}
 		for _, c := range s.axis(pair.Key, pair.Value) {
 			own.rows = append(own.rows, row{point: point{c}})
 		}
-		if e.broken = e.broken || len(own.rows) == 0; len(own.rows) > 0 && e.pair(own, pair.Key.Pos) {
+		if len(own.rows) == 0 {
+			e.broken = true
+		} else if e.pair(own, pair.Key.Pos) {
 			if crossed, ok := e.join(e.drafts, own, pair.Key.Pos); ok {
 				e.drafts = crossed
 			}
@@ -60,8 +65,9 @@ func (s *scope) sweepOut(stage *spec.Stage) *expansion {
 		slices.SortFunc(d.inputs, func(a, b Input) int { return strings.Compare(a.Port, b.Port) })
 	}
 	slices.SortStableFunc(e.drafts, func(a, b draft) int { return a.point.compare(b.point) })
-	if s.points += len(e.drafts); s.points > MostJobs {
-		e.tooMany(stage.Name.Pos)
+	s.points += len(e.drafts)
+	if s.points > MostJobs {
+		e.tooMany(e.name.Pos)
 		e.drafts = e.drafts[:1]
 	}
 	return e
@@ -93,7 +99,8 @@ func (e *expansion) wire(port node.Pair) {
 		d.inputs = append(slices.Clip(d.inputs), Input{Port: port.Key.Text, Many: many})
 		grown := []draft{d}
 		for _, each := range sweeps {
-			if ok = ok && good && e.pair(each, value.Pos); ok {
+			ok = ok && good && e.pair(each, value.Pos)
+			if ok {
 				grown, ok = e.join(grown, each, value.Pos)
 			}
 		}
@@ -176,18 +183,23 @@ func (e *expansion) pair(with *sweep, pos node.Pos) bool {
 			theirs[c.Text] = c
 		}
 		for _, c := range first.points {
-			if other := theirs[c.Text]; other == nil {
-				e.Add(pos, "the axis %s has the point %q in %s and not in %s; axes of one name pair up, so give them the same points or rename one", axis, c.Text, here, with.name)
+			other := theirs[c.Text]
+			if other == nil {
+				e.Add(pos, "the axis %s has the point %q in %s and not in %s; "+
+					"axes of one name pair up, so give them the same points or rename one", axis, c.Text, here, with.name)
 				return false
-			} else if first.by != "" && other.value != c.value && other.value.JSON() != c.value.JSON() {
-				e.Add(pos, "the point %s is %s in %s and %s in %s; make them agree, or rename one axis", c.element, c.value, here, other.value, with.name)
+			}
+			if first.by != "" && other.value != c.value && other.value.JSON() != c.value.JSON() {
+				e.Add(pos, "the point %s is %s in %s and %s in %s; make them agree, or rename one axis",
+					c.element, c.value, here, other.value, with.name)
 				return false
 			}
 			delete(theirs, c.Text)
 		}
 		if len(theirs) > 0 {
 			extra := slices.Min(slices.Collect(maps.Keys(theirs)))
-			e.Add(pos, "the axis %s has the point %q in %s and not in %s; to read one point write STAGE/%[1]s=VALUE, and to cross them rename one", axis, extra, with.name, here)
+			e.Add(pos, "the axis %s has the point %q in %s and not in %s; "+
+				"to read one point write STAGE/%[1]s=VALUE, and to cross them rename one", axis, extra, with.name, here)
 			return false
 		}
 	}

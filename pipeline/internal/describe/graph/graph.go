@@ -179,7 +179,7 @@ func Build(root *spec.File, set []node.Pair, library Library, sources *source.Sc
 	s := &scope{builder: b, file: root, inherited: inherited{Policy: Policy{Resources: Resources{CPUs: 1}}}}
 	for _, input := range root.Inputs {
 		if !input.Optional {
-			b.Add(input.Name.Pos, "the input %s has no source; this file is for another to name in uses", input.Name.Text)
+			b.Add(input.Name.Pos, "the input %s has no source; this file is for another to name in uses", input.Name)
 		}
 	}
 	if s.bindParams(given, nil) {
@@ -199,10 +199,7 @@ func Build(root *spec.File, set []node.Pair, library Library, sources *source.Sc
 // Select returns the jobs that the selectors name, and those with all that they
 // read from, both by job index. No selector names every job.
 func (g *Graph) Select(selectors []string) (named, needed []bool, err error) {
-	named = make([]bool, len(g.Jobs))
-	if len(selectors) == 0 {
-		named = slices.Repeat([]bool{true}, len(g.Jobs))
-	}
+	named = slices.Repeat([]bool{len(selectors) == 0}, len(g.Jobs))
 	for _, selector := range selectors {
 		jobs, err := g.Pick(selector)
 		if err != nil {
@@ -230,7 +227,7 @@ func (g *Graph) WithAncestors(named []bool) []bool {
 
 // ParamTexts spells the pipeline's parameters, as a run's record does.
 func (g *Graph) ParamTexts() map[string]string {
-	texts := make(map[string]string, len(g.Params))
+	texts := map[string]string{}
 	for name, value := range g.Params {
 		texts[name] = value.String()
 	}
@@ -266,11 +263,9 @@ func (g *Graph) Pick(selector string) ([]*Job, error) {
 
 // Parents yields the job behind each source that is not a path, so the same one may come twice.
 func (j *Job) Parents(yield func(*Job) bool) {
-	for _, input := range j.Inputs {
-		for _, source := range input.Sources {
-			if source.Job != nil && !yield(source.Job) {
-				return
-			}
+	for source := range j.Sources {
+		if source.Job != nil && !yield(source.Job) {
+			return
 		}
 	}
 }

@@ -12,9 +12,9 @@ import (
 )
 
 // nest expands the file that a stage uses, once at each of the stage's points.
-func (e *expansion) nest(m *member) map[string]*sweep {
-	file := e.load(m.spec.Uses)
-	if file == nil || !e.mayEnter(file, m.spec.Uses.Pos) {
+func (e *expansion) nest(uses *node.Node) map[string]*sweep {
+	file := e.load(uses)
+	if file == nil || !e.mayEnter(file, uses.Pos) {
 		return nil
 	}
 	var inputs []kind.Port
@@ -22,15 +22,17 @@ func (e *expansion) nest(m *member) map[string]*sweep {
 		inputs = append(inputs, kind.Port{Name: in.Name.Text, Doc: in.Doc, Contract: e.contract(in.Schema), Optional: in.Optional})
 	}
 	e.checkPorts(inputs)
-	name := e.prefix + m.spec.Name.Text
+	name := e.prefix + e.name.Text
 	ports, aliases := map[string]*sweep{}, map[string]string{}
 	var names []string
 	for _, output := range file.Outputs {
-		names, ports[output.Key.Text] = append(names, output.Key.Text), &sweep{name: m.spec.Name.Text}
-		aliases[output.Key.Text] = name + "/" + output.Value.Text
+		port := output.Key.Text
+		names = append(names, port)
+		ports[port] = &sweep{name: e.name.Text}
+		aliases[port] = name + "/" + output.Value.Text
 	}
-	m.stage = e.describe(m, m.spec.Uses.Text, names, "")
-	m.stage.Aliases, m.stage.Doc = aliases, cmp.Or(m.stage.Doc, file.Doc)
+	e.describe(uses.Text, names, "")
+	e.built.Aliases, e.built.Doc = aliases, cmp.Or(e.built.Doc, file.Doc)
 	for _, d := range e.drafts {
 		before := e.Count()
 		with, ok := e.with(d.point)
@@ -39,9 +41,10 @@ func (e *expansion) nest(m *member) map[string]*sweep {
 			inputs: connected(d.inputs, true), inherited: inherited{e.environment(d.point), e.policy(d.point)},
 		}
 		if len(inner.outer) < len(d.point)+len(e.outer) {
-			e.Add(m.spec.Name.Pos, "the stage %s shares an axis with %s, which uses this file; rename it", m.spec.Name.Text, strings.TrimSuffix(e.prefix, "/"))
+			e.Add(e.name.Pos, "the stage %s shares an axis with %s, which uses this file; rename it",
+				e.name, strings.TrimSuffix(e.prefix, "/"))
 		}
-		if !ok || !inner.bindParams(with, m.spec.Uses) {
+		if !ok || !inner.bindParams(with, uses) {
 			return nil
 		}
 		inner.expandAll()
@@ -73,7 +76,8 @@ func (s *scope) export(selector *node.Node, at point, port *sweep) bool {
 	for _, r := range inner.rows {
 		port.rows = append(port.rows, row{r.point.with(at), r.sources})
 	}
-	if first, last := port.axes(), port.rows[len(port.rows)-1].point.axes(); !slices.Equal(first, last) {
+	first, last := port.axes(), port.rows[len(port.rows)-1].point.axes()
+	if !slices.Equal(first, last) {
 		s.Add(selector.Pos, "this output has the axes %v at one point and %v at another; gather those that differ", first, last)
 		return false
 	}
@@ -83,7 +87,8 @@ func (s *scope) export(selector *node.Node, at point, port *sweep) bool {
 func (s *scope) mayEnter(file *spec.File, pos node.Pos) bool {
 	chain := []string{file.Origin.Name}
 	for at := s; at != nil; at = at.parent {
-		if chain = slices.Insert(chain, 0, at.file.Origin.Name); *at.file.Origin == *file.Origin {
+		chain = slices.Insert(chain, 0, at.file.Origin.Name)
+		if *at.file.Origin == *file.Origin {
 			s.Add(pos, "these files form a cycle, each using the next: %s", strings.Join(chain, " -> "))
 			return false
 		}

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -49,9 +48,11 @@ func asPath(typed *node.Node) string {
 	if source.IsPath(text) {
 		return "; write " + text
 	}
-	if _, err := os.Stat(filepath.Join(typed.Pos.Origin.Dir, text)); text != "" && err == nil || strings.ContainsAny(text, "*.") && !strings.Contains(text, "=") {
+	_, err := os.Stat(filepath.Join(typed.Pos.Origin.Dir, text))
+	if text != "" && err == nil || strings.ContainsAny(text, "*.") && !strings.Contains(text, "=") {
 		return "; for a file or folder, write ./" + text
-	} else if typed.Pos.Line == 0 {
+	}
+	if typed.Pos.Line == 0 {
 		return "; a path starts with ./, ../ or /, and is relative to " + typed.Pos.Origin.Dir
 	}
 	return ""
@@ -60,7 +61,7 @@ func asPath(typed *node.Node) string {
 func (b *builder) findFile(path *node.Node, what string) *source.Found {
 	found := b.find(path, what, nil)
 	if found != nil && found.IsFolder() {
-		b.Add(path.Pos, "%s must be one file, and %s is not", what, path.Text)
+		b.Add(path.Pos, "%s must be one file, and %s is not", what, path)
 		return nil
 	}
 	return found
@@ -73,12 +74,7 @@ func ReadYAML(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	var text bytes.Buffer
-	if info, err := file.Stat(); err == nil {
-		text.Grow(int(min(info.Size(), node.MostBytes)) + bytes.MinRead)
-	}
-	_, err = text.ReadFrom(io.LimitReader(file, node.MostBytes+1))
-	return text.Bytes(), err
+	return io.ReadAll(io.LimitReader(file, node.MostBytes+1))
 }
 
 // readYAML returns a nil origin after adding a problem.
@@ -98,11 +94,12 @@ func (b *builder) exclusions(items []*node.Node) (patterns []string) {
 		if !isExclusion(item) {
 			continue
 		}
-		if pattern, err := source.Exclusion(item.Pos.Origin.Dir, item.Text[1:]); err != nil {
+		pattern, err := source.Exclusion(item.Pos.Origin.Dir, item.Text[1:])
+		if err != nil {
 			b.Add(item.Pos, "%v", err)
-		} else {
-			patterns = append(patterns, pattern)
+			continue
 		}
+		patterns = append(patterns, pattern)
 	}
 	return patterns
 }

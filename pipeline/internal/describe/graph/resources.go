@@ -39,7 +39,8 @@ func (e *expansion) policy(at point) Policy {
 	count := func(key string, least int, into *int) {
 		if n := given.Get(key); n != nil {
 			value, ok := e.Int(n, key)
-			if *into = value; ok && value < least {
+			*into = value
+			if ok && value < least {
 				e.Add(n.Pos, "%s must be at least %d, not %d", key, least, value)
 			}
 		}
@@ -48,12 +49,14 @@ func (e *expansion) policy(at point) Policy {
 	count("gpus", 0, &p.Resources.GPUs)
 	if n := given.Get("memory"); n != nil {
 		bytes, err := humanize.ParseBytes(n.Text)
-		if p.Resources.Memory = bytes; err != nil || bytes == 0 || n.IsDecimal() || strings.Contains(n.Text, ",") {
+		p.Resources.Memory = bytes
+		if err != nil || bytes == 0 || n.IsDecimal() || strings.Contains(n.Text, ",") {
 			e.Add(n.Pos, "memory must be a size with its unit, such as 500MB or 1.5GiB, not %q", n)
 		}
 	}
 	if n := given.Get("time"); n != nil {
-		if p.Resources.Time = parseTime(n.Text); p.Resources.Time <= 0 {
+		p.Resources.Time = parseTime(n.Text)
+		if p.Resources.Time <= 0 {
 			e.Add(n.Pos, "time must be a duration with its unit, such as 90s, 1h30m, 2d or 01:30:00, not %q", n)
 		}
 	}

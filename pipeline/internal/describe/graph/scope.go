@@ -36,15 +36,15 @@ type member struct {
 
 // bindParams sets the file's params. usedAt is nil for the root file.
 func (s *scope) bindParams(given, usedAt *node.Node) bool {
-	before := s.Count()
-	s.params = make(map[string]*node.Node, len(s.file.Params))
+	s.params = map[string]*node.Node{}
 	for _, pair := range s.file.Params {
 		s.params[pair.Key.Text] = pair.Value
 	}
 	for _, pair := range s.file.Params {
 		for name := range s.params {
 			if text := pair.Value.Text; strings.Contains(text, "$") && (text == "$"+name || strings.Contains(text, "${"+name+"}")) {
-				s.Add(pair.Value.Pos, "values are not filled in in params, so this would stay as the letters; write $%s where the param %s is used", name, pair.Key.Text)
+				s.Add(pair.Value.Pos, "values are not filled in in params, so this would stay as the letters; "+
+					"write $%s where the param %s is used", name, pair.Key)
 			}
 		}
 	}
@@ -64,7 +64,8 @@ func (s *scope) bindParams(given, usedAt *node.Node) bool {
 		if !pair.Value.IsNull() || given.Get(name) != nil {
 			continue
 		}
-		if complete = false; s.Count() > before && meant[name] {
+		complete = false
+		if meant[name] { // it was misspelt, which has been reported
 			continue
 		}
 		if usedAt == nil {
@@ -78,10 +79,8 @@ func (s *scope) bindParams(given, usedAt *node.Node) bool {
 
 func (s *scope) expandAll() {
 	s.members, s.sweeps = make(map[string]*member, len(s.file.Stages)), map[string]*sweep{}
-	members := make([]member, len(s.file.Stages))
-	for i, stage := range s.file.Stages {
-		members[i].spec = stage
-		s.members[stage.Name.Text] = &members[i]
+	for _, stage := range s.file.Stages {
+		s.members[stage.Name.Text] = &member{spec: stage}
 	}
 	for _, stage := range s.file.Stages {
 		s.member(stage.Name.Text, stage.Name.Pos)
@@ -103,21 +102,12 @@ func (s *scope) member(name string, namedAt node.Pos) *member {
 		m.started, s.trail = true, append(s.trail, name)
 		s.expand(m)
 		s.trail = s.trail[:len(s.trail)-1]
-		if m.broken = m.ports == nil; !m.broken {
+		m.broken = m.ports == nil
+		if !m.broken {
 			return m
 		}
 	}
 	return nil
-}
-
-// describe returns the graph's one Stage for a member, however often its file is expanded.
-func (s *scope) describe(m *member, uses string, ports []string, standard string) *Stage {
-	name := s.prefix + m.spec.Name.Text
-	if s.stages[name] == nil {
-		s.stages[name] = &Stage{Name: name, Uses: uses, Doc: m.spec.Doc, Ports: ports, Default: standard}
-		s.graph.Stages = append(s.graph.Stages, s.stages[name])
-	}
-	return s.stages[name]
 }
 
 // variables are a scope's params under a point's axes.

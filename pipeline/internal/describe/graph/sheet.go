@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -40,17 +41,19 @@ func (s *scope) tableAxis(form *node.Node) (points []node.Pair) {
 	columns := table.Columns()
 	for i := range table.Len() {
 		// A path in a cell is relative to the pipeline file, as all others are.
-		pos := node.Pos{Origin: &node.Origin{Name: file.Pos.String() + ": " + found.Shown + ", row " + strconv.Itoa(i+1), Dir: file.Pos.Origin.Dir}}
+		name := fmt.Sprintf("%s: %s, row %d", file.Pos, found.Shown, i+1)
+		pos := node.Pos{Origin: &node.Origin{Name: name, Dir: file.Pos.Origin.Dir}}
 		record := &node.Node{Pos: pos, Shape: node.Map}
 		for _, column := range columns {
 			cell := &node.Node{Pos: pos, Text: column.Text(i)}
 			cell.Quoted = cell.IsNull() && cell.Text != ""
 			record.Pairs = append(record.Pairs, node.Pair{Key: &node.Node{Pos: pos, Text: column.Name}, Value: cell})
 		}
-		if record.Get(key.Text).Text == "" {
-			s.Add(pos, "the key %s is empty; every row needs a name", key.Text)
+		label := record.Get(key.Text)
+		if label.Text == "" {
+			s.Add(pos, "the key %s is empty; every row needs a name", key)
 		}
-		points = append(points, node.Pair{Key: record.Get(key.Text), Value: record})
+		points = append(points, node.Pair{Key: label, Value: record})
 	}
 	if !keepTheirValues(points) {
 		for _, p := range points {
@@ -64,10 +67,11 @@ func (s *scope) tableAxis(form *node.Node) (points []node.Pair) {
 func keepTheirValues(points []node.Pair) bool {
 	seen, truths := map[float64]bool{}, 0
 	for _, p := range points {
-		x, _ := strconv.ParseFloat(p.Key.Text, 64) // what is no number is not spelled as 0 is
+		text := p.Key.Text
+		x, _ := strconv.ParseFloat(text, 64) // 0 if it is no number, and then the spellings below differ from it
 		if p.Key.IsBool() {
 			truths++
-		} else if strings.TrimSuffix(p.Key.Text, ".0") == strconv.FormatFloat(x, 'f', -1, 64) || p.Key.Text == strconv.FormatFloat(x, 'g', -1, 64) {
+		} else if strings.TrimSuffix(text, ".0") == strconv.FormatFloat(x, 'f', -1, 64) || text == strconv.FormatFloat(x, 'g', -1, 64) {
 			seen[x] = true
 		}
 	}

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,21 +13,21 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 )
 
-// expand makes a member's jobs, and sets its ports unless the stages below could make no sense of them.
+// expand makes a member's jobs, and sets its ports unless its axes are in error.
 func (s *scope) expand(m *member) {
 	if s.points > MostJobs {
 		return
 	}
-	e := s.sweepOut(m.spec)
+	e := s.expandAxes(m.spec)
 	var ports map[string]*sweep
 	switch uses := m.spec.Uses; {
 	case m.spec.Run != nil:
-		ports = e.commandJobs(m)
+		ports = e.commandJobs()
 	case uses == nil:
 	case s.Kind(uses.Text) != nil:
-		ports = e.kindJobs(m, s.Kind(uses.Text))
+		ports = e.kindJobs(s.Kind(uses.Text))
 	case source.IsPath(uses.Text) || slices.Contains(s.StudyNames(), uses.Text):
-		ports = e.nest(m)
+		ports = e.nest(uses)
 	default:
 		hint := suggest.Hint(uses.Text, s.Names())
 		if strings.HasSuffix(uses.Text, ".yaml") || strings.HasSuffix(uses.Text, ".yml") {
@@ -34,10 +35,21 @@ func (s *scope) expand(m *member) {
 		} else if hint == "" {
 			hint = "; fovea kinds lists them"
 		}
-		s.Add(uses.Pos, "there is no kind %q%s", uses.Text, hint)
+		s.Add(uses.Pos, "there is no kind %q%s", uses, hint)
 	}
 	if !e.broken {
-		m.ports = ports
+		m.stage, m.ports = e.built, ports
+	}
+}
+
+// describe adds the stage to the graph once, however often its file is expanded.
+func (e *expansion) describe(uses string, ports []string, defaultPort string) {
+	name := e.prefix + e.name.Text
+	e.built = e.stages[name]
+	if e.built == nil {
+		e.built = &Stage{Name: name, Uses: uses, Doc: e.stage.Doc, Ports: ports, Default: defaultPort}
+		e.stages[name] = e.built
+		e.graph.Stages = append(e.graph.Stages, e.built)
 	}
 }
 
@@ -47,9 +59,9 @@ func (e *expansion) with(at point) (*node.Node, bool) {
 	if !ok || !with.IsNull() && !e.Shaped(with, node.Map, "with") {
 		return nil, false
 	}
-	for _, pair := range e.overrides[e.prefix+e.stage.Name.Text] {
+	for _, pair := range e.overrides[e.prefix+e.name.Text] {
 		if e.stage.Run != nil && with.Get(pair.Key.Text) == nil {
-			e.Add(pair.Key.Pos, "the stage %s has no %q in its with%s", e.stage.Name.Text, pair.Key.Text, suggest.HintOrList(pair.Key.Text, with.Keys()))
+			e.Add(pair.Key.Pos, "the stage %s has no %q in its with%s", e.name, pair.Key, suggest.HintOrList(pair.Key.Text, with.Keys()))
 		}
 		with = with.With(pair)
 	}
@@ -57,20 +69,21 @@ func (e *expansion) with(at point) (*node.Node, bool) {
 }
 
 // addJobs makes a job of each draft, for complete to finish, and returns the stage's ports.
-func (e *expansion) addJobs(m *member, complete func(*Job, draft)) map[string]*sweep {
-	ports := make(map[string]*sweep, len(m.stage.Ports))
-	for _, port := range m.stage.Ports {
-		ports[port] = &sweep{name: m.spec.Name.Text, rows: make([]row, 0, len(e.drafts))}
+func (e *expansion) addJobs(complete func(*Job, draft)) map[string]*sweep {
+	ports := map[string]*sweep{}
+	for _, port := range e.built.Ports {
+		ports[port] = &sweep{name: e.name.Text, rows: make([]row, 0, len(e.drafts))}
 	}
 	for _, axis := range e.drafts[0].point {
 		if e.outer.on(axis.Axis) != nil {
-			e.Add(m.spec.Name.Pos, "the stage %s has an axis %s, and so has %s, which uses this file; rename one", m.spec.Name.Text, axis.Axis, strings.TrimSuffix(e.prefix, "/"))
+			e.Add(e.name.Pos, "the stage %s has an axis %s, and so has %s, which uses this file; rename one",
+				e.name, axis.Axis, strings.TrimSuffix(e.prefix, "/"))
 		}
 	}
 	for _, d := range e.drafts {
 		at := d.point.with(e.outer)
-		job := &Job{Index: len(e.graph.Jobs), Name: m.stage.Name + at.path(), Stage: m.stage, Labels: at.labels(), Policy: e.policy(d.point)}
-		job.Inputs = connected(d.inputs, m.spec.Run != nil)
+		job := &Job{Index: len(e.graph.Jobs), Name: e.built.Name + at.path(), Stage: e.built, Labels: at.labels(), Policy: e.policy(d.point)}
+		job.Inputs = connected(d.inputs, e.stage.Run != nil)
 		complete(job, d)
 		e.graph.Jobs = append(e.graph.Jobs, job)
 		for i, output := range job.Outputs {
@@ -84,22 +97,23 @@ func connected(inputs []Input, keepEmptyLists bool) []Input {
 	return slices.DeleteFunc(slices.Clone(inputs), func(in Input) bool { return len(in.Sources) == 0 && (!in.Many || !keepEmptyLists) })
 }
 
-func (e *expansion) kindJobs(m *member, k *kind.Kind) map[string]*sweep {
+func (e *expansion) kindJobs(k *kind.Kind) map[string]*sweep {
 	outputs := slices.SortedFunc(slices.Values(k.Outputs), func(a, b kind.Port) int { return strings.Compare(a.Name, b.Name) })
 	var names []string
-	var standard string
+	var defaultPort string
 	for _, port := range k.Outputs {
-		if names = append(names, port.Name); port.Default {
-			standard = port.Name
+		names = append(names, port.Name)
+		if port.Default {
+			defaultPort = port.Name
 		}
 	}
-	m.stage = e.describe(m, k.Name, names, standard)
+	e.describe(k.Name, names, defaultPort)
 	e.checkPorts(k.Inputs)
 	var last *node.Node
 	var values params.Values
-	return e.addJobs(m, func(job *Job, d draft) {
+	return e.addJobs(func(job *Job, d draft) {
 		if with, ok := e.with(d.point); ok && (with != last || values.Texts == nil) {
-			last, values = with, k.Decode(with, m.spec.Uses.Pos, e.Problems)
+			last, values = with, k.Decode(with, e.stage.Uses.Pos, e.Problems)
 		}
 		job.Kind, job.Params, job.With = k, values, last
 		for i, in := range job.Inputs {
@@ -107,14 +121,22 @@ func (e *expansion) kindJobs(m *member, k *kind.Kind) map[string]*sweep {
 		}
 		for _, port := range outputs {
 			output := Output{Port: port.Name, Contract: port.Contract}
-			if i := slices.IndexFunc(job.Inputs, func(in Input) bool { return in.Port == port.Like }); i >= 0 {
-				if shared := job.Inputs[i].contract(); shared != nil {
-					output.Contract = shared
-				}
+			if like := inputAt(job.Inputs, port.Like); like != nil {
+				output.Contract = cmp.Or(like.contract(), port.Contract)
 			}
 			job.Outputs = append(job.Outputs, output)
 		}
 	})
+}
+
+// inputAt returns what is wired to a port, or nil.
+func inputAt(inputs []Input, port string) *Input {
+	for i := range inputs {
+		if inputs[i].Port == port {
+			return &inputs[i]
+		}
+	}
+	return nil
 }
 
 // contract returns the one that all the sources have, or nil.
@@ -145,26 +167,28 @@ func (e *expansion) checkPorts(ports []kind.Port) {
 	}
 	given, meant := map[string]node.Pair{}, map[string]bool{}
 	for _, pair := range e.stage.In {
-		if given[pair.Key.Text] = pair; !slices.Contains(names, pair.Key.Text) {
-			meant[suggest.Nearest(pair.Key.Text, names)] = true
-			e.Add(pair.Key.Pos, "%s has no input %q%s", uses.Text, pair.Key.Text, suggest.HintOrList(pair.Key.Text, names))
+		name := pair.Key.Text
+		given[name] = pair
+		if !slices.Contains(names, name) {
+			meant[suggest.Nearest(name, names)] = true
+			e.Add(pair.Key.Pos, "%s has no input %q%s", uses, name, suggest.HintOrList(name, names))
 		}
 	}
 	for _, port := range ports {
 		pair, wired := given[port.Name]
 		if !wired && !port.Optional && !meant[port.Name] {
-			e.Add(uses.Pos, "%s needs the input %q%s", uses.Text, port.Name, strings.TrimSuffix(": "+port.Doc, ": "))
+			e.Add(uses.Pos, "%s needs the input %q%s", uses, port.Name, strings.TrimSuffix(": "+port.Doc, ": "))
 		}
 		var checked *Source
 		for _, d := range e.drafts {
-			i := slices.IndexFunc(d.inputs, func(in Input) bool { return in.Port == port.Name })
+			in := inputAt(d.inputs, port.Name)
 			switch {
-			case i < 0:
-			case len(d.inputs[i].Sources) == 0 && !port.Optional:
-				e.Add(pair.Value.Pos, "%s needs the input %q, and nothing is connected here", uses.Text, port.Name)
-			case len(d.inputs[i].Sources) > 0 && &d.inputs[i].Sources[0] != checked:
-				checked = &d.inputs[i].Sources[0]
-				e.checkContract(d.inputs[i], port.Contract, pair.Value.Pos)
+			case in == nil:
+			case len(in.Sources) == 0 && !port.Optional:
+				e.Add(pair.Value.Pos, "%s needs the input %q, and nothing is connected here", uses, port.Name)
+			case len(in.Sources) > 0 && &in.Sources[0] != checked:
+				checked = &in.Sources[0]
+				e.checkContract(*in, port.Contract, pair.Value.Pos)
 			}
 		}
 	}

@@ -28,33 +28,26 @@ func (p point) on(axis string) *coordinate {
 	return nil
 }
 
-func (p point) axes() []string {
-	axes := make([]string, len(p))
-	for i, c := range p {
-		axes[i] = c.Axis
+func (p point) axes() (axes []string) {
+	for _, c := range p {
+		axes = append(axes, c.Axis)
 	}
 	return axes
 }
 
-func (p point) labels() []ref.Label {
-	if len(p) == 0 {
-		return nil
-	}
-	labels := make([]ref.Label, len(p))
-	for i, c := range p {
-		labels[i] = c.Label
+func (p point) labels() (labels []ref.Label) {
+	for _, c := range p {
+		labels = append(labels, c.Label)
 	}
 	return labels
 }
 
 // path is what follows the stage in a job's name.
-func (p point) path() string {
-	var path strings.Builder
+func (p point) path() (path string) {
 	for _, c := range p {
-		path.WriteByte('/')
-		path.WriteString(c.element)
+		path += "/" + c.element
 	}
-	return path.String()
+	return path
 }
 
 // with adds the coordinates of other on the axes that p lacks.
@@ -74,7 +67,7 @@ func (p point) with(other point) point {
 	return merged
 }
 
-// split parts the coordinates on some axes from the rest.
+// split separates the coordinates on some axes from the rest.
 func (p point) split(axes []string) (on, rest point) {
 	for _, c := range p {
 		if slices.Contains(axes, c.Axis) {
@@ -158,7 +151,8 @@ func (s *sweep) gather(over []string) *sweep {
 		collapsed, rest := r.point.split(over)
 		i, known := groups[rest.path()]
 		if !known {
-			i, groups[rest.path()] = len(out.rows), len(out.rows)
+			i = len(out.rows)
+			groups[rest.path()] = i
 			out.rows = append(out.rows, row{point: rest})
 		}
 		source := r.sources[0]
@@ -173,7 +167,8 @@ func (s *sweep) along(axis string) (coordinates []*coordinate) {
 	seen := map[string]bool{}
 	for _, r := range s.rows {
 		if c := r.point.on(axis); !seen[c.Text] {
-			seen[c.Text], coordinates = true, append(coordinates, c)
+			seen[c.Text] = true
+			coordinates = append(coordinates, c)
 		}
 	}
 	return coordinates

@@ -33,8 +33,10 @@ func (s *scope) resolve(value *node.Node) (sweeps []*sweep, many, ok bool) {
 		default:
 			found = s.output(item)
 		}
-		if ok = ok && found != nil; ok {
-			sweeps, many = append(sweeps, found), many || found.many
+		ok = ok && found != nil
+		if ok {
+			sweeps = append(sweeps, found)
+			many = many || found.many
 		}
 	}
 	if ok && len(exclude) > 0 && paths == 0 {
@@ -44,11 +46,10 @@ func (s *scope) resolve(value *node.Node) (sweeps []*sweep, many, ok bool) {
 }
 
 // flatten lets a param that holds a list be one entry of another.
-func flatten(value *node.Node) []*node.Node {
+func flatten(value *node.Node) (items []*node.Node) {
 	if value.Shape != node.List {
 		return value.AsList()
 	}
-	items := make([]*node.Node, 0, len(value.Items))
 	for _, item := range value.Items {
 		items = append(items, flatten(item)...)
 	}
@@ -88,8 +89,8 @@ func (s *scope) ownInput(item *node.Node) *sweep {
 		s.Add(item.Pos, "%s declares no input %q%s", s.file.Origin.Name, name, suggest.HintOrList(name, declared))
 		return nil
 	}
-	if i := slices.IndexFunc(s.inputs, func(in Input) bool { return in.Port == name }); i >= 0 {
-		return &sweep{rows: []row{{sources: s.inputs[i].Sources}}, many: s.inputs[i].Many}
+	if in := inputAt(s.inputs, name); in != nil {
+		return &sweep{rows: []row{{sources: in.Sources}}, many: in.Many}
 	}
 	if s.file.Inputs[slices.Index(declared, name)].Optional {
 		return &sweep{rows: []row{{}}}
@@ -112,10 +113,12 @@ func (s *scope) output(item *node.Node) *sweep {
 		s.Add(item.Pos, "%v%s", err, asPath(item))
 		return nil
 	case s.members[outer] == nil:
-		s.Add(item.Pos, "there is no stage %q%s", r.Stage, cmp.Or(asPath(item), suggest.HintOrList(outer, slices.Sorted(maps.Keys(s.members)))))
+		hint := cmp.Or(asPath(item), suggest.HintOrList(outer, slices.Sorted(maps.Keys(s.members))))
+		s.Add(item.Pos, "there is no stage %q%s", r.Stage, hint)
 		return nil
 	case nested:
-		s.Add(item.Pos, "%s is not a source%s", item.Text, cmp.Or(asPath(item), "; write STAGE/AXIS=VALUE for a point, or STAGE:PORT for an output"))
+		hint := cmp.Or(asPath(item), "; write STAGE/AXIS=VALUE for a point, or STAGE:PORT for an output")
+		s.Add(item.Pos, "%s is not a source%s", item, hint)
 		return nil
 	case r.Run != "":
 		s.Add(item.Pos, "a stage reads from this run, not from @%s; in a value, write %%40 for @", r.Run)
@@ -132,7 +135,8 @@ func (s *scope) output(item *node.Node) *sweep {
 	}
 	found := m.ports[port]
 	if len(r.Fixed) > 0 {
-		if found = found.fix(r.Fixed); found == nil {
+		found = found.fix(r.Fixed)
+		if found == nil {
 			_, err := ref.Pick(r, m.ports[port].rows, func(each row) (string, []ref.Label) { return r.Stage, each.point.labels() })
 			s.Add(item.Pos, "%v", err)
 		}
@@ -163,8 +167,9 @@ func (s *scope) gather(item *node.Node) *sweep {
 	if given := item.Get("over"); given != nil {
 		over = nil
 		for _, axis := range given.AsList() {
-			if over = append(over, axis.Text); !slices.Contains(swept.axes(), axis.Text) {
-				s.Add(axis.Pos, "%s has no axis %q to gather over%s", selector.Text, axis, suggest.HintOrList(axis.Text, swept.axes()))
+			over = append(over, axis.Text)
+			if !slices.Contains(swept.axes(), axis.Text) {
+				s.Add(axis.Pos, "%s has no axis %q to gather over%s", selector, axis, suggest.HintOrList(axis.Text, swept.axes()))
 				return nil
 			}
 		}

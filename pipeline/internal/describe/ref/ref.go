@@ -4,6 +4,7 @@ package ref
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -103,7 +104,8 @@ func (r Ref) Fixes(axis string) bool {
 
 // Covers reports whether a stage is the one referred to, or inside it.
 func (r Ref) Covers(stage string) bool {
-	return strings.HasPrefix(stage, r.Stage) && (len(stage) == len(r.Stage) || stage[len(r.Stage)] == '/')
+	rest, below := strings.CutPrefix(stage, r.Stage)
+	return below && (rest == "" || rest[0] == '/')
 }
 
 // Holds reports whether a job's labels have every fixed value.
@@ -139,14 +141,10 @@ func Pick[J any](r Ref, jobs []J, describe func(J) (stage string, labels []Label
 	if !slices.ContainsFunc(stages, r.Covers) {
 		return nil, fmt.Errorf("there is no stage %q%s", r.Stage, nearStage(r.Stage, stages))
 	}
-	var axes []string
-	for axis := range values {
-		axes = append(axes, axis)
-	}
-	slices.Sort(axes)
 	for _, fixed := range r.Fixed {
 		if values[fixed.Axis] == nil {
-			return nil, fmt.Errorf("%s has no axis %q%s", r.Stage, fixed.Axis, cmp.Or(suggest.HintOrList(fixed.Axis, axes), "; it is not swept"))
+			hint := cmp.Or(suggest.HintOrList(fixed.Axis, slices.Sorted(maps.Keys(values))), "; it is not swept")
+			return nil, fmt.Errorf("%s has no axis %q%s", r.Stage, fixed.Axis, hint)
 		}
 		if known := unique(values[fixed.Axis]); !nfc.Contains(known, fixed.Text) {
 			return nil, fmt.Errorf("%s has no point %s%s", r.Stage, fixed, listed(fixed.Text, known))
@@ -170,28 +168,33 @@ func nearStage(typed string, stages []string) string {
 			return fmt.Sprintf("; did you mean %q?", stage)
 		}
 		outer, _, _ := strings.Cut(stage, "/")
-		all, outermost = append(all, outer, stage), append(outermost, outer)
+		all = append(all, outer, stage)
+		outermost = append(outermost, outer)
 	}
 	return cmp.Or(suggest.Hint(typed, unique(all)), suggest.HintOrList(typed, unique(outermost)))
 }
 
-func unique(texts []string) []string {
+// unique keeps the first of each text.
+func unique(texts []string) (first []string) {
 	seen := map[string]bool{}
-	return slices.DeleteFunc(texts, func(text string) bool {
-		defer func() { seen[text] = true }()
-		return seen[text]
-	})
+	for _, text := range texts {
+		if !seen[text] {
+			first = append(first, text)
+		}
+		seen[text] = true
+	}
+	return first
 }
 
 // ChoosePort returns the port that is meant: the one named, the only one, or the default.
-func ChoosePort(stage, named string, ports []string, standard string) (string, error) {
+func ChoosePort(stage, named string, ports []string, defaultPort string) (string, error) {
 	switch {
 	case len(ports) == 0:
 		return "", fmt.Errorf("%s has no outputs", stage)
 	case named != "" && !slices.Contains(ports, named):
 		return "", fmt.Errorf("%s has no output %q%s", stage, named, suggest.HintOrList(named, ports))
-	case named == "" && standard == "" && len(ports) > 1:
+	case named == "" && defaultPort == "" && len(ports) > 1:
 		return "", fmt.Errorf("%s has several outputs; write %[1]s:%s", stage, strings.Join(ports, " or "+stage+":"))
 	}
-	return cmp.Or(named, standard, ports[0]), nil
+	return cmp.Or(named, defaultPort, ports[0]), nil
 }

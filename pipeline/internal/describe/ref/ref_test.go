@@ -8,12 +8,15 @@ import (
 
 // Whatever parses is spelled back as the same reference, and as a path that stays below its folder.
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"fit", "fit/alpha=0.1/seed=2:model@~1", "ldr/fit/name=a%2Fb c:x@best", "a/x=100%", "a/x=", "a//b", "=", "a/x=../..", ":@"} {
+	for _, seed := range []string{
+		"fit", "fit/alpha=0.1/seed=2:model@~1", "ldr/fit/name=a%2Fb c:x@best", "a/x=100%", "a/x=", "a//b", "=", "a/x=../..", ":@",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		label := Label{Axis: "x", Text: text}
-		if back, err := Parse("stage/" + label.String()); err != nil || back.Fixed[0] != label || filepath.Base(label.String()) != label.String() {
+		back, err := Parse("stage/" + label.String())
+		if err != nil || back.Fixed[0] != label || filepath.Base(label.String()) != label.String() {
 			t.Fatalf("the value %q is spelled %s, and read back as %v, %v", text, label, back, err)
 		}
 		r, err := Parse(text)

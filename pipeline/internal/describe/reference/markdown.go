@@ -32,8 +32,8 @@ func Markdown(entries []Entry) string {
 			table(strings.TrimSuffix(section.Title, "s"), section.Fields)
 		}
 	}
-	page.WriteString("\n## Contracts\n\nThe columns that a table must have to fit a port of each type. It may have others, and `table` needs none.\n" +
-		"A port of the type `files` takes or gives plain files.\n")
+	page.WriteString("\n## Contracts\n\nThe columns that a table must have to fit a port of each type. " +
+		"It may have others, and `table` needs none.\nA port of the type `files` takes or gives plain files.\n")
 	for _, c := range schemas.Contracts() {
 		var fields []Field
 		for _, f := range c.Fields {

@@ -30,7 +30,8 @@ type Field struct {
 
 // Terms lists the type, the limits and whether it must be given.
 func (f Field) Terms() string {
-	return strings.Join(slices.DeleteFunc([]string{f.Type, f.Limits, when(f.Required, "required")}, func(s string) bool { return s == "" }), "; ")
+	terms := []string{f.Type, f.Limits, when(f.Required, "required")}
+	return strings.Join(slices.DeleteFunc(terms, func(s string) bool { return s == "" }), "; ")
 }
 
 // A Section is a titled list of fields.
@@ -41,7 +42,8 @@ type Section struct {
 
 // Sections leaves out the empty ones.
 func (e Entry) Sections() []Section {
-	return slices.DeleteFunc([]Section{{"Inputs", e.Inputs}, {"Parameters", e.Params}, {"Outputs", e.Outputs}}, func(s Section) bool { return len(s.Fields) == 0 })
+	all := []Section{{"Inputs", e.Inputs}, {"Parameters", e.Params}, {"Outputs", e.Outputs}}
+	return slices.DeleteFunc(all, func(s Section) bool { return len(s.Fields) == 0 })
 }
 
 // Summary is the first sentence.
@@ -54,8 +56,9 @@ func (e Entry) Summary() string {
 
 // Contracts lists the built-in contracts that its ports name, less those of no columns.
 func (e Entry) Contracts() []schemas.Contract {
+	ports := slices.Concat(e.Inputs, e.Outputs)
 	return slices.DeleteFunc(schemas.Contracts(), func(c schemas.Contract) bool {
-		return len(c.Fields) == 0 || !slices.ContainsFunc(slices.Concat(e.Inputs, e.Outputs), func(f Field) bool { return f.Type == c.Name })
+		return len(c.Fields) == 0 || !slices.ContainsFunc(ports, func(f Field) bool { return f.Type == c.Name })
 	})
 }
 
@@ -85,7 +88,8 @@ func Entries(library graph.Library) (entries []Entry) {
 			e.Inputs = append(e.Inputs, Field{Name: p.Name, Type: contractName(p), Doc: p.Doc, Required: !p.Optional})
 		}
 		for _, p := range k.Outputs {
-			e.Outputs = append(e.Outputs, Field{Name: p.Name, Type: contractName(p), Doc: sentences(p.Doc, when(p.Default && len(k.Outputs) > 1, "The default output."))})
+			doc := sentences(p.Doc, when(p.Default && len(k.Outputs) > 1, "The default output."))
+			e.Outputs = append(e.Outputs, Field{Name: p.Name, Type: contractName(p), Doc: doc})
 		}
 		entries = append(entries, e)
 	}
@@ -115,9 +119,10 @@ func contractName(p kind.Port) string {
 	return p.Contract.Name
 }
 
+// paramFields lists parameters, each followed by the fields of its records.
 func paramFields(prefix string, list []params.Param) (fields []Field) {
 	for _, p := range list {
-		fields = append(fields, Field{Name: prefix + p.Name, Type: p.Type.String(), Doc: p.Doc, Default: flow(p.Default), Limits: limits(p), Required: p.Required})
+		fields = append(fields, Field{prefix + p.Name, p.Type.String(), p.Doc, flow(p.Default), limits(p), p.Required})
 		inner := p.Type
 		for inner.Elem != nil {
 			inner = inner.Elem
@@ -136,9 +141,11 @@ func limits(p params.Param) string {
 		return "one of " + strings.Join(words, ", ")
 	}
 	for _, bound := range p.Bounds {
-		if words = append(words, bound.String()); bound.Limit > 0 && bound.Limit < 1e-6 {
-			words[len(words)-1] = strings.Split(bound.String(), " 0.")[0] + fmt.Sprintf(" %g", bound.Limit)
+		text := bound.String()
+		if bound.Limit > 0 && bound.Limit < 1e-6 {
+			text = strings.Split(text, " 0.")[0] + fmt.Sprintf(" %g", bound.Limit)
 		}
+		words = append(words, text)
 	}
 	if len(words) == 2 && p.Bounds[0].Tag == "min" && p.Bounds[1].Tag == "max" {
 		return strings.TrimPrefix(words[0], "at least ") + " to " + strings.TrimPrefix(words[1], "at most ")

@@ -9,7 +9,6 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
-	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/params"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -20,7 +19,7 @@ type schema struct {
 	Ref         string              `json:"$ref,omitempty"`
 	Description string              `json:"description,omitempty"`
 	Type        []string            `json:"type,omitempty"`
-	Const       json.RawMessage     `json:"const,omitempty"`
+	Const       any                 `json:"const,omitempty"`
 	Enum        []string            `json:"enum,omitempty"`
 	Pattern     string              `json:"pattern,omitempty"`
 	Min         *float64            `json:"minimum,omitempty"`
@@ -28,10 +27,10 @@ type schema struct {
 	Max         *float64            `json:"maximum,omitempty"`
 	Below       *float64            `json:"exclusiveMaximum,omitempty"`
 	Items       *schema             `json:"items,omitempty"`
-	Properties  map[string]*schema  `json:"properties,omitempty"`
-	Patterns    map[string]*schema  `json:"patternProperties,omitempty"`
+	Properties  byName              `json:"properties,omitempty"`
+	Patterns    byName              `json:"patternProperties,omitempty"`
 	Names       *schema             `json:"propertyNames,omitempty"`
-	Others      json.RawMessage     `json:"additionalProperties,omitempty"`
+	Others      any                 `json:"additionalProperties,omitempty"`
 	Required    []string            `json:"required,omitempty"`
 	AnyOf       []*schema           `json:"anyOf,omitempty"`
 	OneOf       []*schema           `json:"oneOf,omitempty"`
@@ -39,16 +38,18 @@ type schema struct {
 	AllOf       []*schema           `json:"allOf,omitempty"`
 	If          *schema             `json:"if,omitempty"`
 	Then        *schema             `json:"then,omitempty"`
-	Definitions map[string]*schema  `json:"definitions,omitempty"`
+	Definitions byName              `json:"definitions,omitempty"`
 }
+
+type byName = map[string]*schema
 
 func typed(doc string, types ...string) *schema { return &schema{Description: doc, Type: types} }
 func named(definition string) *schema           { return &schema{Ref: "#/definitions/" + definition} }
 func either(doc string, of ...*schema) *schema  { return &schema{Description: doc, AnyOf: of} }
 func listOf(item *schema) *schema               { return &schema{Type: []string{"array"}, Items: item} }
 
-func record(doc string, properties map[string]*schema, required ...string) *schema {
-	s := &schema{Description: doc, Type: []string{"object"}, Properties: properties, Others: json.RawMessage("false"), Required: required}
+func record(doc string, properties byName, required ...string) *schema {
+	s := &schema{Description: doc, Type: []string{"object"}, Properties: properties, Others: false, Required: required}
 	if len(required) == 0 {
 		s.Type = append(s.Type, "null")
 	}
@@ -63,7 +64,8 @@ func variable(doc string, s *schema) *schema { return either(doc, s, named("vari
 
 func mapOf(doc, keys string, value *schema) *schema {
 	s := typed(doc, "object", "null")
-	if s.Others, _ = json.Marshal(value); keys != "" { // a schema holds nothing that JSON cannot
+	s.Others = value
+	if keys != "" {
 		s.Names = &schema{Pattern: keys}
 	}
 	return s
@@ -79,64 +81,66 @@ func Schema(library graph.Library) []byte {
 		contracts = append(contracts, c.Name)
 	}
 	contract := either("A built-in contract, or ./FILE.yaml with columns: {NAME: TYPE}.", &schema{Enum: contracts}, named("path"))
-	setting := map[string]*schema{
+	setting := byName{
 		"env":      mapOf("Variables that commands see. They are part of the key.", "", &schema{}),
 		"pass_env": either("Names of variables that commands get from outside, and that are never hashed or logged.", words),
 		"tools":    either("Commands whose output is part of the key, such as python3 -V.", words),
 		"shell":    either("Words to put before commands and tools, such as [conda, run, -n, lab].", words),
 		"doc":      typed("A line of description.", "string"),
 	}
-	withSetting := func(properties map[string]*schema) map[string]*schema {
-		maps.Copy(properties, setting)
-		return properties
-	}
-	stage := record("", withSetting(map[string]*schema{
+	stage := record("", byName{
 		"uses": either("A kind, a study, or the path of another pipeline file.", &schema{Enum: library.Names()}, named("path")),
 		"run":  typed("A bash script. Ports, axes and with arrive as variables.", "string", "boolean"),
 		"in":   mapOf("Where each input comes from.", namePattern, named("source")),
 		"out": mapOf("The files that the script writes; a folder ends in /.", namePattern,
-			either("", text, record("", map[string]*schema{"path": text, "schema": contract}, "path"))),
+			either("", text, record("", byName{"path": text, "schema": contract}, "path"))),
 		"with":   variable("Parameters.", mapOf("", namePattern, &schema{})),
 		"matrix": mapOf("Axes to sweep: one job for each combination.", namePattern, named("axis")),
-		"resources": variable("What each job needs.", record("", map[string]*schema{
+		"resources": variable("What each job needs.", record("", byName{
 			"cpus": variable("Cores.", atLeast(1, "")), "gpus": variable("GPUs.", atLeast(0, "")),
 			"memory": typed("Such as 500MB or 4GiB.", "string"), "time": typed("A limit, such as 90s or 1h30m.", "string"),
 			"slurm": either("More flags for sbatch.", words),
 		})),
 		"retries": atLeast(0, "Tries after a failure."),
 		"publish": typed("false keeps the outputs in the store only.", "boolean"),
-	}))
+	})
+	maps.Copy(stage.Properties, setting)
 	stage.Type, stage.Needs = []string{"object"}, map[string][]string{"out": {"run"}}
 	stage.OneOf = []*schema{{Required: []string{"uses"}}, {Required: []string{"run"}}}
 	for _, e := range Entries(library) {
 		stage.AllOf = append(stage.AllOf, entrySchema(e, library.Kind(e.Name)))
 	}
-	root := record("A Fovea pipeline file.", withSetting(map[string]*schema{
-		"version": {Description: "The version of this format.", Const: json.RawMessage("1")},
+	root := record("A Fovea pipeline file.", byName{
+		"version": {Description: "The version of this format.", Const: 1},
 		"params":  mapOf("Values for $name, which --set overrides. A null one must be set.", namePattern, &schema{}),
 		"inputs": mapOf("The ports of this file when a stage uses it; read one as inputs:NAME.", namePattern,
-			record("", map[string]*schema{"schema": contract, "optional": typed("It may be left out.", "boolean"), "doc": text})),
+			record("", byName{"schema": contract, "optional": typed("It may be left out.", "boolean"), "doc": text})),
 		"outputs": mapOf("What a stage that uses this file gives: NAME: STAGE:PORT.", namePattern, text),
 		"stages":  mapOf("The stages, by name.", "^[a-z][a-z0-9_-]*$", named("stage")),
 		"output":  typed("The folder of published outputs; data/out by default.", "string"),
 		"remote":  typed("A shared cache: file://FOLDER or s3://BUCKET/PREFIX.", "string"),
-	}), "stages")
+	}, "stages")
+	maps.Copy(root.Properties, setting)
 	number := variable("", typed("", "number"))
-	root.Dialect, root.Patterns = "http://json-schema.org/draft-07/schema#", map[string]*schema{"^x-": typed("A place for anchors.")}
-	root.Definitions = map[string]*schema{
+	root.Dialect, root.Patterns = "http://json-schema.org/draft-07/schema#", byName{"^x-": typed("A place for anchors.")}
+	root.Definitions = byName{
 		"stage":    stage,
 		"variable": {Type: []string{"string"}, Pattern: `\$`},
 		"path":     {Type: []string{"string"}, Pattern: `^\.{0,2}/`},
-		"source": either("STAGE[/AXIS=VALUE][:PORT], a path or glob, a gather, or a list of these.", typed("", "string", "null"), listOf(named("source")),
-			record("", map[string]*schema{"path": text, "link": variable("Give a command symbolic links, not copies.", typed("", "boolean"))}, "path"),
-			record("", map[string]*schema{"gather": typed("The stage whose points are collected.", "string"), "over": either("The axes to collapse; all by default.", words)}, "gather")),
+		"source": either("STAGE[/AXIS=VALUE][:PORT], a path or glob, a gather, or a list of these.",
+			typed("", "string", "null"), listOf(named("source")),
+			record("", byName{"path": text, "link": variable("Give a command symbolic links, not copies.", typed("", "boolean"))}, "path"),
+			record("", byName{
+				"gather": typed("The stage whose points are collected.", "string"),
+				"over":   either("The axes to collapse; all by default.", words),
+			}, "gather")),
 		"axis": either("", typed("", "array", "string", "number", "boolean"),
-			record("A range; to is included.", map[string]*schema{"from": number, "to": number, "step": number}, "from", "to"),
-			record("One point for each name.", map[string]*schema{"cases": variable("", typed("", "object"))}, "cases"),
-			record("One point for each row.", map[string]*schema{"table": text, "key": typed("The column that names a row.", "string")}, "table", "key"),
-			record("One point for each file.", map[string]*schema{"files": words}, "files")),
+			record("A range; to is included.", byName{"from": number, "to": number, "step": number}, "from", "to"),
+			record("One point for each name.", byName{"cases": variable("", typed("", "object"))}, "cases"),
+			record("One point for each row.", byName{"table": text, "key": typed("The column that names a row.", "string")}, "table", "key"),
+			record("One point for each file.", byName{"files": words}, "files")),
 	}
-	encoded, _ := json.Marshal(root)
+	encoded, _ := json.Marshal(root) // a schema holds nothing that JSON cannot
 	// A line for each kind keeps the file small and its diffs readable.
 	return append(bytes.ReplaceAll(encoded, []byte(`{"if":`), []byte("\n"+`{"if":`)), '\n')
 }
@@ -147,22 +151,24 @@ func entrySchema(e Entry, k *kind.Kind) *schema {
 	if k != nil {
 		with = paramSchemas(k.Params)
 	}
-	then := &schema{Properties: map[string]*schema{"uses": typed(e.Doc), "in": in, "with": variable("", with)}}
+	then := &schema{Properties: byName{"uses": typed(e.Doc), "in": in, "with": variable("", with)}}
 	if len(in.Required) > 0 {
 		then.Required = append(then.Required, "in")
 	}
 	if len(with.Required) > 0 {
 		then.Required = append(then.Required, "with")
 	}
-	uses := &schema{Const: json.RawMessage(node.Quote(e.Name))}
-	return &schema{If: &schema{Properties: map[string]*schema{"uses": uses}, Required: []string{"uses"}}, Then: then}
+	uses := &schema{Const: e.Name}
+	return &schema{If: &schema{Properties: byName{"uses": uses}, Required: []string{"uses"}}, Then: then}
 }
 
 // fieldSchemas knows the fields' names, and takes any value for them.
 func fieldSchemas(fields []Field) *schema {
-	properties, required := map[string]*schema{}, []string(nil)
+	properties := byName{}
+	var required []string
 	for _, f := range fields {
-		if properties[f.Name] = typed(sentences(f.Doc, when(f.Default != "", "Default: "+f.Default))); f.Required {
+		properties[f.Name] = typed(sentences(f.Doc, when(f.Default != "", "Default: "+f.Default)))
+		if f.Required {
 			required = append(required, f.Name)
 		}
 	}
@@ -171,9 +177,10 @@ func fieldSchemas(fields []Field) *schema {
 
 func paramSchemas(list []params.Param) *schema {
 	all := fieldSchemas(slices.DeleteFunc(paramFields("", list), func(f Field) bool { return strings.Contains(f.Name, ".") }))
-	for i, p := range list {
+	for _, p := range list {
 		s := all.Properties[p.Name]
-		if s.AnyOf = typeSchema(&list[i], p.Type).AnyOf; !p.Required && p.Default == nil || p.Type.Elem != nil {
+		s.AnyOf = typeSchema(p, p.Type).AnyOf
+		if !p.Required && p.Default == nil || p.Type.Elem != nil {
 			s.AnyOf = append(s.AnyOf, typed("", "null"))
 		}
 	}
@@ -181,7 +188,7 @@ func paramSchemas(list []params.Param) *schema {
 }
 
 // typeSchema also allows a $name anywhere, and one value for a list of one.
-func typeSchema(p *params.Param, t *params.Type) *schema {
+func typeSchema(p params.Param, t *params.Type) *schema {
 	var s *schema
 	switch t.Name {
 	case "list":

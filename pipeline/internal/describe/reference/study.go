@@ -3,7 +3,6 @@ package reference
 import (
 	"cmp"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/spec"
@@ -29,13 +28,17 @@ func study(name string, file *spec.File, studies fs.FS) Entry {
 		e.Inputs = append(e.Inputs, f)
 	}
 	for _, param := range file.Params {
-		e.Params = append(e.Params, Field{Name: param.Key.Text, Doc: sentences(param.Comment), Default: flow(param.Value), Required: param.Value.IsNull()})
+		e.Params = append(e.Params, Field{
+			Name: param.Key.Text, Doc: sentences(param.Comment), Default: flow(param.Value), Required: param.Value.IsNull(),
+		})
 	}
 	for _, output := range file.Outputs {
 		stage := strings.FieldsFunc(output.Value.Text+":?", func(r rune) bool { return r == '/' || r == ':' })[0]
 		f := Field{Name: output.Key.Text, Doc: sentences(output.Comment)}
-		if i := slices.IndexFunc(file.Stages, func(s *spec.Stage) bool { return s.Name.Text == stage }); i >= 0 {
-			f.Doc = cmp.Or(f.Doc, sentences(file.Stages[i].Doc), "From the stage "+stage+".")
+		for _, s := range file.Stages {
+			if s.Name.Text == stage {
+				f.Doc = cmp.Or(f.Doc, sentences(s.Doc), "From the stage "+stage+".")
+			}
 		}
 		e.Outputs = append(e.Outputs, f)
 	}

@@ -50,7 +50,9 @@ type Stage struct {
 // The keys of a file and of a stage.
 var (
 	FileKeys  = []string{"version", "doc", "params", "inputs", "outputs", "stages", "env", "pass_env", "tools", "shell", "output", "remote"}
-	StageKeys = []string{"uses", "run", "in", "out", "with", "matrix", "env", "pass_env", "tools", "shell", "resources", "retries", "publish", "doc"}
+	StageKeys = []string{
+		"uses", "run", "in", "out", "with", "matrix", "env", "pass_env", "tools", "shell", "resources", "retries", "publish", "doc",
+	}
 )
 
 type reader struct{ *node.Problems }
@@ -77,14 +79,15 @@ func Read(root *node.Node, problems *node.Problems) *File {
 		}
 	}
 	f := &File{
-		Origin: root.Pos.Origin, Doc: r.text(root.Get("doc"), "doc"), Setting: r.setting(root),
-		Params: r.named(root.Get("params"), "params", "a param"), Outputs: r.named(root.Get("outputs"), "outputs", "an output"),
-		Output: r.scalar(root.Get("output"), "output"), Remote: r.scalar(root.Get("remote"), "remote"),
+		Origin: root.Pos.Origin, Doc: r.doc(root), Setting: r.setting(root),
+		Params: r.named(root, "params", "a param"), Outputs: r.named(root, "outputs", "an output"),
+		Output: r.scalar(root, "output"), Remote: r.scalar(root, "remote"),
 	}
-	for _, pair := range r.named(root.Get("inputs"), "inputs", "an input") {
+	for _, pair := range r.named(root, "inputs", "an input") {
 		r.OnlyKeys(pair.Value, "an input", "schema", "optional", "doc")
-		optional := r.flag(pair.Value.Get("optional"), "optional")
-		f.Inputs = append(f.Inputs, Input{pair.Key, r.scalar(pair.Value.Get("schema"), "schema"), optional != nil && *optional, r.text(pair.Value.Get("doc"), "doc")})
+		optional := r.flag(pair.Value, "optional")
+		input := Input{pair.Key, r.scalar(pair.Value, "schema"), optional != nil && *optional, r.doc(pair.Value)}
+		f.Inputs = append(f.Inputs, input)
 	}
 	stages := r.Pairs(root.Get("stages"), "stages")
 	for _, pair := range stages {
@@ -99,7 +102,7 @@ func Read(root *node.Node, problems *node.Problems) *File {
 func (r reader) stage(name, body *node.Node) *Stage {
 	switch {
 	case !IsName(strings.ReplaceAll(name.Text, "-", "_")):
-		r.Add(name.Pos, "%q cannot name a stage; start with a lower-case letter, and go on with those, digits, _ and -", name.Text)
+		r.Add(name.Pos, "%q cannot name a stage; start with a lower-case letter, and go on with those, digits, _ and -", name)
 	case name.Text == "inputs":
 		r.Add(name.Pos, `a stage cannot be called "inputs", which is how a file refers to its own; rename it`)
 	case len(name.Text) > MostNameBytes:
@@ -108,31 +111,36 @@ func (r reader) stage(name, body *node.Node) *Stage {
 	before := r.Count()
 	r.OnlyKeys(body, "a stage", StageKeys...)
 	s := &Stage{
-		Name: name, Uses: r.scalar(body.Get("uses"), "uses"), Run: r.scalar(body.Get("run"), "run"),
-		In: r.named(body.Get("in"), "in", "a port"), Out: r.named(body.Get("out"), "out", "a port"),
-		Matrix: r.named(body.Get("matrix"), "matrix", "an axis"), With: body.Get("with"), Resources: body.Get("resources"),
-		Setting: r.setting(body), Publish: r.flag(body.Get("publish"), "publish"), Doc: r.text(body.Get("doc"), "doc"),
+		Name: name, Uses: r.scalar(body, "uses"), Run: r.scalar(body, "run"),
+		In: r.named(body, "in", "a port"), Out: r.named(body, "out", "a port"),
+		Matrix: r.named(body, "matrix", "an axis"), With: body.Get("with"), Resources: body.Get("resources"),
+		Setting: r.setting(body), Publish: r.flag(body, "publish"), Doc: r.doc(body),
 	}
 	if given := body.Get("retries"); given != nil {
 		retries, ok := r.Int(given, "retries")
-		if s.Retries = &retries; ok && retries < 0 {
+		s.Retries = &retries
+		if ok && retries < 0 {
 			r.Add(given.Pos, "retries must be at least 0, not %d", retries)
 		}
 	}
 	switch {
 	case s.Uses != nil && s.Run != nil:
-		r.Add(s.Run.Pos, "the stage %s has both uses and run; keep one", name.Text)
+		r.Add(s.Run.Pos, "the stage %s has both uses and run; keep one", name)
 		s.Uses, s.Run = nil, nil
 	case s.Uses == nil && s.Run == nil && r.Count() == before:
-		r.Add(name.Pos, "the stage %s needs uses, for a kind or a pipeline file, or run, for a script", name.Text)
+		r.Add(name.Pos, "the stage %s needs uses, for a kind or a pipeline file, or run, for a script", name)
 	case s.Uses != nil && len(s.Out) > 0:
-		r.Add(s.Out[0].Key.Pos, "out is for run; %s has its own outputs", s.Uses.Text)
+		r.Add(s.Out[0].Key.Pos, "out is for run; %s has its own outputs", s.Uses)
 	}
 	return s
 }
 
 func (r reader) setting(body *node.Node) Setting {
-	s := Setting{Env: r.Pairs(body.Get("env"), "env"), Tools: r.texts(body.Get("tools"), "a tool"), PassEnv: r.texts(body.Get("pass_env"), "a name in pass_env")}
+	s := Setting{
+		Env:     r.Pairs(body.Get("env"), "env"),
+		Tools:   r.texts(body.Get("tools"), "a tool"),
+		PassEnv: r.texts(body.Get("pass_env"), "a name in pass_env"),
+	}
 	for _, pair := range s.Env {
 		r.variable(pair.Key)
 	}
@@ -152,9 +160,9 @@ func (r reader) setting(body *node.Node) Setting {
 
 func (r reader) variable(name *node.Node) {
 	if !IsName("x"+strings.ToLower(name.Text)) || name.Text == "" || name.Text[0] >= '0' && name.Text[0] <= '9' {
-		r.Add(name.Pos, "%q cannot name a variable; use letters, digits and _", name.Text)
+		r.Add(name.Pos, "%q cannot name a variable; use letters, digits and _", name)
 	} else if strings.HasPrefix(name.Text, "FOVEA_") {
-		r.Add(name.Pos, "names that start with FOVEA_ are Fovea's own; rename %s", name.Text)
+		r.Add(name.Pos, "names that start with FOVEA_ are Fovea's own; rename %s", name)
 	}
 }
 
@@ -177,27 +185,29 @@ func NameLength(text string) int {
 // CheckName reports a key that cannot be the name of what.
 func CheckName(key *node.Node, what string, problems *node.Problems) {
 	if !IsName(key.Text) {
-		problems.Add(key.Pos, "%q cannot name %s; start with a lower-case letter, and go on with those, digits and _", key.Text, what)
+		problems.Add(key.Pos, "%q cannot name %s; start with a lower-case letter, and go on with those, digits and _", key, what)
 	}
 }
 
-func (r reader) named(n *node.Node, section, what string) []node.Pair {
-	pairs := r.Pairs(n, section)
+// named reads the map at a key of body, whose own keys each name a what.
+func (r reader) named(body *node.Node, key, what string) []node.Pair {
+	pairs := r.Pairs(body.Get(key), key)
 	for _, pair := range pairs {
 		CheckName(pair.Key, what, r.Problems)
 	}
 	return pairs
 }
 
-func (r reader) scalar(n *node.Node, what string) *node.Node {
-	if n.IsNull() || !r.Shaped(n, node.Scalar, what) {
+func (r reader) scalar(body *node.Node, key string) *node.Node {
+	n := body.Get(key)
+	if n.IsNull() || !r.Shaped(n, node.Scalar, key) {
 		return nil
 	}
 	return n
 }
 
-func (r reader) text(n *node.Node, what string) string {
-	if n = r.scalar(n, what); n != nil {
+func (r reader) doc(body *node.Node) string {
+	if n := r.scalar(body, "doc"); n != nil {
 		return n.Text
 	}
 	return ""
@@ -212,10 +222,11 @@ func (r reader) texts(n *node.Node, what string) (texts []string) {
 	return texts
 }
 
-func (r reader) flag(n *node.Node, what string) *bool {
+func (r reader) flag(body *node.Node, key string) *bool {
+	n := body.Get(key)
 	if n == nil {
 		return nil
 	}
-	value, _ := r.Bool(n, what)
+	value, _ := r.Bool(n, key)
 	return &value
 }

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +25,10 @@ type ValueError struct {
 	error
 }
 
+func errorAt(pos node.Pos, format string, args ...any) *ValueError {
+	return &ValueError{Pos: pos, error: fmt.Errorf(format, args...)}
+}
+
 // Substitute fills in $name, ${name} and $$. What it puts in is not looked at
 // again. A value without them is returned itself.
 func Substitute(n *node.Node, vars Variables) (*node.Node, *ValueError) {
@@ -46,17 +49,21 @@ func Substitute(n *node.Node, vars Variables) (*node.Node, *ValueError) {
 		}
 	}
 	for i, item := range n.Items {
-		if value, err := Substitute(item, vars); err != nil {
+		value, err := Substitute(item, vars)
+		if err != nil {
 			return nil, err
-		} else if value != item {
+		}
+		if value != item {
 			detach()
 			out.Items[i] = value
 		}
 	}
 	for i, pair := range n.Pairs {
-		if value, err := Substitute(pair.Value, vars); err != nil {
+		value, err := Substitute(pair.Value, vars)
+		if err != nil {
 			return nil, err
-		} else if value != pair.Value {
+		}
+		if value != pair.Value {
 			detach()
 			out.Pairs[i].Value = value
 		}
@@ -83,10 +90,12 @@ func follow(path string, pos node.Pos, vars Variables) (*node.Node, string, *Val
 		var field string
 		field, fields, dotted = strings.Cut(fields, ".")
 		if value.Shape != node.Map {
-			return nil, "", &ValueError{Pos: pos, error: fmt.Errorf(`$%s is %s, which has no field %q; to add text to it, write "${%[1]s}.%[3]s"`, name, value.Shape, field)}
+			return nil, "", errorAt(pos, `$%s is %s, which has no field %q; to add text to it, write "${%[1]s}.%[3]s"`,
+				name, value.Shape, field)
 		}
 		if value.Get(field) == nil {
-			return nil, "", &ValueError{Pos: pos, error: fmt.Errorf("$%s has no field %q%s", strings.TrimSuffix(name+" at "+label, " at "), field, suggest.HintOrList(field, value.Keys()))}
+			at := strings.TrimSuffix(name+" at "+label, " at ")
+			return nil, "", errorAt(pos, "$%s has no field %q%s", at, field, suggest.HintOrList(field, value.Keys()))
 		}
 		name, value, label = name+"."+field, value.Get(field), ""
 	}
@@ -102,8 +111,9 @@ func interpolate(n *node.Node, vars Variables) (*node.Node, *ValueError) {
 	for rest := n.Text; ; {
 		before, after, more := strings.Cut(rest, "$")
 		rest = after
-		if text.WriteString(before); text.Len() > max(mostTextBytes, len(n.Text)) {
-			return nil, &ValueError{Pos: n.Pos, error: errors.New("the value grows past 1 MiB; put it in a file")}
+		text.WriteString(before)
+		if text.Len() > max(mostTextBytes, len(n.Text)) {
+			return nil, errorAt(n.Pos, "the value grows past 1 MiB; put it in a file")
 		}
 		switch {
 		case !more:
@@ -112,7 +122,7 @@ func interpolate(n *node.Node, vars Variables) (*node.Node, *ValueError) {
 		case strings.HasPrefix(rest, "{"):
 			path, after, closed := strings.Cut(rest[1:], "}")
 			if !closed {
-				return nil, &ValueError{Pos: n.Pos, error: errors.New("${ is not closed; write $$ for a plain dollar")}
+				return nil, errorAt(n.Pos, "${ is not closed; write $$ for a plain dollar")
 			}
 			value, label, err := follow(path, n.Pos, vars)
 			if err != nil {
@@ -121,7 +131,7 @@ func interpolate(n *node.Node, vars Variables) (*node.Node, *ValueError) {
 			if value.Shape == node.Scalar {
 				label = value.Text
 			} else if label == "" {
-				return nil, &ValueError{Pos: n.Pos, error: fmt.Errorf("${%s} is %s, which cannot go inside text", path, value.Shape)}
+				return nil, errorAt(n.Pos, "${%s} is %s, which cannot go inside text", path, value.Shape)
 			}
 			if text.Len() == 0 && value.Shape == node.Scalar && (strings.HasPrefix(label, ".") || strings.HasPrefix(label, "/")) {
 				out.Pos = value.Pos // a path is relative to where its start was written
@@ -131,7 +141,7 @@ func interpolate(n *node.Node, vars Variables) (*node.Node, *ValueError) {
 		default:
 			name := rest[:NameLength(rest)]
 			if value, _ := vars.Lookup(name); value != nil {
-				return nil, &ValueError{Pos: n.Pos, error: fmt.Errorf("inside text, write ${%s} for the value, or $$%[1]s for the letters", name)}
+				return nil, errorAt(n.Pos, "inside text, write ${%s} for the value, or $$%[1]s for the letters", name)
 			}
 			text.WriteByte('$')
 			rest = strings.TrimPrefix(rest, "$")

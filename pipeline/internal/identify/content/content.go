@@ -85,7 +85,8 @@ type Item struct {
 
 // Valid reports whether the item can be written below a folder without leaving it.
 func (i Item) Valid() bool {
-	return filepath.IsLocal(i.Name) && i.Name != "." && filepath.Clean(i.Name) == i.Name && (i.Mode == File || i.Mode == Executable || i.Mode == Folder)
+	return filepath.IsLocal(i.Name) && i.Name != "." && filepath.Clean(i.Name) == i.Name &&
+		(i.Mode == File || i.Mode == Executable || i.Mode == Folder)
 }
 
 // A Listing is everything below a folder, at any depth, with each folder's
@@ -111,7 +112,8 @@ func AppendQuoted(text []byte, name string) []byte {
 	for _, c := range []byte(name) { // a tenth of strconv's time, for what is nearly always the case
 		if c < ' ' || c > '~' {
 			return strconv.AppendQuoteToASCII(text[:start], name)
-		} else if c == '"' || c == '\\' {
+		}
+		if c == '"' || c == '\\' {
 			text = append(text, '\\')
 		}
 		text = append(text, c)

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Fault is asked before each change, if a test sets it, and its error takes the change's place.
+// Fault is asked before each change, if a test sets it, and an error from it is returned instead of making the change.
 var Fault func(op, path string) error
 
 func do(op, path string, change func() error) error {
@@ -20,12 +20,11 @@ func do(op, path string, change func() error) error {
 	if Fault != nil {
 		err = Fault(op, path)
 	}
-	for err == nil {
-		if err = change(); err == nil {
-			return nil
-		} else if errors.Is(err, unix.EINTR) {
-			err = nil
-		}
+	if err == nil {
+		err = ignoringEINTR(change)
+	}
+	if err == nil {
+		return nil
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr
@@ -33,15 +32,24 @@ func do(op, path string, change func() error) error {
 	return &fs.PathError{Op: op, Path: path, Err: err}
 }
 
+func ignoringEINTR(call func() error) error {
+	for {
+		if err := call(); !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
+}
+
 // withParent makes the folder of path only if a change turns out to need it.
 func withParent(op, path string, change func() error) error {
 	err := do(op, path, change)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = MkdirAll(filepath.Dir(path)); err == nil {
-			err = do(op, path, change)
-		}
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
-	return err
+	if err := MkdirAll(filepath.Dir(path)); err != nil {
+		return err
+	}
+	return do(op, path, change)
 }
 
 // MkdirAll makes a folder and those above it.

@@ -59,10 +59,7 @@ func StatFresh(path string) (Info, error) {
 
 func stat(folder int, path string, flags int) (Info, error) {
 	var raw unix.Stat_t
-	err := unix.Fstatat(folder, path, &raw, flags)
-	for errors.Is(err, unix.EINTR) {
-		err = unix.Fstatat(folder, path, &raw, flags)
-	}
+	err := ignoringEINTR(func() error { return unix.Fstatat(folder, path, &raw, flags) })
 	if err != nil {
 		return Info{}, &fs.PathError{Op: "stat", Path: path, Err: err}
 	}
@@ -83,14 +80,23 @@ func infoOf(raw *unix.Stat_t) Info {
 	return info
 }
 
+func openToRead(path string) (int, error) {
+	for {
+		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+		if err == nil {
+			return fd, nil
+		}
+		if !errors.Is(err, unix.EINTR) {
+			return fd, &fs.PathError{Op: "open", Path: path, Err: err}
+		}
+	}
+}
+
 // Open is os.Open without its attempt to poll the file, which costs five system calls.
 func Open(path string) (*os.File, error) {
-	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	for errors.Is(err, unix.EINTR) {
-		fd, err = unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	}
+	fd, err := openToRead(path)
 	if err != nil {
-		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+		return nil, err
 	}
 	return os.NewFile(uintptr(fd), path), nil
 }
@@ -98,12 +104,13 @@ func Open(path string) (*os.File, error) {
 // ReadFile is os.ReadFile in three system calls instead of nine, for a file under 4 kB.
 func ReadFile(path string) ([]byte, error) {
 	var start [4096]byte
-	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil && !errors.Is(err, unix.EINTR) {
-		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+	fd, err := openToRead(path)
+	if err != nil {
+		return nil, err
 	}
-	n, err := unix.Read(fd, start[:]) // which fails if the open was interrupted
-	if _ = unix.Close(fd); err != nil || n == len(start) {
+	n, err := unix.Read(fd, start[:])
+	_ = unix.Close(fd)
+	if err != nil || n == len(start) {
 		return os.ReadFile(path)
 	}
 	return bytes.Clone(start[:n]), nil

@@ -14,10 +14,11 @@ var Free = func(path string) int64 {
 		path = filepath.Dir(path)
 	}
 	var info unix.Statfs_t
-	if unix.Statfs(path, &info) != nil || info.Blocks == 0 { // one that does not say is found out by writing
+	if unix.Statfs(path, &info) != nil || info.Blocks == 0 { // unknown, so a write will find out
 		return math.MaxInt64
 	}
-	return int64(min(info.Bavail, math.MaxInt64/uint64(info.Bsize))) * int64(info.Bsize) //nolint:unconvert // the types differ between systems
+	block := uint64(info.Bsize)
+	return int64(min(info.Bavail, math.MaxInt64/block) * block)
 }
 
 // Full reports an error that means a full disk, or a quota that is used up.

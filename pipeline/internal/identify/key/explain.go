@@ -15,6 +15,9 @@ import (
 // A Line is one fact of a key.
 type Line struct{ Sort, Name, Value string }
 
+// label is what a line is known by in another key.
+func (l Line) label() string { return l.Sort + " " + l.Name }
+
 // Parse splits the lines of a key.
 func Parse(lines string) (parsed []Line) {
 	for text := range strings.Lines(lines) {
@@ -56,9 +59,9 @@ const mostReasons = 8
 // Explain says what changed, with the values.
 func (c Change) Explain() []string {
 	before, after := Parse(c.Before), Parse(c.After)
-	old := map[Line]*Line{}
+	old := map[string]*Line{}
 	for i, l := range before {
-		old[Line{Sort: l.Sort, Name: l.Name}] = &before[i]
+		old[l.label()] = &before[i]
 	}
 	if was, is := uses(before), uses(after); was != is {
 		return []string{"uses: " + was + " -> " + is}
@@ -67,8 +70,8 @@ func (c Change) Explain() []string {
 	origins := c.Origins
 	otherReaders := false // which follows from a change of input, and is no reason of its own
 	for _, l := range after {
-		was := old[Line{Sort: l.Sort, Name: l.Name}]
-		delete(old, Line{Sort: l.Sort, Name: l.Name})
+		was := old[l.label()]
+		delete(old, l.label())
 		origin := ""
 		if l.Sort == "input" && len(origins) > 0 {
 			origin, origins = origins[0], origins[1:]
@@ -86,8 +89,9 @@ func (c Change) Explain() []string {
 		}
 	}
 	for _, l := range before {
-		switch port, place, _ := strings.Cut(l.Name, " "); {
-		case old[Line{Sort: l.Sort, Name: l.Name}] == nil || l.Sort == "port" || l.Sort == "large":
+		port, place, _ := strings.Cut(l.Name, " ")
+		switch {
+		case old[l.label()] == nil || l.Sort == "port" || l.Sort == "large":
 		case l.Sort == "code":
 			otherReaders = true
 		case c.Pending && (l.Sort == "input" || l.Sort == "no-room"):
@@ -101,31 +105,41 @@ func (c Change) Explain() []string {
 		}
 	}
 	if len(reasons) == 0 && !c.Pending && !otherReaders && c.Before != c.After {
-		if has(after, "large") && !has(before, "large") {
+		if valueOf(after, "large") != "" && valueOf(before, "large") == "" {
 			return []string{"an earlier version of Fovea may have given it links in place of its large inputs"}
 		}
 		return []string{"the order or layout of its inputs changed"}
 	}
-	if reasons = slices.Compact(reasons); len(reasons) > mostReasons {
+	reasons = slices.Compact(reasons)
+	if len(reasons) > mostReasons {
 		return append(reasons[:mostReasons-1], fmt.Sprintf("and %d more changes", len(reasons)-mostReasons+1))
 	}
 	return reasons
 }
 
-func has(lines []Line, sort string) bool {
-	return slices.ContainsFunc(lines, func(l Line) bool { return l.Sort == sort })
+func valueOf(lines []Line, sort string) string {
+	for _, l := range lines {
+		if l.Sort == sort {
+			return l.Value
+		}
+	}
+	return ""
 }
 
-func uses(lines []Line) string {
-	if i := slices.IndexFunc(lines, func(l Line) bool { return l.Sort == "kind" }); i >= 0 {
-		return lines[i].Value
+func uses(lines []Line) string { return cmp.Or(valueOf(lines, "kind"), "a command") }
+
+// note returns the text that has a digest, which is in hexadecimal, or nil.
+func (c Change) note(hex string) []byte {
+	var digest content.Digest
+	if digest.UnmarshalText([]byte(hex)) != nil {
+		return nil
 	}
-	return "a command"
+	return c.Note(digest)
 }
 
 func (c Change) setting(was, is *Line) string {
 	l := cmp.Or(is, was)
-	what := strings.TrimPrefix(strings.TrimSpace(l.Sort+" "+l.Name), "param ")
+	what := strings.TrimPrefix(strings.TrimSpace(l.label()), "param ")
 	switch {
 	case l.Sort == "rules":
 		return "this version of Fovea makes keys differently"
@@ -138,17 +152,17 @@ func (c Change) setting(was, is *Line) string {
 	case l.Sort == "tool" && is == nil:
 		return what + " was removed"
 	case was == nil:
-		return what + ": unset -> " + shorten(plain(is.Value), 0)
+		return what + ": unset -> " + Shorten(plain(is.Value))
 	case is == nil:
-		return what + ": " + shorten(plain(was.Value), 0) + " -> unset"
+		return what + ": " + Shorten(plain(was.Value)) + " -> unset"
 	case l.Sort == "script":
 		return "the script changed" + changedLine(unquote(was.Value), unquote(is.Value))
 	case l.Sort == "tool":
-		var a, b content.Digest
-		if a.UnmarshalText([]byte(was.Value)) != nil || b.UnmarshalText([]byte(is.Value)) != nil || c.Note(a) == nil || c.Note(b) == nil {
+		before, after := c.note(was.Value), c.note(is.Value)
+		if before == nil || after == nil {
 			return what + " changed"
 		}
-		return what + " changed" + changedLine(string(c.Note(a)), string(c.Note(b)))
+		return what + " changed" + changedLine(string(before), string(after))
 	case plain(was.Value) == plain(is.Value):
 		return what + ": " + Arrow(was.Value, is.Value)
 	}
@@ -195,19 +209,21 @@ func changedLine(before, after string) string {
 			others[strings.TrimSpace(line)] = true
 		}
 		for line := range strings.Lines(in) {
-			if line = strings.TrimSpace(line); line != "" && !others[line] {
+			line = strings.TrimSpace(line)
+			if line != "" && !others[line] {
 				return line
 			}
 		}
 		return ""
 	}
-	switch was, is := only(before, after), only(after, before); {
+	was, is := only(before, after), only(after, before)
+	switch {
 	case was != "" && is != "":
 		return ": " + Arrow(was, is)
 	case is != "":
-		return ": + " + shorten(is, 0)
+		return ": + " + Shorten(is)
 	case was != "":
-		return ": - " + shorten(was, 0)
+		return ": - " + Shorten(was)
 	}
 	return ""
 }
@@ -218,9 +234,10 @@ func (c Change) input(was *Line, is Line, origin string) []string {
 		return []string{fmt.Sprintf("input %s now has %s", port, origin)}
 	}
 	a, b := was.Item(), is.Item()
+	linked := strings.HasSuffix(is.Value, linkMark)
 	switch {
-	case a == b && strings.HasSuffix(was.Value, linkMark) != strings.HasSuffix(is.Value, linkMark):
-		return []string{fmt.Sprintf("input %s: link is now %t", port, strings.HasSuffix(is.Value, linkMark))}
+	case a == b && strings.HasSuffix(was.Value, linkMark) != linked:
+		return []string{fmt.Sprintf("input %s: link is now %t", port, linked)}
 	case a == b:
 		return []string{fmt.Sprintf("input %s has another name or type", port)}
 	case !source.IsPath(origin):
@@ -235,7 +252,7 @@ func (c Change) input(was *Line, is Line, origin string) []string {
 
 // ChangedFiles says how a folder's files differ.
 func ChangedFiles(folder string, before, after content.Listing) (changes []string) {
-	old := make(map[string]content.Item, len(before))
+	old := map[string]content.Item{}
 	for _, item := range before {
 		old[item.Name] = item
 	}

@@ -52,7 +52,8 @@ func (w *writer) line(sort, name string, values ...string) {
 	}
 	separator := byte('\t')
 	for _, value := range values {
-		*w, separator = append(append(*w, separator), value...), ' '
+		*w = append(append(*w, separator), value...)
+		separator = ' '
 	}
 	*w = append(*w, '\n')
 }
@@ -107,9 +108,9 @@ func (w *writer) command(job *graph.Job, tools []Tool) {
 		w.line("env", name, quote(value))
 	}
 	if len(c.Shell) > 0 {
-		words := make([]string, len(c.Shell))
-		for i, word := range c.Shell {
-			words[i] = quote(word)
+		var words []string
+		for _, word := range c.Shell {
+			words = append(words, quote(word))
 		}
 		w.line("shell", "", words...)
 	}

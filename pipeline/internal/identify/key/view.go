@@ -64,7 +64,8 @@ func See(job *graph.Job, in graph.Input, files []Placed) Port {
 		files[i].Link = s.Link && job.Command != nil
 	}
 	// A list of one folder, perhaps with exclusions, is that folder.
-	single := len(files) == 1 && len(files[0].Labels) == 0 && (!in.Many || files[0].Found != nil && files[0].Found.Glob == "" && files[0].Mode == content.Folder)
+	single := len(files) == 1 && len(files[0].Labels) == 0 &&
+		(!in.Many || files[0].Found != nil && files[0].Found.Glob == "" && files[0].Mode == content.Folder)
 	switch {
 	case !single:
 		spread(files)
@@ -85,10 +86,10 @@ func See(job *graph.Job, in graph.Input, files []Placed) Port {
 		}
 	}
 	if single {
-		if f := &files[0]; f.Also != "" {
-			f.Place, f.Also = f.Also, ""
-		}
-		if port.Path = files[0].Place; strings.HasPrefix(port.Path, "-") {
+		f := &files[0]
+		f.Place, f.Also = cmp.Or(f.Also, f.Place), ""
+		port.Path = f.Place
+		if strings.HasPrefix(port.Path, "-") {
 			port.Path = "./" + port.Path // or programs would take it for a flag
 		}
 	}
@@ -101,14 +102,14 @@ func See(job *graph.Job, in graph.Input, files []Placed) Port {
 func spread(files []Placed) {
 	// Paths in the project and outside it are taken apart, so that no place tells where the project is.
 	const inside, outside = -1, -2
-	side := func(f *Placed) int {
+	side := func(f Placed) int {
 		if f.Origin == "." || strings.HasPrefix(f.Origin, "./") {
 			return inside
 		}
 		return outside
 	}
 	common := map[int]string{}
-	for i, f := range files {
+	for _, f := range files {
 		if f.Found == nil {
 			continue
 		}
@@ -116,11 +117,11 @@ func spread(files []Placed) {
 		if f.Found.Glob == "" && f.Origin != "." {
 			above = filepath.Dir(above)
 		}
-		shared := cmp.Or(common[side(&files[i])], above)
+		shared := cmp.Or(common[side(f)], above)
 		for shared != "/" && !strings.HasPrefix(above+"/", shared+"/") {
 			shared = filepath.Dir(shared)
 		}
-		common[side(&files[i])] = shared
+		common[side(f)] = shared
 	}
 	owners, clash := map[string]int{}, false
 	claim := func(place string, owner int) {
@@ -130,29 +131,35 @@ func spread(files []Placed) {
 		}
 		owners[top] = owner
 	}
-	for i := range files {
-		f := &files[i]
+	for i, f := range files {
 		if f.Found == nil {
-			f.Place = path.Join(labelPath(f.Labels), f.Name)
-			claim(f.Place, f.item)
-		} else if f.Place = strings.TrimPrefix(strings.TrimPrefix(f.Found.Root, common[side(f)]), "/"); f.Place != "" {
-			claim(f.Place, side(f))
-		} else {
-			for _, item := range f.Found.Listing {
-				claim(item.Name, side(f))
-			}
+			files[i].Place = path.Join(labelPath(f.Labels), f.Name)
+			claim(files[i].Place, f.item)
+			continue
+		}
+		place := strings.TrimPrefix(strings.TrimPrefix(f.Found.Root, common[side(f)]), "/")
+		files[i].Place = place
+		if place != "" {
+			claim(place, side(f))
+			continue
+		}
+		for _, item := range f.Found.Listing { // its entries lie in the port's folder itself
+			claim(item.Name, side(f))
 		}
 	}
-	for i := 0; clash && i < len(files); i++ {
-		digits := len(strconv.Itoa(files[len(files)-1].item + 1))
-		files[i].Place = path.Join(fmt.Sprintf("%0*d", digits, files[i].item+1), files[i].Place)
+	if !clash {
+		return
+	}
+	digits := len(strconv.Itoa(files[len(files)-1].item + 1))
+	for i, f := range files {
+		files[i].Place = path.Join(fmt.Sprintf("%0*d", digits, f.item+1), f.Place)
 	}
 }
 
 func labelPath(labels []ref.Label) string {
-	elements := make([]string, len(labels))
-	for i, l := range labels {
-		elements[i] = l.String()
+	var elements []string
+	for _, l := range labels {
+		elements = append(elements, l.String())
 	}
 	return strings.Join(elements, "/")
 }

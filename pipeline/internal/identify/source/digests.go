@@ -13,7 +13,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 )
 
-// Digests remembers the digests of files, so that unchanged ones are not read again.
+// Digests caches the digests of files, so that unchanged ones are not read again.
 //
 // A file can change without its stamp if that happens within a tick of the
 // change before. So a digest is trusted only if the file was read a tick or
@@ -25,11 +25,11 @@ type Digests struct {
 
 	load    sync.Once
 	mu      sync.Mutex
-	known   map[string]*memory
+	known   map[string]*record
 	changed bool
 }
 
-type memory struct {
+type record struct {
 	stamp         disk.Stamp
 	digest        content.Digest
 	seen          int64
@@ -41,75 +41,77 @@ func NewDigests(index, project string) *Digests {
 	return &Digests{index: disk.Index{Path: index, Subject: "digests 1"}, project: project + "/"}
 }
 
-// The index holds, for each file, six numbers, the digest and the path.
+// The index holds, for each file, six numbers, the digest and the path. The sixth is the path's length and the bit trusted.
 const recordBytes = 6*8 + len(content.Digest{})
 
-func (m *memory) appendTo(index []byte, path string) []byte {
+func (r *record) appendTo(index []byte, path string) []byte {
 	last := int64(len(path)) << 1
-	if m.trusted {
+	if r.trusted {
 		last |= 1
 	}
-	for _, number := range [...]int64{m.stamp.Size, m.stamp.Modified, m.stamp.Changed, int64(m.stamp.Inode), m.seen, last} {
+	for _, number := range [...]int64{r.stamp.Size, r.stamp.Modified, r.stamp.Changed, int64(r.stamp.Inode), r.seen, last} {
 		index = binary.LittleEndian.AppendUint64(index, uint64(number))
 	}
-	return append(append(index, m.digest[:]...), path...)
+	return append(append(index, r.digest[:]...), path...)
 }
 
 // Load reads the index, which may be done ahead of its first use.
 func (d *Digests) Load() {
 	d.load.Do(func() {
 		index := d.index.Read()
-		memories := make([]memory, 0, len(index)/recordBytes)
-		d.known = make(map[string]*memory, len(index)/(recordBytes+16))
+		records := make([]record, 0, len(index)/recordBytes)
+		d.known = make(map[string]*record, len(index)/(recordBytes+16))
 		for len(index) > 0 {
 			number := func(i int) int64 { return int64(binary.LittleEndian.Uint64(index[8*i:])) }
-			stamp, end := disk.Stamp{Size: number(0), Modified: number(1), Changed: number(2), Inode: uint64(number(3))}, recordBytes+int(number(5)>>1)
-			memories = append(memories, memory{stamp: stamp, digest: content.Digest(index[6*8:]), seen: number(4), trusted: number(5)&1 == 1})
-			d.known[string(index[recordBytes:end])], index = &memories[len(memories)-1], index[end:]
+			stamp := disk.Stamp{Size: number(0), Modified: number(1), Changed: number(2), Inode: uint64(number(3))}
+			records = append(records, record{stamp: stamp, digest: content.Digest(index[6*8:]), seen: number(4), trusted: number(5)&1 == 1})
+			end := recordBytes + int(number(5)>>1)
+			d.known[string(index[recordBytes:end])] = &records[len(records)-1]
+			index = index[end:]
 		}
 	})
 }
 
-// recall returns the digest if it is trusted, and otherwise when the stamp was first seen, if ever.
-func (d *Digests) recall(path string, stamp disk.Stamp) (digest content.Digest, seen time.Time, trusted bool) {
+// lookUp returns the digest if it is trusted, and otherwise when the stamp was first seen, if ever.
+func (d *Digests) lookUp(path string, stamp disk.Stamp) (digest content.Digest, seen time.Time, trusted bool) {
 	d.Load()
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	m := d.known[strings.TrimPrefix(path, d.project)]
-	if m == nil || m.stamp != stamp {
+	r := d.known[strings.TrimPrefix(path, d.project)]
+	if r == nil || r.stamp != stamp {
 		return digest, time.Time{}, false
 	}
-	m.used = true
-	return m.digest, time.Unix(0, m.seen), m.trusted
+	r.used = true
+	return r.digest, time.Unix(0, r.seen), r.trusted
 }
 
-func (d *Digests) remember(path string, stamp disk.Stamp, digest content.Digest, seen time.Time, trusted bool) {
+func (d *Digests) put(path string, stamp disk.Stamp, digest content.Digest, seen time.Time, trusted bool) {
 	d.Load()
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	path = strings.TrimPrefix(path, d.project)
-	d.known[path], d.changed = &memory{stamp, digest, seen.UnixNano(), trusted, true}, true
+	d.known[strings.TrimPrefix(path, d.project)] = &record{stamp, digest, seen.UnixNano(), trusted, true}
+	d.changed = true
 }
 
 // Trust records a file that the caller wrote and then dated back by a tick, so that any later write shows.
 func (d *Digests) Trust(path string, stamp disk.Stamp, digest content.Digest) {
-	d.remember(path, stamp, digest, time.Now(), true)
+	d.put(path, stamp, digest, time.Now(), true)
 }
 
 // Forget makes the next look at a file read it.
 func (d *Digests) Forget(path string) {
-	d.remember(path, disk.Stamp{}, content.Digest{}, time.Now(), false)
+	d.put(path, disk.Stamp{}, content.Digest{}, time.Now(), false)
 }
 
 // Trusted returns a file's digest if its stamp proves it.
 func (d *Digests) Trusted(path string, stamp disk.Stamp) (content.Digest, bool) {
-	digest, _, trusted := d.recall(path, stamp)
+	digest, _, trusted := d.lookUp(path, stamp)
 	return digest, trusted
 }
 
 // Of returns the digest of a file that had info at the time seen. If it has changed since, info is updated.
 func (d *Digests) Of(ctx context.Context, path string, info *disk.Info, seen time.Time) (content.Digest, error) {
-	digest, earlier, trusted := d.recall(path, info.Stamp)
+	digest, earlier, trusted := d.lookUp(path, info.Stamp)
 	if trusted {
 		return digest, nil
 	}
@@ -127,7 +129,7 @@ func (d *Digests) Of(ctx context.Context, path string, info *disk.Info, seen tim
 			return digest, err
 		}
 		if after.Stamp == info.Stamp {
-			d.remember(path, info.Stamp, digest, seen, trusted)
+			d.put(path, info.Stamp, digest, seen, trusted)
 			return digest, nil
 		}
 		*info, seen = after, time.Now()
@@ -143,9 +145,9 @@ func (d *Digests) Save() {
 		return
 	}
 	index := make([]byte, 0, len(d.known)*(recordBytes+32))
-	for path, m := range d.known {
-		if m.used || filepath.IsAbs(path) && disk.Exists(path) || disk.Exists(d.project+path) {
-			index = m.appendTo(index, path)
+	for path, r := range d.known {
+		if r.used || filepath.IsAbs(path) && disk.Exists(path) || disk.Exists(d.project+path) {
+			index = r.appendTo(index, path)
 		}
 	}
 	d.changed = !d.index.Write(index)

@@ -10,9 +10,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/fovea-dag/fovea/internal/litter"
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 )
 
@@ -21,7 +21,8 @@ const IgnoreFile = ".foveaignore"
 
 // DefaultIgnore is what editors, interpreters, file browsers and file servers leave in folders.
 var DefaultIgnore = append([]string{
-	".git", ".fovea", "fovea.lock", "*.fovea.lock", "__pycache__", "*.pyc", ".ipynb_checkpoints", ".pytest_cache", ".mypy_cache", ".ruff_cache",
+	".git", ".fovea", "fovea.lock", "*.fovea.lock",
+	"__pycache__", "*.pyc", ".ipynb_checkpoints", ".pytest_cache", ".mypy_cache", ".ruff_cache",
 	".Rhistory", ".DS_Store", "._*", "Thumbs.db", "desktop.ini", "*.swp", "*~", ".#*", "~$*", ".~lock.*",
 	"Desktop.ini", "ehthumbs.db", "Icon\r", ".nfs0*", ".fuse_hidden*",
 }, litter.Folders...)
@@ -40,7 +41,8 @@ func (s *Scanner) ReadIgnore() error {
 	patterns := slices.Clone(DefaultIgnore)
 	for i, line := range strings.Split(string(text), "\n") {
 		line, keep := strings.CutPrefix(strings.TrimSpace(line), "!")
-		if line = strings.TrimSuffix(line, "/"); line == "" || line[0] == '#' && !keep {
+		line = strings.TrimSuffix(line, "/")
+		if line == "" || line[0] == '#' && !keep {
 			continue
 		}
 		if strings.Contains(line, "/") { // as in .gitignore
@@ -64,35 +66,34 @@ func (s *Scanner) ReadIgnore() error {
 
 // IsPath tells a path from a selector or a name.
 func IsPath(text string) bool {
-	return text == "." || text == ".." || strings.HasPrefix(text, "./") || strings.HasPrefix(text, "../") || strings.HasPrefix(text, "/")
+	first, _, _ := strings.Cut(text, "/")
+	return first == "." || first == ".." || filepath.IsAbs(text)
 }
 
 // Exclusion reads a pattern of files to leave out. A path is relative to dir;
 // anything else is a name, or the end of a path, at any depth.
 func Exclusion(dir, pattern string) (string, error) {
-	if pattern = strings.TrimSuffix(pattern, "/"); pattern == "" || !doublestar.ValidatePattern(pattern) {
+	pattern = strings.TrimSuffix(pattern, "/")
+	if pattern == "" || !doublestar.ValidatePattern(pattern) {
 		return "", fmt.Errorf("%q is not a valid pattern; write \\ before a bracket that is part of a name", pattern)
 	}
 	if !IsPath(pattern) || filepath.IsAbs(pattern) {
 		return pattern, nil
 	}
-	var escaped strings.Builder
-	for _, c := range []byte(dir) {
-		if strings.IndexByte(special, c) >= 0 {
-			escaped.WriteByte('\\')
-		}
-		escaped.WriteByte(c)
+	for _, c := range strings.Split(special, "") {
+		dir = strings.ReplaceAll(dir, c, `\`+c)
 	}
-	return filepath.Join(escaped.String(), pattern), nil
+	return filepath.Join(dir, pattern), nil
 }
 
-const special = `*?[]{}\`
+// special starts with the backslash, which must be escaped before the others.
+const special = `\*?[]{}`
 
 // rules sorts patterns by the cheapest way to match them, since each meets every file.
 type rules struct{ names, prefixes, suffixes, globs, ends, paths []string }
 
 func (r *rules) add(pattern string) {
-	pattern = norm.NFC.String(pattern)
+	pattern = nfc.Of(pattern)
 	into := &r.globs
 	switch {
 	case filepath.IsAbs(pattern):
@@ -111,7 +112,7 @@ func (r *rules) add(pattern string) {
 
 // match judges the file called name, at the path below under root. It makes no difference how accents are stored.
 func (r *rules) match(root, below, name string) bool {
-	name = norm.NFC.String(name)
+	name = nfc.Of(name)
 	return slices.Contains(r.names, name) ||
 		slices.ContainsFunc(r.suffixes, func(p string) bool { return strings.HasSuffix(name, p) }) ||
 		slices.ContainsFunc(r.prefixes, func(p string) bool { return strings.HasPrefix(name, p) }) ||
@@ -122,5 +123,5 @@ func (r *rules) match(root, below, name string) bool {
 
 // matches compares a typed pattern with a name from the disk, where macOS stores an accent apart from its letter.
 func matches(pattern, name string) bool {
-	return doublestar.MatchUnvalidated(norm.NFC.String(pattern), norm.NFC.String(name))
+	return doublestar.MatchUnvalidated(nfc.Of(pattern), nfc.Of(name))
 }

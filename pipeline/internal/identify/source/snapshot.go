@@ -66,7 +66,7 @@ func (f *Found) Steady() *Found {
 	return f
 }
 
-// Outdated reports whether hashing the query anew would give another digest, unless that has been done.
+// Outdated reports whether hashing the query anew would give another digest. It is false for a query that is due to be listed again anyway.
 func (s *Scanner) Outdated(ctx context.Context, f *Found) bool {
 	if f.forgotten {
 		return false

@@ -14,8 +14,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/text/unicode/norm"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
@@ -45,10 +45,16 @@ func NewQuery(dir, typed string, exclude []string) (Query, error) {
 		return q, nil
 	}
 	base, glob := doublestar.SplitPattern(strings.TrimSuffix(typed, "/"))
-	for first, rest, more := strings.Cut(glob, "/"); more && disk.Exists(filepath.Join(join(base), first)); first, rest, more = strings.Cut(glob, "/") {
-		base, glob = base+"/"+first, rest
+	q.Root, q.Glob = join(base), glob
+	for { // a folder that exists is no part of the glob, whatever is in its name
+		first, rest, more := strings.Cut(q.Glob, "/")
+		below := filepath.Join(q.Root, first)
+		if !more || !disk.Exists(below) {
+			break
+		}
+		q.Root, q.Glob = below, rest
 	}
-	if q.Root, q.Glob = join(base), glob; !doublestar.ValidatePattern(glob) {
+	if !doublestar.ValidatePattern(q.Glob) {
 		return q, fmt.Errorf("%s does not exist, and is not a valid pattern", typed)
 	}
 	return q, nil
@@ -62,7 +68,7 @@ func (e *missingError) Error() string {
 	typed, names := filepath.Base(e.path), make([]string, len(entries))
 	for i, entry := range entries {
 		names[i] = entry.Name()
-		if names[i] != typed && norm.NFC.String(names[i]) == norm.NFC.String(typed) {
+		if names[i] != typed && nfc.Equal(names[i], typed) {
 			return fmt.Sprintf("%s does not exist as typed: the disk spells its accents %+q; rename it", e.shown, names[i])
 		}
 	}
@@ -129,7 +135,8 @@ func (s *Scanner) Find(q Query) (*Found, error) {
 	defer s.mu.Unlock()
 	f := s.found[q]
 	if f == nil || f.forgotten {
-		if f = s.look(q); f.err != nil && s.Assume != nil {
+		f = s.look(q)
+		if f.err != nil && s.Assume != nil {
 			if entries := s.Assume(f); entries != nil {
 				f.Entries, f.err = entries, nil
 			}
@@ -219,10 +226,12 @@ func (s *Scanner) hash(ctx context.Context, f *Found) (err error) {
 	if f.hashed {
 		return nil
 	}
-	if f.Listing, err = s.Digests.List(ctx, f.Root, f.Entries, f.seen); err != nil {
+	f.Listing, err = s.Digests.List(ctx, f.Root, f.Entries, f.seen)
+	if err != nil {
 		return err
 	}
-	if name := filepath.Base(f.Root); f.IsFolder() {
+	name := filepath.Base(f.Root)
+	if f.IsFolder() {
 		f.Item = f.Listing.Item(name)
 	} else {
 		f.Item, f.Listing = f.Listing[0], nil
@@ -245,9 +254,11 @@ func (d *Digests) List(ctx context.Context, root string, entries []Entry, seen t
 		if entry.Mode == content.Folder {
 			continue
 		}
-		var trusted bool
-		if listing[i].Digest, _, trusted = d.recall(under(root, entry.Name), entry.Stamp); !trusted {
-			unread, cost = append(unread, i), cost+entry.Size+costOfAFile
+		digest, trusted := d.Trusted(under(root, entry.Name), entry.Stamp)
+		listing[i].Digest = digest
+		if !trusted {
+			unread = append(unread, i)
+			cost += entry.Size + costOfAFile
 		}
 	}
 	if len(unread) == 0 {

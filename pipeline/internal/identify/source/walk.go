@@ -28,7 +28,7 @@ type walker struct {
 	root, shown, glob string
 	leaveOut          rules
 	own               []identity // Fovea's folders
-	aboveOwn          []identity // and those that exist only to hold them, if they hold nothing else
+	aboveOwn          []identity // the folders above those, which are left out if they hold nothing else
 	trail             []identity
 	entries           []Entry
 }

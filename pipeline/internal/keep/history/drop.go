@@ -1,10 +1,8 @@
 package history
 
 import (
-	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 )
@@ -23,15 +21,4 @@ func (h History) Drop(id int) error {
 		}
 	}
 	return disk.RemoveAll(h.Path(id))
-}
-
-func (h History) lastDropped() (last int) {
-	entries, _ := os.ReadDir(h.Dir) // the caller has just listed it
-	for _, entry := range entries {
-		if number, dropped := strings.CutSuffix(entry.Name(), droppedSuffix); dropped {
-			id, _ := strconv.Atoi(number)
-			last = max(last, id)
-		}
-	}
-	return last
 }

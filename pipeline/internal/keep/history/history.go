@@ -3,14 +3,15 @@
 package history
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -150,16 +151,21 @@ const suffix = ".jsonl.gz"
 func (h History) Path(id int) string { return filepath.Join(h.Dir, strconv.Itoa(id)+suffix) }
 
 // IDs lists the records, oldest first.
-func (h History) IDs() (ids []int, err error) {
+func (h History) IDs() ([]int, error) { return h.list(suffix) }
+
+// list returns the ids of the files that have a suffix, in order.
+func (h History) list(suffix string) (ids []int, err error) {
 	entries, err := os.ReadDir(h.Dir)
+	if disk.Absent(err) {
+		return nil, nil
+	}
 	for _, entry := range entries {
-		if id, err := strconv.Atoi(strings.TrimSuffix(entry.Name(), suffix)); err == nil && strings.HasSuffix(entry.Name(), suffix) {
+		number, found := strings.CutSuffix(entry.Name(), suffix)
+		if id, err := strconv.Atoi(number); err == nil && found {
 			ids = append(ids, id)
 		}
 	}
-	if slices.Sort(ids); disk.Absent(err) {
-		return nil, nil
-	}
+	slices.Sort(ids)
 	return ids, err
 }
 
@@ -169,7 +175,7 @@ func (h History) read(id int, decode func(io.Reader) error) error {
 		return err
 	}
 	defer file.Close()
-	text, err := gzip.NewReader(bufio.NewReader(file))
+	text, err := gzip.NewReader(file)
 	if err == nil {
 		err = decode(text)
 	}
@@ -192,11 +198,11 @@ func (h History) Read(id int) (*Run, error) {
 		err := errors.Join(d.Decode(&run.Header), d.Decode(&run.Stages))
 		for err == nil {
 			job := &Job{}
-			if err = d.Decode(job); err == nil {
-				run.Jobs = append(run.Jobs, job)
-			} else if err == io.EOF { //nolint:errorlint // a wrapped one is a record cut short
+			err = d.Decode(job)
+			if err == io.EOF { //nolint:errorlint // a wrapped one is a record cut short
 				return nil
 			}
+			run.Jobs = append(run.Jobs, job)
 		}
 		return err
 	})
@@ -223,7 +229,8 @@ func (h History) Append(run *Run) error {
 	if err != nil {
 		return err
 	}
-	run.ID = slices.Max(append(ids, h.lastDropped())) + 1
+	dropped, _ := h.list(droppedSuffix) // the folder has just been listed
+	run.ID = slices.Max(slices.Concat(ids, dropped, []int{0})) + 1
 	var text bytes.Buffer
 	zipped, _ := gzip.NewWriterLevel(&text, gzip.BestSpeed) // fails only for an unknown level
 	encoder := json.NewEncoder(zipped)
@@ -231,7 +238,7 @@ func (h History) Append(run *Run) error {
 	for i := 0; err == nil && i < len(run.Jobs); i++ {
 		err = encoder.Encode(run.Jobs[i])
 	}
-	if err = errors.Join(err, zipped.Close()); err != nil {
+	if err := errors.Join(err, zipped.Close()); err != nil {
 		return err
 	}
 	return disk.Replace(h.Path(run.ID), text.Bytes())
@@ -242,8 +249,7 @@ var ErrEmpty = errors.New("nothing has been built yet; build it with: fovea run"
 
 // CheckTag refuses a tag that could be read as something else.
 func CheckTag(tag string) error {
-	letter := func(r rune) bool { return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' }
-	if strings.IndexFunc(tag, letter) != 0 || strings.ContainsFunc(tag, func(r rune) bool { return !letter(r) && !strings.ContainsRune("0123456789._-", r) }) {
+	if !regexp.MustCompile(`^[a-zA-Z][\w.-]*$`).MatchString(tag) {
 		return fmt.Errorf("%q cannot be a tag; start with a letter, and go on with letters, digits, dots, _ and -", tag)
 	}
 	return nil
@@ -254,25 +260,34 @@ func (h History) Find(name string) (*Run, error) {
 	ids, err := h.IDs()
 	if err != nil {
 		return nil, err
-	} else if len(ids) == 0 {
+	}
+	if len(ids) == 0 {
 		return nil, ErrEmpty
 	}
-	if back, err := strconv.Atoi(strings.TrimPrefix(name, "~")); name == "" || err == nil && name[0] == '~' {
-		if back < 0 || back >= len(ids) {
-			return nil, fmt.Errorf("there is no run @%s; the history goes back to @~%d", name, len(ids)-1)
-		}
-		return h.Read(ids[len(ids)-1-back])
-	} else if err == nil {
-		if !slices.Contains(ids, back) {
-			return nil, fmt.Errorf("there is no run @%s; fovea history lists them", name)
-		}
-		return h.Read(back)
+	slices.Reverse(ids)
+	digits, relative := strings.CutPrefix(cmp.Or(name, "~0"), "~")
+	number, err := strconv.Atoi(digits)
+	switch {
+	case err != nil:
+		return h.findTag(name, ids)
+	case relative && (number < 0 || number >= len(ids)):
+		return nil, fmt.Errorf("there is no run @%s; the history goes back to @~%d", name, len(ids)-1)
+	case relative:
+		return h.Read(ids[number])
+	case !slices.Contains(ids, number):
+		return nil, fmt.Errorf("there is no run @%s; fovea history lists them", name)
 	}
+	return h.Read(number)
+}
+
+func (h History) findTag(name string, newestFirst []int) (*Run, error) {
 	var tags []string
-	for _, id := range slices.Backward(ids) {
-		if header, _ := h.Header(id); header.Tag == name {
+	for _, id := range newestFirst {
+		header, _ := h.Header(id) // a damaged record has no tag
+		if header.Tag == name {
 			return h.Read(id)
-		} else if header.Tag != "" {
+		}
+		if header.Tag != "" {
 			tags = append(tags, header.Tag)
 		}
 	}

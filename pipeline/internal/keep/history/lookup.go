@@ -18,9 +18,13 @@ type Lookup struct {
 func (h History) LookUpLatest() Lookup {
 	ids, _ := h.IDs()
 	for _, id := range slices.Backward(ids) {
-		var text bytes.Buffer
-		if h.read(id, func(r io.Reader) error { _, err := text.ReadFrom(r); return err }) == nil {
-			return newLookup(text.Bytes())
+		var text []byte
+		err := h.read(id, func(r io.Reader) (err error) {
+			text, err = io.ReadAll(r)
+			return err
+		})
+		if err == nil {
+			return newLookup(text)
 		}
 	}
 	return Lookup{}

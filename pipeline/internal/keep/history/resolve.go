@@ -2,7 +2,6 @@ package history
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
@@ -16,16 +15,20 @@ func (r *Run) Pick(selector ref.Ref) ([]*Job, error) {
 
 // Stage finds a stage by name, or returns nil.
 func (r *Run) Stage(name string) *graph.Stage {
-	if i := slices.IndexFunc(r.Stages, func(s *graph.Stage) bool { return s.Name == name }); i >= 0 {
-		return r.Stages[i]
+	for _, stage := range r.Stages {
+		if stage.Name == name {
+			return stage
+		}
 	}
 	return nil
 }
 
 // Output returns what a job last made at a port.
 func (m Made) Output(port string) (store.Output, bool) {
-	if i := slices.IndexFunc(m.Outputs, func(o store.Output) bool { return o.Port == port }); i >= 0 {
-		return m.Outputs[i], true
+	for _, output := range m.Outputs {
+		if output.Port == port {
+			return output, true
+		}
 	}
 	return store.Output{}, false
 }
@@ -35,13 +38,15 @@ func (m Made) Output(port string) (store.Output, bool) {
 func (r *Run) Resolve(target ref.Ref) ([]*Job, ref.Ref, error) {
 	for {
 		jobs, err := r.Pick(target)
-		stage := r.Stage(target.Stage)
 		if err != nil {
 			return nil, target, err
-		} else if stage == nil {
+		}
+		stage := r.Stage(target.Stage)
+		if stage == nil {
 			return nil, target, fmt.Errorf("run @%d has no record of the stage %s", r.ID, target.Stage)
 		}
-		if target.Port, err = ref.ChoosePort(stage.Name, target.Port, stage.Ports, stage.Default); err != nil || stage.Aliases == nil {
+		target.Port, err = ref.ChoosePort(stage.Name, target.Port, stage.Ports, stage.Default)
+		if err != nil || stage.Aliases == nil {
 			return jobs, target, err
 		}
 		inner, err := ref.Parse(stage.Aliases[target.Port])

@@ -66,7 +66,8 @@ func Of(run *history.Run, s *store.Store) *Lock {
 		}
 		l.Jobs = append(l.Jobs, locked)
 		for _, in := range job.Inputs {
-			if in.Port = ""; source.IsPath(in.From) && !seen[in] {
+			in.Port = "" // a source is listed once, whichever ports read it
+			if source.IsPath(in.From) && !seen[in] {
 				seen[in] = true
 				l.Sources = append(l.Sources, Source{in.From, in.Mode, in.Digest, listed(in, s)})
 			}

@@ -33,8 +33,10 @@ func TestALockSurvivesGitAndEditors(t *testing.T) {
 	}
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	for name, variant := range map[string]string{
-		"as written": text, "CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "CR": strings.ReplaceAll(text, "\n", "\r"), "BOM": "\ufeff" + text, "UTF-16": wide,
-		"tabs": strings.ReplaceAll(text, "\n  ", "\n\t"), "no last line break": strings.TrimSpace(text), "spaces": strings.ReplaceAll(text, "\n", " \n\n"),
+		"as written": text, "CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "CR": strings.ReplaceAll(text, "\n", "\r"),
+		"BOM": "\ufeff" + text, "UTF-16": wide,
+		"tabs":               strings.ReplaceAll(text, "\n  ", "\n\t"),
+		"no last line break": strings.TrimSpace(text), "spaces": strings.ReplaceAll(text, "\n", " \n\n"),
 	} {
 		if got, err := Parse("fovea.lock", []byte(variant)); err != nil || !reflect.DeepEqual(got, sample()) {
 			t.Errorf("%s: %v\n%+v", name, err, got)
@@ -56,7 +58,8 @@ func TestABadLockIsNamed(t *testing.T) {
 		{"key ba78", "# ba78", `no key for "z"`},
 		{text, "", "is empty"},
 	} {
-		if _, err := Parse("fovea.lock", []byte(strings.Replace(text, c.old, c.new, 1))); err == nil || !strings.Contains(err.Error(), c.want) {
+		_, err := Parse("fovea.lock", []byte(strings.Replace(text, c.old, c.new, 1)))
+		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("with %q: got %v, want %q", c.new, err, c.want)
 		}
 	}

@@ -25,7 +25,8 @@ func Read(path string) (*Lock, error) {
 	text, err := os.ReadFile(path)
 	if disk.Absent(err) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return Parse(filepath.Base(path), text)
@@ -45,20 +46,23 @@ func Parse(name string, text []byte) (*Lock, error) {
 		switch {
 		case line == "" || line[0] == '#':
 		case strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(line, "=======") || strings.HasPrefix(line, ">>>>>>>"):
-			return nil, fmt.Errorf("%s:%d: this is an unresolved merge conflict; merge the pipeline and its sources, then write the lock anew with: fovea run && fovea lock", name, i+1)
+			return nil, fmt.Errorf("%s:%d: this is an unresolved merge conflict; "+
+				"merge the pipeline and its sources, then write the lock anew with: fovea run && fovea lock", name, i+1)
 		case !begun && err == nil && format > version && strings.HasPrefix(line, "fovea"):
 			return nil, fmt.Errorf("%s has format %d, %w; this one reads format %d, so upgrade it", name, format, ErrNewer, version)
 		case !begun && line == fmt.Sprint("fovea lock ", version):
 			begun = true
 		case !begun || !p.line(line):
-			return nil, fmt.Errorf("%s:%d: this is not a line that Fovea wrote; restore the file from git, or write it anew with: fovea lock", name, i+1)
+			return nil, fmt.Errorf("%s:%d: this is not a line that Fovea wrote; "+
+				"restore the file from git, or write it anew with: fovea lock", name, i+1)
 		}
 	}
 	if !begun {
 		return nil, fmt.Errorf("%s is empty; restore it from git, or write it anew with: fovea lock", name)
 	}
 	for _, job := range p.Jobs {
-		if slices.Sort(job.Facts); job.Key.IsZero() {
+		slices.Sort(job.Facts)
+		if job.Key.IsZero() {
 			return nil, fmt.Errorf("%s has no key for %s; restore it from git, or write it anew with: fovea lock", name, quote(job.Name))
 		}
 	}

@@ -24,13 +24,12 @@ func (l *Lock) Encode() []byte {
 			fmt.Fprintf(&text, "  has %s", line)
 		}
 	}
-	for jobs := l.Jobs; len(jobs) > 0; {
-		n := slices.IndexFunc(jobs, func(job Job) bool { return job.Stage != jobs[0].Stage })
-		if n < 0 {
-			n = len(jobs)
+	first := 0
+	for i, job := range l.Jobs {
+		if i+1 == len(l.Jobs) || l.Jobs[i+1].Stage != job.Stage {
+			writeStage(&text, l.Jobs[first:i+1])
+			first = i + 1
 		}
-		writeStage(&text, jobs[:n])
-		jobs = jobs[n:]
 	}
 	return text.Bytes()
 }

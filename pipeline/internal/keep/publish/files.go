@@ -15,7 +15,7 @@ func Files(state string) (files content.Listing) {
 		if !strings.HasPrefix(entry.Name(), "published-") {
 			continue
 		}
-		m := manifest{path: filepath.Join(state, entry.Name()), folding: func() func(string) string { return strings.Clone }}
+		m := manifest{path: filepath.Join(state, entry.Name()), ignoresCase: func() bool { return false }}
 		for _, name := range m.unwanted(func(string) bool { return false }) {
 			for _, item := range m.at(name) {
 				if item.Mode != content.Folder {

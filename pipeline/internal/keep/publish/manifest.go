@@ -16,10 +16,8 @@ import (
 // listing. A line is added before its file is placed, so that after a crash a
 // path may have several lines, but no published file has none.
 type manifest struct {
-	path string
-	// folding gives fold, which gives the key in items of a path.
-	folding func() func(string) string
-	fold    func(string) string
+	path        string
+	ignoresCase func() bool // of the output folder's disk
 
 	load    sync.Once
 	mu      sync.Mutex
@@ -28,9 +26,9 @@ type manifest struct {
 	changed bool
 }
 
+// lock also reads the file, the first time.
 func (m *manifest) lock() {
 	m.load.Do(func() {
-		m.fold = m.folding()
 		text, _ := os.ReadFile(m.path) // without it, files are kept aside rather than replaced
 		m.items = make(map[string][]content.Item, len(text)/100)
 		for line := range strings.Lines(string(text)) {
@@ -47,13 +45,13 @@ func (m *manifest) add(item content.Item) {
 	m.items[key] = append(m.items[key], item)
 }
 
-// intend records, on disk, items that are about to be placed.
-func (m *manifest) intend(items content.Listing) (err error) {
+// writeAhead records, on disk, items that are about to be placed.
+func (m *manifest) writeAhead(items content.Listing) (err error) {
 	m.lock()
 	defer m.mu.Unlock()
-	text := items.Encode()
 	if m.journal == nil {
-		if m.journal, err = disk.Append(m.path); err != nil {
+		m.journal, err = disk.Append(m.path)
+		if err != nil {
 			return err
 		}
 	}
@@ -61,12 +59,12 @@ func (m *manifest) intend(items content.Listing) (err error) {
 		m.add(item)
 	}
 	m.changed = true
-	_, err = m.journal.Write(append([]byte{'\n'}, text...)) // the line before may have been cut short
+	_, err = m.journal.Write(append([]byte{'\n'}, items.Encode()...)) // the line before may have been cut short
 	return err
 }
 
-// settle records that items are all that is at their paths.
-func (m *manifest) settle(items content.Listing) {
+// commit records that items are all that is at their paths.
+func (m *manifest) commit(items content.Listing) {
 	m.lock()
 	defer m.mu.Unlock()
 	for _, item := range items {

@@ -11,7 +11,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -51,17 +50,20 @@ type Folder struct {
 func New(dir, shown, state string, s *store.Store, digests *source.Digests) *Folder {
 	f := &Folder{Dir: dir, Shown: shown, store: s, digests: digests}
 	f.manifest.path = filepath.Join(state, "published-"+content.Of([]byte(shown)).Short())
-	f.manifest.folding = f.folding
+	f.manifest.ignoresCase = sync.OnceValue(func() bool { return disk.Exists(f.at(strings.ToUpper(ownerFile))) })
 	f.modeless = sync.OnceValue(func() bool {
-		owner, _ := disk.Stat(filepath.Join(dir, ownerFile))
+		owner, _ := disk.Stat(f.at(ownerFile))
 		return owner.Mode == content.Executable
 	})
 	return f
 }
 
+// at is the path of a name in the folder.
+func (f *Folder) at(name string) string { return f.Dir + "/" + name }
+
 // CheckOwner refuses a folder that another pipeline file publishes to.
 func (f *Folder) CheckOwner(file string) error {
-	text, err := os.ReadFile(filepath.Join(f.Dir, ownerFile))
+	text, err := os.ReadFile(f.at(ownerFile))
 	if err != nil || len(text) == 0 {
 		return nil //nolint:nilerr // it has no owner
 	}
@@ -70,7 +72,8 @@ func (f *Folder) CheckOwner(file string) error {
 	if ours, err := os.Stat(file); theirErr != nil || err != nil || os.SameFile(ours, theirs) {
 		return nil //nolint:nilerr // an owner that is gone was renamed or moved
 	}
-	return fmt.Errorf("%s holds the outputs of %s; give this file a folder of its own with output:, or delete %[1]s/%[3]s to take it over", f.Shown, owner, ownerFile)
+	return fmt.Errorf("%s holds the outputs of %s; give this file a folder of its own with output:, "+
+		"or delete %[1]s/%[3]s to take it over", f.Shown, owner, ownerFile)
 }
 
 // Claim makes the folder the pipeline file's. The caller holds the project's lock.
@@ -79,31 +82,33 @@ func (f *Folder) Claim(ctx context.Context, file string) error {
 	if err != nil {
 		return err
 	}
-	if text, _ := os.ReadFile(filepath.Join(f.Dir, ownerFile)); string(text) != owner+"\n" {
+	text, _ := os.ReadFile(f.at(ownerFile)) // absent, in a new folder
+	if string(text) != owner+"\n" {
 		// If the owner was renamed, its manifest is under its old name.
-		inherited := filepath.Join(f.manifest.path, "..", "..", filepath.Base(strings.TrimSpace(string(text))), filepath.Base(f.manifest.path))
+		oldName := filepath.Base(strings.TrimSpace(string(text)))
+		inherited := filepath.Join(f.manifest.path, "../..", oldName, filepath.Base(f.manifest.path))
 		if len(text) > 0 && f.CheckOwner(file) == nil && disk.Exists(inherited) && inherited != f.manifest.path {
 			if err := disk.Rename(inherited, f.manifest.path); err != nil {
 				return err
 			}
 		}
 		write := func(path string, data []byte) error {
-			return disk.ReplaceVia(filepath.Join(f.Dir, draftsFolder, "claim"), path, data)
+			return disk.ReplaceVia(f.at(draftsFolder+"/claim"), path, data)
 		}
 		if err := errors.Join(f.CheckOwner(file), store.HideFromGit(f.Dir, write)); err != nil {
 			return err
 		}
-		if err := write(filepath.Join(f.Dir, ownerFile), []byte(owner+"\n")); err != nil {
+		if err := write(f.at(ownerFile), []byte(owner+"\n")); err != nil {
 			return err
 		}
 	}
-	return errors.Join(disk.RemoveAll(filepath.Join(f.Dir, draftsFolder)), f.clearRetired(ctx))
+	return errors.Join(disk.RemoveAll(f.at(draftsFolder)), f.clearRetired(ctx))
 }
 
 // Close saves the manifest.
 func (f *Folder) Close() error {
 	if f.drafts.Load() > 0 {
-		_ = disk.RemoveAll(filepath.Join(f.Dir, draftsFolder)) // or else by the next run
+		_ = disk.RemoveAll(f.at(draftsFolder)) // or else by the next run
 	}
 	return errors.Join(f.clearRetired(context.Background()), f.manifest.save())
 }
@@ -119,7 +124,7 @@ func (f *Folder) Differs(ctx context.Context, job string, outputs []store.Output
 }
 
 func (f *Folder) differs(ctx context.Context, name string, want content.Item) string {
-	at := f.Dir + "/" + name
+	at := f.at(name)
 	info, err := disk.Lstat(at)
 	if err != nil {
 		return " is missing"
@@ -150,7 +155,7 @@ func (f *Folder) differs(ctx context.Context, name string, want content.Item) st
 	if digest != want.Digest {
 		return " differs"
 	}
-	f.manifest.settle(found)
+	f.manifest.commit(found)
 	return ""
 }
 
@@ -166,7 +171,7 @@ func takeModes(listing content.Listing, encoded []byte) {
 
 // below is a folder and what is in it, named from the top of the output folder.
 func below(folder string, listing content.Listing) content.Listing {
-	all := append(make(content.Listing, 0, len(listing)+1), content.Item{Name: folder, Mode: content.Folder})
+	all := content.Listing{{Name: folder, Mode: content.Folder}}
 	for _, item := range listing {
 		item.Name = folder + "/" + item.Name
 		all = append(all, item)
@@ -178,7 +183,7 @@ func below(folder string, listing content.Listing) content.Listing {
 type draft struct {
 	path  string
 	items content.Listing // the output itself comes first
-	dates []int64
+	dates []int64         // the modification times that the items were given
 }
 
 // Publish makes a job's folder hold its outputs. All are copied before any is replaced.
@@ -202,24 +207,30 @@ func (f *Folder) Publish(ctx context.Context, job string, outputs []store.Output
 }
 
 func (f *Folder) draft(ctx context.Context, name string, item content.Item) (draft, error) {
-	d := draft{path: f.Dir + "/" + draftsFolder + "/" + strconv.FormatInt(f.drafts.Add(1), 10)}
+	d := draft{path: f.at(fmt.Sprint(draftsFolder, "/", f.drafts.Add(1)))}
 	if err := f.store.CopyOut(ctx, item, d.path); err != nil {
 		return d, err
 	}
-	if item.Name = name; item.Mode != content.Folder {
-		d.items = content.Listing{item}
-	} else if listing, err := f.store.Listing(item); err == nil {
+	item.Name = name
+	d.items = content.Listing{item}
+	if item.Mode == content.Folder {
+		listing, err := f.store.Listing(item)
+		if err != nil {
+			return d, err
+		}
 		d.items = below(name, listing)
-	} else {
-		return d, err
 	}
 	// A copy is dated back by a tick, so that even an edit made at once changes its stamp.
 	d.dates = make([]int64, len(d.items))
 	for i, each := range d.items {
-		if at := d.path + strings.TrimPrefix(each.Name, name); each.Mode != content.Folder {
-			if info, err := disk.Lstat(at); err == nil && disk.SetTime(at, info.Modified-int64(info.Tick())) == nil {
-				d.dates[i] = info.Modified - int64(info.Tick())
-			}
+		if each.Mode == content.Folder {
+			continue
+		}
+		at := d.path + strings.TrimPrefix(each.Name, name)
+		info, err := disk.Lstat(at)
+		date := info.Modified - int64(info.Tick())
+		if err == nil && disk.SetTime(at, date) == nil {
+			d.dates[i] = date
 		}
 	}
 	return d, nil
@@ -232,21 +243,21 @@ func (f *Folder) place(ctx context.Context, d draft) error {
 	if err != nil {
 		return err
 	}
-	if err := f.manifest.intend(d.items); err != nil {
+	if err := f.manifest.writeAhead(d.items); err != nil {
 		return err
 	}
 	if occupied {
 		err = f.swap(ctx, d.path, name)
 	} else {
-		err = disk.Rename(d.path, f.Dir+"/"+name)
+		err = disk.Rename(d.path, f.at(name))
 	}
 	if err != nil {
 		return err
 	}
-	f.manifest.settle(d.items)
+	f.manifest.commit(d.items)
 	for i, item := range d.items {
-		if info, err := disk.Lstat(f.Dir + "/" + item.Name); err == nil && info.Modified == d.dates[i] {
-			f.digests.Trust(f.Dir+"/"+item.Name, info.Stamp, item.Digest)
+		if info, err := disk.Lstat(f.at(item.Name)); err == nil && info.Modified == d.dates[i] {
+			f.digests.Trust(f.at(item.Name), info.Stamp, item.Digest)
 		}
 	}
 	return nil
@@ -255,7 +266,7 @@ func (f *Folder) place(ctx context.Context, d draft) error {
 // makeWay clears what is not Fovea's from a path and the folders above it. What it leaves is replaced
 // in one step: a file by renaming another over it, and otherwise, which it reports, by a swap.
 func (f *Folder) makeWay(ctx context.Context, name string, mode content.Mode) (occupied bool, _ error) {
-	info, err := disk.Lstat(f.Dir + "/" + name)
+	info, err := disk.Lstat(f.at(name))
 	switch {
 	case err != nil:
 	case info.Mode == content.Folder:
@@ -266,10 +277,10 @@ func (f *Folder) makeWay(ctx context.Context, name string, mode content.Mode) (o
 		return false, f.clear(ctx, f.Dir, name)
 	}
 	for above := path.Dir(name); above != "."; above = path.Dir(above) {
-		if info, _ := disk.Stat(f.Dir + "/" + above); info.Mode == content.Folder {
+		if info, _ := disk.Stat(f.at(above)); info.Mode == content.Folder {
 			break
 		}
-		if own, err := disk.Lstat(f.Dir + "/" + above); err == nil && own.Mode != content.Folder {
+		if f.hasFile(above) {
 			return false, f.clear(ctx, f.Dir, above)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -24,12 +23,14 @@ func (f *Folder) published(ctx context.Context, root, name string, info disk.Inf
 		return content.Item{}, false
 	}
 	var err error
-	digest, known := f.digests.Trusted(f.Dir+"/"+name, info.Stamp) // moving a folder changes no stamp in it
+	digest, known := f.digests.Trusted(f.at(name), info.Stamp) // moving a folder changes no stamp in it
 	if !known {
 		digest, _, err = disk.Hash(ctx, root+"/"+name)
 	}
-	if i := slices.IndexFunc(items, func(item content.Item) bool { return item.Digest == digest }); err == nil && i >= 0 {
-		return items[i], true
+	for _, item := range items {
+		if err == nil && item.Digest == digest {
+			return item, true
+		}
 	}
 	return content.Item{}, false
 }
@@ -49,26 +50,34 @@ func (f *Folder) clear(ctx context.Context, root, name string) error {
 		err = nil
 	case err != nil:
 	case info.Mode == content.Folder:
-		var entries []os.DirEntry
-		entries, err = os.ReadDir(at)
-		for i := 0; err == nil && i < len(entries); i++ {
-			err = f.clear(ctx, root, name+"/"+entries[i].Name())
-		}
-		if err != nil {
-			return err
-		}
-		fallthrough
+		err = f.clearFolder(ctx, root, name)
 	case f.isOurs(ctx, root, name, info):
 		err = disk.Remove(at)
 	default:
 		err = f.keep(ctx, root, name, info)
 	}
-	if err == nil && (root == f.Dir || !disk.Exists(f.Dir+"/"+name)) {
+	if err == nil && (root == f.Dir || !disk.Exists(f.at(name))) {
 		f.manifest.forget(name)
 	}
 	return err
 }
 
+// clearFolder clears what is in a folder, and removes it.
+func (f *Folder) clearFolder(ctx context.Context, root, name string) error {
+	at := path.Join(root, name)
+	entries, err := os.ReadDir(at)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if err := f.clear(ctx, root, path.Join(name, entry.Name())); err != nil {
+			return err
+		}
+	}
+	return disk.Remove(at)
+}
+
+// keep moves a file aside, and says why.
 func (f *Folder) keep(ctx context.Context, root, name string, info disk.Info) error {
 	why := "was not written by Fovea"
 	if _, is := f.published(ctx, root, name, info); is {
@@ -81,15 +90,15 @@ func (f *Folder) keep(ctx context.Context, root, name string, info disk.Info) er
 	if f.keptIn == "" {
 		now := path.Join(keptFolder, time.Now().Format("2006-01-02T15-04-05"))
 		f.keptIn = now
-		for n := 2; disk.Exists(filepath.Join(f.Dir, f.keptIn)); n++ {
+		for n := 2; disk.Exists(f.at(f.keptIn)); n++ {
 			f.keptIn = fmt.Sprintf("%s-%d", now, n)
 		}
 	}
 	to := path.Join(f.keptIn, name)
-	for disk.Exists(filepath.Join(f.Dir, to)) {
+	for disk.Exists(f.at(to)) {
 		to += "~"
 	}
-	if err := disk.Rename(filepath.Join(root, name), filepath.Join(f.Dir, to)); err != nil {
+	if err := disk.Rename(path.Join(root, name), f.at(to)); err != nil {
 		return err
 	}
 	f.Kept(fmt.Sprintf("%s/%s %s, so it was moved to %[1]s/%[4]s", f.Shown, name, why, to))
@@ -99,7 +108,7 @@ func (f *Folder) keep(ctx context.Context, root, name string, info disk.Info) er
 // Leftovers lists the files that [Folder.Prune] would take away.
 func (f *Folder) Leftovers(wanted func(name string) bool) (shown []string) {
 	for _, name := range slices.Backward(f.manifest.unwanted(wanted)) {
-		if info, err := disk.Lstat(f.Dir + "/" + name); err == nil && info.Mode != content.Folder {
+		if f.hasFile(name) {
 			shown = append(shown, f.Shown+"/"+name)
 		}
 	}
@@ -109,36 +118,46 @@ func (f *Folder) Leftovers(wanted func(name string) bool) (shown []string) {
 // Prune takes away what Fovea published and is no longer wanted, with the folders that this empties.
 func (f *Folder) Prune(ctx context.Context, wanted func(name string) bool) (removed int, err error) {
 	names := f.manifest.unwanted(wanted)
-	unwanted := make(map[string]bool, len(names))
+	unwanted := map[string]bool{}
 	for _, name := range names {
 		unwanted[name] = true
 	}
 	for _, name := range slices.Backward(names) {
-		if info, _ := disk.Lstat(f.Dir + "/" + name); info.Mode == content.Folder && !unwanted[path.Dir(name)] {
+		if info, _ := disk.Lstat(f.at(name)); info.Mode == content.Folder && !unwanted[path.Dir(name)] {
 			files, err := f.retire(ctx, name, unwanted)
-			if removed += files; err != nil {
+			removed += files
+			if err != nil {
 				return removed, err
 			}
 		}
 	}
 	for _, name := range names {
-		if info, err := disk.Lstat(f.Dir + "/" + name); err != nil || info.Mode == content.Folder {
-			f.manifest.forget(name) // what others put in a folder is in no one's way
-		} else if err := f.clear(ctx, f.Dir, name); err != nil {
-			return removed, err
-		} else {
+		if f.hasFile(name) {
+			if err := f.clear(ctx, f.Dir, name); err != nil {
+				return removed, err
+			}
 			removed++
 		}
-		for at := name; at != "."; at = path.Dir(at) {
-			if info, err := disk.Lstat(f.Dir + "/" + at); err == nil && info.Mode != content.Folder {
-				break
-			} else if err := disk.Remove(f.Dir + "/" + at); err != nil {
-				if !errors.Is(err, fs.ErrExist) { // it may be empty, so the next run tries again
-					f.manifest.settle(content.Listing{{Name: at, Mode: content.Folder}})
-				}
-				break
-			}
-		}
+		f.manifest.forget(name) // a folder stays if the user has put files in it
+		f.removeEmptyFolders(name)
 	}
 	return removed, nil
+}
+
+// hasFile reports that something other than a folder has a name.
+func (f *Folder) hasFile(name string) bool {
+	info, err := disk.Lstat(f.at(name))
+	return err == nil && info.Mode != content.Folder
+}
+
+// removeEmptyFolders goes up from a name.
+func (f *Folder) removeEmptyFolders(name string) {
+	for ; name != "." && !f.hasFile(name); name = path.Dir(name) {
+		if err := disk.Remove(f.at(name)); err != nil {
+			if !errors.Is(err, fs.ErrExist) { // it may be empty, so the next run tries again
+				f.manifest.commit(content.Listing{{Name: name, Mode: content.Folder}})
+			}
+			return
+		}
+	}
 }

@@ -2,20 +2,18 @@ package publish
 
 import (
 	"path"
-	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 )
 
-// folding returns what makes the names of one file equal: nothing, unless the output folder's disk ignores letter case.
-func (f *Folder) folding() func(name string) string {
-	if !disk.Exists(filepath.Join(f.Dir, strings.ToUpper(ownerFile))) {
-		return func(name string) string { return name }
+// fold gives the key in items of a path: the same for all spellings that the disk takes for one name.
+func (m *manifest) fold(name string) string {
+	if m.ignoresCase() {
+		return strings.ToLower(nfc.Of(name))
 	}
-	return func(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+	return name
 }
 
 // respell renames the parts of a path that were published in another letter case.

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 )
 
@@ -14,18 +15,22 @@ import (
 
 func (f *Folder) retired() string { return f.Dir + "/" + retiredFolder }
 
-// swap puts a draft in the place of what is at name, and clears that.
-func (f *Folder) swap(ctx context.Context, draft, name string) error {
-	at, old := f.Dir+"/"+name, f.retired()+"/"+name
+func (f *Folder) moveToRetired(ctx context.Context, from, name string) error {
 	if err := f.clear(ctx, f.retired(), name); err != nil {
 		return err
 	}
-	if err := disk.Rename(draft, old); err != nil {
+	return disk.Rename(from, f.retired()+"/"+name)
+}
+
+// swap puts a draft in the place of what is at name, and clears that.
+func (f *Folder) swap(ctx context.Context, draft, name string) error {
+	at, old := f.at(name), f.retired()+"/"+name
+	if err := f.moveToRetired(ctx, draft, name); err != nil {
 		return err
 	}
 	err := disk.Exchange(old, at)
 	if errors.Is(err, errors.ErrUnsupported) { // so for a moment neither is there
-		err = inOrder([2]string{old, draft}, [2]string{at, old}, [2]string{draft, at})
+		err = exchangeVia(draft, old, at)
 	}
 	if err != nil {
 		return err
@@ -33,20 +38,23 @@ func (f *Folder) swap(ctx context.Context, draft, name string) error {
 	return f.clear(ctx, f.retired(), name)
 }
 
-func inOrder(renames ...[2]string) error {
-	for _, each := range renames {
-		if err := disk.Rename(each[0], each[1]); err != nil {
-			return err
-		}
+// exchangeVia swaps a and b in three steps.
+func exchangeVia(spare, a, b string) error {
+	if err := disk.Rename(a, spare); err != nil {
+		return err
 	}
-	return nil
+	if err := disk.Rename(b, a); err != nil {
+		return err
+	}
+	return disk.Rename(spare, b)
 }
 
 // retire removes a folder in one step if all that is in it is unwanted, and returns how many files went.
 func (f *Folder) retire(ctx context.Context, name string, unwanted map[string]bool) (files int, _ error) {
 	whole := true
 	err := fs.WalkDir(os.DirFS(f.Dir), name, func(at string, entry fs.DirEntry, err error) error {
-		if whole = err == nil && unwanted[at]; !whole {
+		whole = err == nil && unwanted[at]
+		if !whole {
 			return fs.SkipAll
 		}
 		if !entry.IsDir() {
@@ -57,10 +65,7 @@ func (f *Folder) retire(ctx context.Context, name string, unwanted map[string]bo
 	if err != nil || !whole {
 		return 0, err
 	}
-	if err := f.clear(ctx, f.retired(), name); err != nil {
-		return 0, err
-	}
-	if err := disk.Rename(f.Dir+"/"+name, f.retired()+"/"+name); err != nil {
+	if err := f.moveToRetired(ctx, f.at(name), name); err != nil {
 		return 0, err
 	}
 	return files, f.clear(ctx, f.retired(), name)
@@ -68,15 +73,8 @@ func (f *Folder) retire(ctx context.Context, name string, unwanted map[string]bo
 
 // clearRetired removes retiredFolder, and keeps aside whatever in it is the user's.
 func (f *Folder) clearRetired(ctx context.Context) error {
-	entries, err := os.ReadDir(f.retired())
-	if disk.Absent(err) {
+	if info, _ := disk.Stat(f.retired()); info.Mode != content.Folder {
 		return nil
 	}
-	for i := 0; err == nil && i < len(entries); i++ {
-		err = f.clear(ctx, f.retired(), entries[i].Name())
-	}
-	if err != nil {
-		return err
-	}
-	return disk.Remove(f.retired())
+	return f.clearFolder(ctx, f.retired(), "")
 }
