@@ -51,14 +51,16 @@ stages:
 			testenv.Program(t, shell)
 			program, home := testenv.Program(t, "tmux"), t.TempDir()
 			write := func(name, text string) error { return os.WriteFile(filepath.Join(home, name), []byte(text), 0o666) }
-			err := errors.Join(os.Mkdir(filepath.Join(home, "other one"), 0o777), write("other one/pipeline.yaml", "stages: {elsewhere: {uses: fractal.quatjul}}"),
+			err := errors.Join(os.Mkdir(filepath.Join(home, "other one"), 0o777),
+				write("other one/pipeline.yaml", "stages: {elsewhere: {uses: fractal.quatjul}}"),
 				write("pipeline.yaml", project), write("notes.txt", ""))
 			if err != nil {
 				t.Fatal(err)
 			}
 			run := func(command ...string) string {
 				cmd := exec.Command(command[0], command[1:]...)
-				cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8", "SHELL=/bin/sh", "HISTFILE=/dev/null"}
+				cmd.Dir = home
+				cmd.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8", "SHELL=/bin/sh", "HISTFILE=/dev/null"}
 				output, err := cmd.CombinedOutput()
 				if err != nil {
 					t.Fatalf("%v: %v\n%s", command, err, output)
@@ -75,7 +77,8 @@ stages:
 			enter := func(keys ...string) string {
 				tmux(append(append([]string{"send-keys"}, keys...), "Enter")...)
 				for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-					if text, _ := os.ReadFile(filepath.Join(home, "line")); strings.HasSuffix(string(text), "\n") && write("line", "") == nil {
+					text, _ := os.ReadFile(filepath.Join(home, "line"))
+					if strings.HasSuffix(string(text), "\n") && write("line", "") == nil {
 						return strings.TrimSpace(string(text))
 					}
 				}

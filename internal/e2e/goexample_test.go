@@ -25,7 +25,8 @@ func TestGoExample(t *testing.T) {
 		path := filepath.Join(dir, name)
 		if !strings.Contains(read(path), from) {
 			t.Fatalf("%s lacks %s", name, from)
-		} else if err := os.WriteFile(path, []byte(strings.Replace(read(path), from, to, 1)), 0o666); err != nil {
+		}
+		if err := os.WriteFile(path, []byte(strings.Replace(read(path), from, to, 1)), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}

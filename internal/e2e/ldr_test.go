@@ -20,6 +20,8 @@ var ldrMethods = []string{
 	"half", "all_labels", "autoencoder", "deep_autoencoder", "rbf", "rbf_dichotomy",
 }
 
+var ldrMetrics = []string{"dichotomy_error", "nearest_error", "grid_spearman", "neighbour_recall", "separation", "stress", "disparity"}
+
 // An ldrRun is a pipeline file, built in a folder of its own.
 type ldrRun struct {
 	*testing.T
@@ -64,7 +66,8 @@ func ldrColumn[V schemas.Value](r ldrRun, reference, name string) []V {
 type ldrResults map[string]float64
 
 func (r ldrRun) results(reference string) ldrResults {
-	results, metrics, values := ldrResults{}, ldrColumn[string](r, reference, "metric"), ldrColumn[float64](r, reference, "value")
+	results := ldrResults{}
+	metrics, values := ldrColumn[string](r, reference, "metric"), ldrColumn[float64](r, reference, "value")
 	for i, method := range ldrColumn[string](r, reference, "method") {
 		results[method+" "+metrics[i]] = values[i]
 	}
@@ -92,7 +95,7 @@ func (r ldrResults) below(t *testing.T, key string, high float64) {
 func (r ldrRun) complete(study string) ldrResults {
 	results := r.results(study + ":results")
 	for _, method := range ldrMethods {
-		for _, metric := range []string{"dichotomy_error", "nearest_error", "grid_spearman", "neighbour_recall", "separation", "stress", "disparity"} {
+		for _, metric := range ldrMetrics {
 			results.above(r.T, method+" "+metric, -1)
 		}
 	}
@@ -106,6 +109,7 @@ func (r ldrRun) complete(study string) ldrResults {
 }
 
 func TestFractalStudy(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	r := runLDR(t, inRoot("pipeline.yaml"), nil, "fractals", "published")
 	results := r.complete("fractals")
@@ -142,7 +146,8 @@ func checkFractalSteps(r ldrRun) {
 		MLP        [][]float64 `json:"mlp5_seed1_test_ldr"`
 		Bottleneck [][]float64 `json:"bottleneck_seed1_test_ldr"`
 	}](r, "pipeline_checkpoints")
-	features, scaled := ldrColumn[[]float64](r, "fractal-features", "features"), ldrColumn[[]float64](r, "fractals/scaled/rows=training", "features")
+	features := ldrColumn[[]float64](r, "fractal-features", "features")
+	scaled := ldrColumn[[]float64](r, "fractals/scaled/rows=training", "features")
 	var norms, gram []float64
 	for _, row := range features {
 		norms = append(norms, floats.Norm(row, 2))
@@ -174,8 +179,10 @@ func checkFractalSteps(r ldrRun) {
 }
 
 func TestSyntheticHeadsStudy(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
-	results := runLDR(t, inRoot("pipeline.yaml"), []string{"heads.trials=2", "heads.restarts=0"}, "heads/results", "published").complete("heads")
+	set := []string{"heads.trials=2", "heads.restarts=0"}
+	results := runLDR(t, inRoot("pipeline.yaml"), set, "heads/results", "published").complete("heads")
 	results.below(t, "mlp dichotomy_error", 0.04)
 	results.above(t, "mlp separation", 8)
 	results.below(t, "untrained separation", 2.5)
@@ -189,7 +196,9 @@ func TestLDRStudyWithoutAGrid(t *testing.T) {
 	results.between(t, "mlp accepted_trials", -0.5, 0.5)
 	results.above(t, "bottleneck separation", 2*results["raw separation"])
 	results.below(t, "bottleneck nearest_error", 0.1)
-	for _, key := range []string{"mlp separation", "bottleneck grid_spearman", "bottleneck disparity", "hierarchy accepted_trials", "columns separation"} {
+	for _, key := range []string{
+		"mlp separation", "bottleneck grid_spearman", "bottleneck disparity", "hierarchy accepted_trials", "columns separation",
+	} {
 		if value, ok := results[key]; ok {
 			t.Errorf("%s is %v, and should be absent", key, value)
 		}

@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/fovea-dag/fovea/internal/testenv"
 )
 
 // TestManual follows each page of the manual from top to bottom, as a reader would, in a
@@ -66,7 +64,9 @@ var (
 	fileNamePattern = regexp.MustCompile(`\A(?:#|//|--) ([\w./-]+\.\w+)\n`)
 	needsPattern    = regexp.MustCompile(`<!-- needs: (.+?) -->`)
 	absentPattern   = regexp.MustCompile(`(?m)^.*(does not exist|no file matches).*\n`)
-	volatilePattern = regexp.MustCompile(`\b(\d+[hm])?[\d.]+(ms|s|m)\b|\d{4}-\d\d-\d\d([ T][\d:]+Z?)?|\b[0-9a-f]*[a-f][0-9a-f]{6,}\b|\b[0-9a-f]{8,}\b`)
+	volatilePattern = regexp.MustCompile(`\b(\d+[hm])?[\d.]+(ms|s|m)\b` + // a duration
+		`|\d{4}-\d\d-\d\d([ T][\d:]+Z?)?` + // a date
+		`|\b[0-9a-f]*[a-f][0-9a-f]{6,}\b|\b[0-9a-f]{8,}\b`) // a digest
 )
 
 func fencedBlocks(t *testing.T, page string) (blocks []fencedBlock) {
@@ -92,10 +92,8 @@ type manualReader struct {
 }
 
 func (r *manualReader) follow(b fencedBlock, consoleIsNext bool) {
-	if needs := needsPattern.FindStringSubmatch(b.notes); needs != nil {
-		if words := strings.Fields(needs[1]); testenv.Program(r.t, words[0]) != "" && len(words) > 1 {
-			testenv.Python(r.t, words[1:]...)
-		}
+	if named := needsPattern.FindStringSubmatch(b.notes); named != nil {
+		needs(r.t, strings.Fields(named[1]))
 	}
 	run, name := !strings.Contains(b.notes, "<!-- not run: "), ""
 	if named := fileNamePattern.FindStringSubmatch(b.text); named != nil {

@@ -117,14 +117,16 @@ func ptsFile(xy []float64) []byte {
 
 // The expected values are from an independent implementation in NumPy.
 func TestPhotosOfTheLondonSet(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	p := photosProject(t, testenv.Data(t, "london"))
 	results := p.results("results")
 	for key, want := range map[string][2]float64{
 		"warp pixels_right_eye": {416, 0}, "warp pixels_left_eye": {488, 0}, "warp pixels_nose": {319, 0}, "warp pixels_mouth": {368, 0},
 		"focus_pca rms_error_high": {0.019, 5e-4}, "focus_pca rms_error_medium": {0.022, 5e-4}, "focus_pca rms_error_low": {0.027, 5e-4},
-		"focus_pca rms_error_of_mean": {0.101, 5e-4}, "focus_pca variance_kept": {0.9576, 1e-4}, "focus_pca first_component_share": {0.729, 1e-3},
-		"factor reconstruction_error": {0.0174, 1e-4}, "factor held_out_reconstruction_error": {0.0455, 2e-3},
+		"focus_pca rms_error_of_mean": {0.101, 5e-4}, "focus_pca variance_kept": {0.9576, 1e-4},
+		"focus_pca first_component_share": {0.729, 1e-3},
+		"factor reconstruction_error":     {0.0174, 1e-4}, "factor held_out_reconstruction_error": {0.0455, 2e-3},
 		"factor prediction_error": {0.219, 1e-3}, "covariance prediction_error": {0.218, 1e-3},
 	} {
 		if got := results[key]; math.Abs(got-want[0]) > want[1] {
@@ -140,6 +142,7 @@ func TestPhotosOfTheLondonSet(t *testing.T) {
 }
 
 func TestFaceStudy(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	p := newFaceProject(t, inRoot("pipeline.yaml"))
 	results := p.results("faces/results")
@@ -168,7 +171,8 @@ func TestFewPhotosAndWhatAChangeReruns(t *testing.T) {
 		set        string
 		runs, left []string
 	}{
-		{"factors=5", []string{"model", "fold-model", "prediction"}, []string{"framed", "warped", "foci", "codes", "fold-foci", "training", "mixture"}},
+		{"factors=5", []string{"model", "fold-model", "prediction"},
+			[]string{"framed", "warped", "foci", "codes", "fold-foci", "training", "mixture"}},
 		{"components=6", []string{"foci", "fold-foci", "model", "mixture"}, []string{"framed", "parts", "warped", "fold-pixels"}},
 	} {
 		jobs, err := p.load(change.set).Run(t.Context(), pipeline.RunOptions{Select: []string{"results"}})
@@ -192,7 +196,8 @@ func TestARareClassAndLabelsWithTheStudysOwnNames(t *testing.T) {
 	p.set = append(p.set, "components=3", "faces.em_iterations=5", "faces.class=min(index(), 1)",
 		"images.pattern=(?<method>f)(?<resolution>a)(?<brightness>c)(?<fold>e)")
 	_, err := p.load().Run(t.Context(), pipeline.RunOptions{Select: []string{"faces/fig1-resolutions", "faces/fig8-errors"}})
-	if p.must(err); !(p.results("results")["factor prediction_error"] > 0) {
+	p.must(err)
+	if !(p.results("results")["factor prediction_error"] > 0) {
 		t.Error("there is no prediction error")
 	}
 }

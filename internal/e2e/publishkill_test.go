@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/fovea-dag/fovea/internal/testenv"
 )
 
 const (
@@ -42,7 +44,7 @@ func publishedVersion(t *testing.T, folder string) (version int) {
 // Each run has only to restore the other version of a folder, and is killed once it has begun to.
 func TestAKillLeavesTheOldFolderOrTheNew(t *testing.T) {
 	kills := 20
-	if os.Getenv("FOVEA_LONG_TESTS") != "" {
+	if testenv.IsLong() {
 		kills = 500
 	}
 	dir := t.TempDir()

@@ -101,7 +101,8 @@ stages:
   grid: {uses: table.grid, with: {columns: {name: n, count: 2}}}
   map: {uses: figure.scatter, in: {table: features}, with: {format: png}}
   study: {uses: study.ldr, in: {features: features}, with: {trials: 2}}
-  fit: {run: "true", matrix: {seed: {from: 1, to: 3}}, out: {m: {path: m.json, schema: metrics}}, resources: {cpus: 1}, retries: 1, publish: false}
+  fit: {run: "true", matrix: {seed: {from: 1, to: 3}}, out: {m: {path: m.json, schema: metrics}},
+    resources: {cpus: 1}, retries: 1, publish: false}
   all: {uses: table.concat, in: {tables: {gather: fit}}}
 `
 	validate := schemaValidator(t)
@@ -110,10 +111,13 @@ stages:
 		{"version: 1", "version: 2"}, {"params:", "parameters:"}, {"stages:", "steps:"}, {"  all:", "  All:"},
 		{"image.log", "image.lgo"}, {"size: 9", "szie: 9"}, {"size: 9", "size: 9.5"}, {"size: 9", "size: 1"}, {"size: 9", "size: big"},
 		{"size: 16", "size: [16]"}, {"-1, 1]", "-1, one]"}, {"format: png", "format: jpeg"}, {"trials: 2", "trails: 2"},
-		{"{images: images}", "{image: images}"}, {"in: {images: images}, ", ""}, {"name: n, ", ""}, {", with: {columns: {name: n, count: 2}}", ""},
-		{`run: "true"`, `cmd: "true"`}, {`run: "true", `, ""}, {`run: "true"`, `run: "true", uses: table.grid`}, {"uses: table.concat", "uses: table.concat, out: {t: t.csv}"},
+		{"{images: images}", "{image: images}"}, {"in: {images: images}, ", ""}, {"name: n, ", ""},
+		{", with: {columns: {name: n, count: 2}}", ""},
+		{`run: "true"`, `cmd: "true"`}, {`run: "true", `, ""}, {`run: "true"`, `run: "true", uses: table.grid`},
+		{"uses: table.concat", "uses: table.concat, out: {t: t.csv}"},
 		{"from: 1, to: 3", "from: 1"}, {"to: 3", "to: 3, by: 1"}, {"schema: metrics", "schema: metric"}, {"path: m.json, ", ""},
-		{"cpus: 1", "cpu: 1"}, {"cpus: 1", "cpus: 0"}, {"retries: 1", "retries: -1"}, {"publish: false", "publish: never"}, {"gather: fit", "gahter: fit"},
+		{"cpus: 1", "cpu: 1"}, {"cpus: 1", "cpus: 0"}, {"retries: 1", "retries: -1"}, {"publish: false", "publish: never"},
+		{"gather: fit", "gahter: fit"},
 	}
 	for i, mistake := range mistakes {
 		text, file := strings.Replace(valid, mistake[0], mistake[1], 1), filepath.Join(t.TempDir(), "pipeline.yaml")

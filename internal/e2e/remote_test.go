@@ -69,7 +69,7 @@ func TestASecondCheckoutRunsNothing(t *testing.T) {
 	t.Setenv("FOVEA_REMOTE", "")
 	first.says("", "init")
 	run := []string{"run"}
-	if os.Getenv("CI") == "" { // the whole pipeline is too slow for every test run
+	if !testenv.IsLong() {
 		run = append(run, "fractal-sheet")
 	}
 	first.says("Done", run...)
@@ -96,7 +96,8 @@ func TestRemoteTraffic(t *testing.T) {
 	// A wave is a stretch of time in which some look-up is always waiting: what a slow network charges for.
 	var requests, waiting, waves atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if requests.Add(1); r.Method == http.MethodGet && strings.Contains(r.URL.Path, "/results/") {
+		requests.Add(1)
+		if r.Method == http.MethodGet && strings.Contains(r.URL.Path, "/results/") {
 			if waiting.Add(1) == 1 {
 				waves.Add(1)
 			}
@@ -121,12 +122,14 @@ stages:
 	first.says("Pushed 121 results", "push")
 	for _, args := range [][]string{{"status"}, {"run", "--set", "comment=decided late"}, {"run"}} {
 		waves.Store(0)
-		if second.says("", args...); waves.Load() > 30 {
+		second.says("", args...)
+		if waves.Load() > 30 {
 			t.Errorf("fovea %v waited for %d look-ups in a row", args, waves.Load())
 		}
 	}
 	requests.Store(0)
-	if second.says("Up to date", "run"); requests.Load() > 0 {
+	second.says("Up to date", "run")
+	if requests.Load() > 0 {
 		t.Errorf("a run with nothing to do made %d requests", requests.Load())
 	}
 	for _, files := range []map[string]string{checkout{t, bucket}.files(""), first.files(""), second.files("")} {

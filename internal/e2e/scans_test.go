@@ -43,6 +43,7 @@ func scansExample(t *testing.T) string {
 }
 
 func TestScansRecoverTheGridOfRealHeads(t *testing.T) {
+	testenv.Long(t)
 	results := runScans(t, t.TempDir(), scansExample(t), "results", "meshes="+testenv.Data(t, "ict-facekit"))
 	type result struct {
 		schemas.Metric
@@ -81,7 +82,8 @@ stages:
   files: {uses: mesh.export, in: {meshes: meshes}}
   read: {uses: mesh.import, in: {files: files}}
 `, "read")
-	images, err := schemas.Decode[schemas.Image](runScans(t, project, scansExample(t), "frontal", "meshes="+filepath.Join(source, "data", "out", "files")))
+	frontal := runScans(t, project, scansExample(t), "frontal", "meshes="+filepath.Join(source, "data", "out", "files"))
+	images, err := schemas.Decode[schemas.Image](frontal)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -68,14 +67,14 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func need(ts *testscript.TestScript, _ bool, args []string) {
-	_, err := exec.LookPath(args[0])
-	if err == nil && len(args) > 1 {
-		err = exec.Command(args[0], "-c", "import "+strings.Join(args[1:], ", ")).Run()
-	}
-	if err != nil && os.Getenv("CI") != "" {
-		ts.Fatalf("%v is missing: %v", args, err)
-	} else if err != nil {
-		ts.Value(testKey{}).(testscript.T).Skip(args, "is missing")
+	needs(ts.Value(testKey{}).(testing.TB), args)
+}
+
+// needs takes a program and, if that is python3, its modules.
+func needs(t testing.TB, words []string) {
+	testenv.Program(t, words[0])
+	if len(words) > 1 {
+		testenv.Python(t, words[1:]...)
 	}
 }
 

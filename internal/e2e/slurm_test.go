@@ -35,10 +35,7 @@ func TestSlurm(t *testing.T) {
 		testenv.Program(t, program)
 	}
 	if said, err := exec.Command("unshare", "--net", "--uts", "true").CombinedOutput(); err != nil {
-		if os.Getenv("CI") != "" {
-			t.Fatalf("the cluster needs a network namespace: %s", said)
-		}
-		t.Skipf("the cluster needs a network namespace, and so root: %s", said)
+		testenv.Absent(t, "the cluster needs a network namespace, and so root: %s", said)
 	}
 	self, err := os.Executable()
 	scripts, _ := filepath.Glob("testdata/slurm/*.txtar")
@@ -47,11 +44,15 @@ func TestSlurm(t *testing.T) {
 	}
 	for _, script := range scripts {
 		t.Run(strings.TrimSuffix(filepath.Base(script), ".txtar"), func(t *testing.T) {
+			if filepath.Base(script) != "remote.txtar" { // the shortest, which still submits jobs and takes their results
+				testenv.Long(t)
+			}
 			t.Parallel()
 			cmd := exec.Command(inRoot(".ci/with-slurm"), self, "-test.run=^TestSlurm$", "-test.v", "-test.timeout=8m")
 			cmd.Env = append(os.Environ(), "FOVEA_SLURM_SCRIPT="+script)
 			output, err := cmd.CombinedOutput()
-			if t.Logf("%s", output); err != nil {
+			t.Logf("%s", output)
+			if err != nil {
 				t.Fatal(err)
 			}
 		})

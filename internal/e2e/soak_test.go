@@ -75,7 +75,8 @@ func (s *soak) fovea(p *soakProject, kill time.Duration, args ...string) string 
 		s.Error(err)
 		return ""
 	}
-	if s.calls.Add(1); kill > 0 {
+	s.calls.Add(1)
+	if kill > 0 {
 		defer time.AfterFunc(kill, func() { _ = cmd.Process.Kill() }).Stop()
 	}
 	err := cmd.Wait()
@@ -88,7 +89,9 @@ func (s *soak) fovea(p *soakProject, kill time.Duration, args ...string) string 
 	if strings.Contains(text, "from the store") || strings.Contains(text, "no longer in the store") || strings.Contains(text, "damaged") {
 		s.Errorf("fovea %v lost something:\n%s", args, text)
 	}
-	for deadline := time.Now().Add(30 * time.Second); args[0] == "run" && exec.Command("pgrep", "-f", mark).Run() == nil; time.Sleep(10 * time.Millisecond) {
+	deadline := time.Now().Add(30 * time.Second)
+	for args[0] == "run" && exec.Command("pgrep", "-f", mark).Run() == nil {
+		time.Sleep(10 * time.Millisecond)
 		if time.Now().After(deadline) {
 			s.Errorf("a child survived fovea %v\n%s", args, text)
 			break
@@ -141,7 +144,8 @@ func (s *soak) step(p *soakProject, random *mathrand.Rand) {
 	if choice < 2 {
 		p.busy.Lock()
 		defer p.busy.Unlock()
-		if s.checkBuilt(p, v); choice == 0 {
+		s.checkBuilt(p, v)
+		if choice == 0 {
 			p.edits = append(p.edits, "edit "+rand.Text())
 			s.write(p.dir+"/data/out/"+[]string{"copy/d/a", "scale/k=2/t.csv"}[v%2], p.edits[len(p.edits)-1])
 		}
@@ -170,10 +174,13 @@ func (s *soak) step(p *soakProject, random *mathrand.Rand) {
 }
 
 // TestSoak has four workers run, edit, collect and kill in two projects on one store.
-// FOVEA_SOAK_KILLS makes it longer, and FOVEA_SOAK_SEED changes the workers' choices.
+// FOVEA_SOAK_SEED changes the workers' choices.
 func TestSoak(t *testing.T) {
 	testenv.Program(t, "pgrep")
-	kills, _ := strconv.ParseInt(cmp.Or(os.Getenv("FOVEA_SOAK_KILLS"), "25"), 10, 64)
+	kills := int64(25)
+	if testenv.IsLong() {
+		kills = 300
+	}
 	seed, _ := strconv.ParseUint(os.Getenv("FOVEA_SOAK_SEED"), 10, 64)
 	s := &soak{T: t, store: filepath.Join(t.TempDir(), "store")}
 	projects := []*soakProject{{dir: t.TempDir()}, {dir: t.TempDir()}}
@@ -201,7 +208,8 @@ func TestSoak(t *testing.T) {
 			}
 			return nil
 		})
-		if slices.Sort(kept); !slices.Equal(kept, slices.Sorted(slices.Values(p.edits))) {
+		slices.Sort(kept)
+		if !slices.Equal(kept, slices.Sorted(slices.Values(p.edits))) {
 			t.Errorf("the edits were %q, and what was kept is %q", p.edits, kept)
 		}
 	}

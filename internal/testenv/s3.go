@@ -38,7 +38,8 @@ func S3(t testing.TB) (endpoint, bucket string) {
 	}
 	t.Cleanup(func() { _ = server.Wait() }) // it is killed
 	var said strings.Builder
-	for lines, address := bufio.NewScanner(log), regexp.MustCompile(`http://127\.0\.0\.1:\d+`); endpoint == "" && lines.Scan(); {
+	lines, address := bufio.NewScanner(log), regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
+	for endpoint == "" && lines.Scan() {
 		said.WriteString(lines.Text() + "\n")
 		endpoint = address.FindString(lines.Text())
 	}
@@ -49,7 +50,7 @@ func S3(t testing.TB) (endpoint, bucket string) {
 	return endpoint, bucket
 }
 
-// AWS leaves of the user's AWS settings none, and sets those for a server of [S3]'s.
+// AWS clears the user's AWS settings, and sets those for a server that [S3] started.
 // That server also stands in for STS and the metadata service, and is the proxy for any other host, so no request leaves.
 func AWS(t testing.TB, endpoint string) {
 	for _, variable := range os.Environ() {

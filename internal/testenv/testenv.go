@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -33,10 +34,9 @@ func Program(t testing.TB, name string) string {
 func Python(t testing.TB, modules ...string) string {
 	t.Helper()
 	python := Program(t, "python3")
-	for _, module := range modules {
-		if exec.CommandContext(t.Context(), python, "-c", "import "+module).Run() != nil {
-			Absent(t, "python3 cannot import %s", module)
-		}
+	imports := strings.Join(append([]string{"import sys"}, modules...), ", ")
+	if said, err := exec.CommandContext(t.Context(), python, "-c", imports).CombinedOutput(); err != nil {
+		Absent(t, "python3 lacks a module: %s", said)
 	}
 	return python
 }

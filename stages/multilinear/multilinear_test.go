@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/fovea-dag/fovea/internal/testenv"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/pipeline/stage/stagetest"
 	"github.com/fovea-dag/fovea/schemas"
@@ -90,6 +91,7 @@ func recovery(t testing.TB, with string) (indices []float64) {
 }
 
 func TestTheDefaultScheduleFindsTheModelsClasses(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	if indices := recovery(t, "{classes: 4}"); num.Mean(indices) < 0.95 {
 		t.Errorf("the adjusted Rand indices are %.3f", indices)

@@ -26,7 +26,10 @@ func TestKinds(t *testing.T) {
 			for _, rule := range []struct {
 				name  string
 				check func(*testing.T, job)
-			}{{"same bytes", sameBytes}, {"cancelled", cancelled}, {"spoilt inputs", spoiltInputs}, {"extreme parameters", extremeParameters}} {
+			}{
+				{"same bytes", sameBytes}, {"cancelled", cancelled},
+				{"spoilt inputs", spoiltInputs}, {"extreme parameters", extremeParameters},
+			} {
 				t.Run(rule.name, func(t *testing.T) {
 					for _, j := range jobs[k.Name] {
 						rule.check(t, j)
@@ -62,7 +65,8 @@ func documented(t *testing.T, k *kind.Kind) {
 			t.Errorf("%s is like %s, which is no input", port.Name, port.Like)
 		}
 	}
-	if defaults := slices.DeleteFunc(slices.Clone(k.Outputs), func(p kind.Port) bool { return !p.Default }); len(k.Outputs) != 1 && len(defaults) != 1 {
+	defaults := slices.DeleteFunc(slices.Clone(k.Outputs), func(p kind.Port) bool { return !p.Default })
+	if len(k.Outputs) != 1 && len(defaults) != 1 {
 		t.Errorf("it has %d outputs, of which %d are the default", len(k.Outputs), len(defaults))
 	}
 }
@@ -71,7 +75,8 @@ func sameBytes(t *testing.T, j job) {
 	alone, err := j.run(t.Context(), t, "on one core", 0)
 	must(t, err)
 	shared, err := j.run(t.Context(), t, "on four", 3)
-	if must(t, err); alone != shared {
+	must(t, err)
+	if alone != shared {
 		t.Errorf("with %s, it wrote other bytes the second time", j.with)
 	}
 }

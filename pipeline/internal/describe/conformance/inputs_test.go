@@ -60,14 +60,18 @@ func spoiltTables(t *testing.T, table *schemas.Table) map[string]*schemas.Table 
 		must(t, err)
 		return taken
 	}
-	tables := map[string]*schemas.Table{"no rows": table.Slice(0, 0), "one row": table.Slice(0, 1), "one row four times": take(0, 0, 0, 0), "a row of nulls": take(0, -1)}
+	tables := map[string]*schemas.Table{
+		"no rows": table.Slice(0, 0), "one row": table.Slice(0, 1), "one row four times": take(0, 0, 0, 0), "a row of nulls": take(0, -1),
+	}
 	for what, bad := range map[string]float64{"a NaN": math.NaN(), "an infinity": math.Inf(1)} {
 		var scalars []schemas.Column
 		for _, c := range table.Columns() {
 			if numbers, err := schemas.Values[*float64](table, c.Name); err == nil && c.Type() == "float64" {
 				numbers[0] = &bad
 				scalars = append(scalars, schemas.NewColumn(c.Name, numbers))
-			} else if vectors, err := schemas.Values[[]float64](table, c.Name); err == nil && c.Type() == "list<float64>" && len(vectors[0]) > 0 {
+			}
+			vectors, err := schemas.Values[[]float64](table, c.Name)
+			if err == nil && c.Type() == "list<float64>" && len(vectors[0]) > 0 {
 				vectors[0] = append([]float64{bad}, vectors[0][1:]...)
 				tables[what+" in "+c.Name] = table.With(schemas.NewColumn(c.Name, vectors))
 				vectors[0] = vectors[0][1:]

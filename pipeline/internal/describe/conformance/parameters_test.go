@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/fovea-dag/fovea/internal/machine"
+	"github.com/fovea-dag/fovea/internal/testenv"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/params"
 )
@@ -25,9 +26,10 @@ const (
 	mostHeap = 6 * memory
 )
 
-var working = flag.Duration("working", 40*time.Millisecond, "cancel a kind that is still at work after this long; seconds find memory that grows slowly")
+var working = flag.Duration("working", 40*time.Millisecond,
+	"cancel a kind that is still at work after this long; seconds find memory that grows slowly")
 
-// extremeParameters sets each number in turn to the ends of its range, and then all sizes at once.
+// extremeParameters sets all sizes to their largest and, among the long tests, each number in turn to the ends of its range.
 // The kind must finish, refuse, or work within the memory until it is cancelled.
 func extremeParameters(t *testing.T, j job) {
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
@@ -39,6 +41,9 @@ func extremeParameters(t *testing.T, j job) {
 	for _, p := range j.kind.Params {
 		values := extremes(p, p.Type, j.with.Get(p.Name))
 		for _, value := range values {
+			if !testenv.IsLong() {
+				break
+			}
 			pair := node.Pair{Key: parse(p.Name), Value: value}
 			withinMemory(t, job{j.kind, j.with.With(pair), j.inputs}, fmt.Sprintf("%s: %.100s", p.Name, value))
 		}
@@ -79,7 +84,8 @@ func extremes(p params.Param, t *params.Type, given *node.Node) (values []*node.
 		}
 		for _, i := range slices.Compact([]int{0, len(items) - 1})[:min(2, len(items))] {
 			for _, value := range extremes(p, t.Elem, items[i]) {
-				values = append(values, &node.Node{Pos: value.Pos, Shape: node.List, Items: slices.Replace(slices.Clone(items), i, i+1, value)})
+				changed := slices.Replace(slices.Clone(items), i, i+1, value)
+				values = append(values, &node.Node{Pos: value.Pos, Shape: node.List, Items: changed})
 			}
 		}
 	case "record":
@@ -106,9 +112,11 @@ func withinMemory(t *testing.T, j job, what string) {
 			case <-time.After(2 * time.Millisecond):
 			}
 			metrics.Read(heap)
-			if most = max(most, heap[0].Value.Uint64()); most > 8*mostHeap {
+			most = max(most, heap[0].Value.Uint64())
+			if most > 8*mostHeap {
 				panic(fmt.Sprintf("%s, %s: it took %d MB", j.kind.Name, what, most>>20)) // before it takes the machine's
-			} else if time.Since(start) > *working {
+			}
+			if time.Since(start) > *working {
 				cancel()
 			}
 		}

@@ -82,7 +82,8 @@ func (e *expansion) addJobs(complete func(*Job, draft)) map[string]*sweep {
 	}
 	for _, d := range e.drafts {
 		at := d.point.with(e.outer)
-		job := &Job{Index: len(e.graph.Jobs), Name: e.built.Name + at.path(), Stage: e.built, Labels: at.labels(), Policy: e.policy(d.point)}
+		job := &Job{Index: len(e.graph.Jobs), Name: e.built.Name + at.path(), Stage: e.built, Labels: at.labels()}
+		job.Policy = e.policy(d.point)
 		job.Inputs = connected(d.inputs, e.stage.Run != nil)
 		complete(job, d)
 		e.graph.Jobs = append(e.graph.Jobs, job)

@@ -137,7 +137,8 @@ func Schema(library graph.Library) []byte {
 		"axis": either("", typed("", "array", "string", "number", "boolean"),
 			record("A range; to is included.", byName{"from": number, "to": number, "step": number}, "from", "to"),
 			record("One point for each name.", byName{"cases": variable("", typed("", "object"))}, "cases"),
-			record("One point for each row.", byName{"table": text, "key": typed("The column that names a row.", "string")}, "table", "key"),
+			record("One point for each row.",
+				byName{"table": text, "key": typed("The column that names a row.", "string")}, "table", "key"),
 			record("One point for each file.", byName{"files": words}, "files")),
 	}
 	encoded, _ := json.Marshal(root) // a schema holds nothing that JSON cannot
