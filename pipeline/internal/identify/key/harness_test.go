@@ -72,7 +72,7 @@ func (p project) see(t *testing.T) (*graph.Job, key.Sight) {
 	jobs := graph.Build(file, nil, library, scanner, &problems).Jobs
 	must(t, problems.Err())
 
-	job, sight := jobs[len(jobs)-1], key.Sight{Code: p[kindCode]}
+	job, sight := jobs[len(jobs)-1], key.Sight{Code: key.Code{Own: p[kindCode]}}
 	if job.Command != nil {
 		for _, command := range job.Command.Tools {
 			sight.Tools = append(sight.Tools, key.Tool{Command: command, Digest: content.Of([]byte(p[toolOutput]))})

@@ -13,7 +13,6 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk/disktest"
-	"github.com/fovea-dag/fovea/pipeline/internal/identify/threshold"
 )
 
 const keyLines = "script\t\"make\"\n"
@@ -155,8 +154,8 @@ func crashAfter(t *testing.T, steps int, earlier string) (crashed bool) {
 	return left < 0
 }
 
+// A commit of so few files flushes them one by one, so the hook sees which.
 func TestObjectsAreDurableBeforeTheirResultIsNamed(t *testing.T) {
-	defer threshold.Set(&threshold.SyncEach, 100)() // so that each flush names its file
 	// Another process may have stored the objects, and died before it flushed them.
 	for _, storedBefore := range []bool{false, true} {
 		dir := t.TempDir()
