@@ -8,12 +8,12 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/urfave/cli/v2"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/compare"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/schemas"
@@ -86,7 +86,7 @@ func (a *app) diffRuns(c *cli.Context, args []string) (bool, error) {
 		return false, c.Err()
 	}
 	a.section("Parameters", d.Params)
-	a.section("Sources and code", lists.Few(d.Sources, c.Int("limit")))
+	a.section("Sources and code", xslices.Few(d.Sources, c.Int("limit")))
 	styles := map[string]terminal.Style{"added": terminal.Green, "mended": terminal.Green, "removed": terminal.Red, "failed": terminal.Red, "changed": terminal.Yellow}
 	var rows [][]terminal.Cell
 	for _, change := range d.Jobs {
@@ -199,10 +199,10 @@ func (a *app) printTableDiff(d *compare.TableDiff, tolerance float64) {
 	a.section("Columns", d.Schema)
 	a.out.Printf("\n")
 	a.heading("Rows", fmt.Sprintf("%d added, %d removed, %d changed, %d the same; %s", len(d.Added), len(d.Removed), d.Changed, d.Same, matched))
-	for _, name := range lists.Few(d.Added, 6) {
+	for _, name := range xslices.Few(d.Added, 6) {
 		a.out.Printf("  %s %s\n", a.out.Paint(terminal.Green, "+"), terminal.Clean(name))
 	}
-	for _, name := range lists.Few(d.Removed, 6) {
+	for _, name := range xslices.Few(d.Removed, 6) {
 		a.out.Printf("  %s %s\n", a.out.Paint(terminal.Red, "-"), terminal.Clean(name))
 	}
 	if d.Changed > 0 {
@@ -233,6 +233,6 @@ func (a *app) diffFiles(c *cli.Context, title string, before, after []artifact.F
 			return true, nil
 		}
 	}
-	a.section("Files", lists.Few(changes, c.Int("limit")))
+	a.section("Files", xslices.Few(changes, c.Int("limit")))
 	return true, nil
 }

@@ -7,10 +7,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -60,7 +60,7 @@ func (a *app) lineage(c *cli.Context) error {
 	}
 	if len(others) > 0 {
 		a.out.Printf("\n")
-		a.remark("The same bytes are also " + strings.Join(lists.Few(others, 4), ", "))
+		a.remark("The same bytes are also " + strings.Join(xslices.Few(others, 4), ", "))
 	}
 	return nil
 }

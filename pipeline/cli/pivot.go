@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
@@ -38,7 +38,7 @@ func (a *app) showPivot(c *cli.Context, metrics *query.Metrics, q query.Query) {
 	a.more(more, "row")
 	if names := query.MetricsIn(omitted...); len(names) > 0 {
 		a.out.Printf("\n")
-		a.remark("Left out to fit: " + terminal.Count(len(names), "metric") + " (" + strings.Join(lists.Few(names, 6), ", ") + ").")
+		a.remark("Left out to fit: " + terminal.Count(len(names), "metric") + " (" + strings.Join(xslices.Few(names, 6), ", ") + ").")
 		a.remark("Pick some with --columns, or see them with: " + a.command("show", c.Args().First(), "--all"))
 	}
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/view"
@@ -65,7 +65,7 @@ func (a *app) printView(v query.TextTable) {
 		names = append(names, v.Heads[i].Name)
 	}
 	if len(names) > 0 {
-		a.remark("… and the columns " + strings.Join(lists.Few(names, 12), ", ") + ", which do not fit")
+		a.remark("… and the columns " + strings.Join(xslices.Few(names, 12), ", ") + ", which do not fit")
 	}
 }
 

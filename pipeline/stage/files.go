@@ -6,8 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -41,7 +40,7 @@ func (in *InFiles) bind(name string, call *kind.Call) {
 			text = escape(text)
 			escaped = append(escaped, text)
 		}
-		in.Files = append(in.Files, File{file.Path, norm.NFC.String(text), file.Origin, file.Place})
+		in.Files = append(in.Files, File{file.Path, nfc.Of(text), file.Origin, file.Place})
 	}
 	if len(escaped) > 0 {
 		call.Warn(fmt.Sprintf("input %s: names that are not UTF-8 (%d of %d) are written like %s; "+

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/mds"
 	"github.com/fovea-dag/fovea/stages/internal/pca"
 	"github.com/fovea-dag/fovea/stages/internal/samples"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var procrustesKind = stage.Define[procrustes]("embedding.procrustes",

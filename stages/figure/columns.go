@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/draw"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // columns reads a table as observations. Each row is one, until spread or stack makes several of it.

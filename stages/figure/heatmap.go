@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/draw"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var heatmapKind = stage.Define[heatmap]("figure.heatmap",

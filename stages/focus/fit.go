@@ -9,13 +9,13 @@ import (
 
 	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/internal/suggest"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/num"
 	"github.com/fovea-dag/fovea/stages/internal/pca"
 	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var fitKind = stage.Define[fit]("focus.fit", "Finds the principal components of each focus, a set of a vector's parts. "+

@@ -6,11 +6,11 @@ import (
 
 	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/internal/suggest"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var hideKind = stage.Define[hide]("focus.hide", "Keeps the scores of some foci in each code, and makes the rest NaN, for unseen.")

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/layout"
 	"github.com/fovea-dag/fovea/stages/internal/samples"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var designKind = stage.Define[design]("ldr.design", "Gives labelled features the columns that the experiments of study.ldr need. "+

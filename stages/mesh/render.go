@@ -8,10 +8,10 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/render"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var renderKind = stage.Define[renderer]("mesh.render", "Draws each mesh from several sides, with a z-buffer and semi-glossy shading. "+

@@ -7,12 +7,12 @@ import (
 	"strconv"
 	"sync/atomic"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/multilinear"
 	"github.com/fovea-dag/fovea/stages/internal/num"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var emKind = stage.Define[em]("multilinear.em",

@@ -7,11 +7,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var reconstructKind = stage.Define[reconstruct]("multilinear.reconstruct",

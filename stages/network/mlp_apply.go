@@ -8,12 +8,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/mlp"
 	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/scale"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var mlpApplyKind = stage.Define[mlpApply]("mlp.apply",

@@ -1,11 +1,11 @@
 package network
 
 import (
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/dense"
 	"github.com/fovea-dag/fovea/stages/internal/mlp"
 	"github.com/fovea-dag/fovea/stages/internal/samples"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 func encodeMLP(network mlp.Network, columns []string, labels []samples.Labels) schemas.MLP {

@@ -5,12 +5,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/rbf"
 	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/scale"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var rbfApplyKind = stage.Define[rbfApply]("rbf.apply",

@@ -3,9 +3,9 @@ package pca
 import (
 	"context"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var axesKind = stage.Define[axes]("pca.axes", "Lists fitted principal axes as vectors, to be drawn.")

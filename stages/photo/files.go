@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/litter"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/stages/internal/raster"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // A photo is an image file and what has been learnt of it.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // label makes the columns that stand before the pixels.

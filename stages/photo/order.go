@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // pointHeader matches the usual headers of a column that names points, in lower case.

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var concatKind = stage.Define[concat]("table.concat",

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/expr"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 var filterKind = stage.Define[filter]("table.filter", "Keeps the rows for which a condition holds.")

@@ -2,7 +2,7 @@
 // No sum runs along a row, so a vector's lanes never meet, and SIMD of any width repeats the portable order.
 package dense
 
-import "github.com/fovea-dag/fovea/stages/internal/xslices"
+import "github.com/fovea-dag/fovea/internal/xslices"
 
 // lanes is the width of the widest vector, to which rows are padded.
 const lanes = 8

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
+	"github.com/fovea-dag/fovea/internal/xslices"
 )
 
 // Type is known before any row is seen, so that every batch gives the same columns.

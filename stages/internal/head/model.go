@@ -9,9 +9,9 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/stages/internal/mesh"
 	"github.com/fovea-dag/fovea/stages/internal/render"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // A Model makes heads that all have the same vertices and triangles. It holds

@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
+	"github.com/fovea-dag/fovea/internal/xslices"
 )
 
 type pair struct{ i, j int32 }

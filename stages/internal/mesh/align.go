@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
+	"github.com/fovea-dag/fovea/internal/xslices"
 )
 
 // Align moves, turns and scales points onto as many targets, without mirroring.

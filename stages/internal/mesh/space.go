@@ -6,8 +6,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/stages/internal/pca"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // A Space holds the principal components of the coordinates of meshes in correspondence.

@@ -5,9 +5,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/stages/internal/dense"
 	"github.com/fovea-dag/fovea/stages/internal/pca"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // Labels gives each row a class from 0 to Count-1, and weighs this set's loss against the others'.

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
+	"github.com/fovea-dag/fovea/internal/xslices"
 )
 
 // A view is the rows that have the same features missing.

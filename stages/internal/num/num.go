@@ -7,7 +7,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
+	"github.com/fovea-dag/fovea/internal/xslices"
 )
 
 // ErrOverflow is for finite values whose squares are not.

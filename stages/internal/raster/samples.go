@@ -6,7 +6,7 @@ import (
 	"image/color"
 	"slices"
 
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
+	"github.com/fovea-dag/fovea/internal/xslices"
 )
 
 func samples(from image.Image, grey bool) Image {

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/pca"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // ReadModel loads the input model, which must have one row. noun is what a message calls that row.

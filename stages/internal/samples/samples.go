@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/num"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
 )
 
 // A Set is finite vectors of one length, beside their table's other columns.

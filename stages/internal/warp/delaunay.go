@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/fovea-dag/fovea/stages/internal/xslices"
+	"github.com/fovea-dag/fovea/internal/xslices"
 )
 
 // A Point is in pixels. The centres of pixels are whole numbers, and y points down.

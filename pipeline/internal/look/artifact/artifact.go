@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
@@ -15,7 +16,6 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 )
 
 // An Artifact is what a reference names: a file, or one output of the jobs of a stage.
@@ -94,7 +94,7 @@ func (f Finder) Find(text string) (*Artifact, error) {
 		if !built {
 			return nil, notBuilt(job.Name, typed, job.State == history.Failed)
 		}
-		swept := lists.Filter(job.Labels, func(l ref.Label) bool { return !target.Fixes(l.Axis) })
+		swept := xslices.Filter(job.Labels, func(l ref.Label) bool { return !target.Fixes(l.Axis) })
 		a.Parts = append(a.Parts, Part{output.Item, job, swept})
 	}
 	return a, nil
@@ -164,7 +164,7 @@ func notBuilt(job string, typed ref.Ref, failed bool) error {
 
 // Jobs lists the jobs that made the parts of a stored artifact.
 func (a *Artifact) Jobs() []*history.Job {
-	return lists.Map(a.Parts, func(p Part) *history.Job { return p.Job })
+	return xslices.Map(a.Parts, func(p Part) *history.Job { return p.Job })
 }
 
 // Size is that of all the parts.

@@ -14,13 +14,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/fovea-dag/fovea/internal/hive"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -104,7 +104,7 @@ func (f File) Ext() string { return Ext(f.Name) }
 
 // Place is the file's path below its stage: its point, then its name.
 func (f File) Place() string {
-	return path.Join(append(lists.Map(f.Labels, ref.Label.String), f.Name)...)
+	return path.Join(append(xslices.Map(f.Labels, ref.Label.String), f.Name)...)
 }
 
 // Axes counts the columns that points and the names of folders put in front of a table's own.
@@ -157,7 +157,7 @@ func AsTable(files []File) (*schemas.Reader, error) {
 
 // OpenTable opens files as one table, with their labels in front.
 func OpenTable(files []File) (*schemas.Reader, error) {
-	return schemas.Open(lists.Map(files, func(file File) schemas.Source {
+	return schemas.Open(xslices.Map(files, func(file File) schemas.Source {
 		return schemas.Source{Path: file.Path, Name: file.Name, Place: file.below, Labels: ref.Columns(file.Labels)}
 	})...)
 }

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 )
 
 // Freshness tells which outputs of some jobs are not of a run, and which the planner finds out of date.
@@ -35,8 +35,8 @@ const checkTimeout = 3 * time.Second
 // Freshness asks the planner only about the latest run, since the pipeline file may have been another for the rest.
 func (f Finder) Freshness(ctx context.Context, run *history.Run, jobs []*history.Job) *Freshness {
 	fresh := &Freshness{Run: run, verdicts: map[string]plan.Verdict{}}
-	fresh.jobs = lists.Filter(jobs, func(job *history.Job) bool { return !job.Key.IsZero() })
-	asked := lists.Filter(fresh.jobs, func(job *history.Job) bool { return !job.State.Unfinished() })
+	fresh.jobs = xslices.Filter(jobs, func(job *history.Job) bool { return !job.Key.IsZero() })
+	asked := xslices.Filter(fresh.jobs, func(job *history.Job) bool { return !job.State.Unfinished() })
 	ids, _ := f.History.IDs() // the run has just been read from there
 	if len(asked) == 0 || len(ids) == 0 || ids[len(ids)-1] != run.ID {
 		return fresh
@@ -125,7 +125,7 @@ func (f *Freshness) Outdated(job *history.Job) string {
 
 // Origin names the runs that some jobs have inherited their outputs from.
 func Origin(jobs ...*history.Job) string {
-	ids := lists.Map(jobs, func(job *history.Job) int { return job.From })
+	ids := xslices.Map(jobs, func(job *history.Job) int { return job.From })
 	slices.Sort(ids)
 	ids = slices.Compact(ids)
 	switch {
@@ -144,7 +144,7 @@ func (f *Freshness) Summary() string {
 	if f == nil {
 		return ""
 	}
-	earlier := lists.Filter(f.jobs, f.Earlier)
+	earlier := xslices.Filter(f.jobs, f.Earlier)
 	switch len(earlier) {
 	case 0:
 		return ""

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 )
 
 // A Step is a stage or path on the way to an artifact.
@@ -38,9 +38,9 @@ func (f Finder) Lineage(run *history.Run, targets []*history.Job, folded bool) [
 		study, _ := path.Split(targets[0].Stage)
 		visible = seenFrom(study)
 	}
-	for _, n := range fold(run.Stages, lists.Map(t.jobs, Recorded), visible) {
+	for _, n := range fold(run.Stages, xslices.Map(t.jobs, Recorded), visible) {
 		jobs, inherited := byStage[n.Name], t.inherited[n.Name]
-		step := Step{n, lists.Unique(t.remarks[n.Name]), f.stageSettings(jobs)}
+		step := Step{n, xslices.Unique(t.remarks[n.Name]), f.stageSettings(jobs)}
 		if len(inherited) > 0 {
 			remark := "as it was in " + Origin(inherited...)
 			if len(inherited) < len(jobs) {

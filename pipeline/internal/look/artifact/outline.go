@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -38,7 +38,7 @@ func Planned(job *graph.Job, state string, scanner *source.Scanner) Vertex {
 
 // Recorded describes a job of a run.
 func Recorded(job *history.Job) Vertex {
-	return Vertex{job.Stage, string(job.State), job.Labels, lists.Map(job.Inputs, stageOf)}
+	return Vertex{job.Stage, string(job.State), job.Labels, xslices.Map(job.Inputs, stageOf)}
 }
 
 // stageOf names the stage that an input comes from, or else its path.
@@ -117,7 +117,7 @@ func (n Node) Tally() string {
 // Outline folds jobs into the stages directly inside a study, or inside "" for the pipeline file itself.
 func Outline(stages []*graph.Stage, jobs []Vertex, inside string) []Node {
 	prefix := strings.TrimPrefix(inside+"/", "/")
-	jobs = lists.Filter(jobs, func(v Vertex) bool { return strings.HasPrefix(v.Stage, prefix) })
+	jobs = xslices.Filter(jobs, func(v Vertex) bool { return strings.HasPrefix(v.Stage, prefix) })
 	return fold(stages, jobs, seenFrom(prefix))
 }
 
@@ -171,16 +171,16 @@ func fold(stages []*graph.Stage, jobs []Vertex, visible func(stage string) strin
 				}
 			}
 		}
-		paths = lists.Unique(paths)
+		paths = xslices.Unique(paths)
 		if len(paths) > mostPaths {
 			paths = append(paths[:mostPaths-2], fmt.Sprintf("%s and %d more", paths[mostPaths-2], len(paths)-mostPaths+1))
 		}
-		for _, parent := range append(lists.Unique(from), paths...) {
+		for _, parent := range append(xslices.Unique(from), paths...) {
 			if i := place(parent); i >= 0 {
 				n.From = append(n.From, i)
 			}
 		}
-		n.Axes = lists.Unique(n.Axes)
+		n.Axes = xslices.Unique(n.Axes)
 		places[name] = len(nodes)
 		nodes = append(nodes, n)
 		return places[name]

@@ -3,10 +3,10 @@ package artifact
 import (
 	"context"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -23,7 +23,7 @@ func (p Port) Name(run *history.Run) string {
 
 // Port gathers a port from the run, with its freshness.
 func (f *Freshness) Port(from *cache.Cache, port Port) *Artifact {
-	jobs := lists.Filter(f.Run.Jobs, func(job *history.Job) bool { return job.Stage == port.Stage })
+	jobs := xslices.Filter(f.Run.Jobs, func(job *history.Job) bool { return job.Stage == port.Stage })
 	a := Output(from, port.Port, jobs...)
 	own := *f
 	own.jobs = a.Jobs()

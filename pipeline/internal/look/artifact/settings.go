@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 )
 
 // A Setting is something that a job saw, beside its inputs. Sort is param, env, script, shell or tool.
@@ -59,7 +59,7 @@ func (f Finder) stageSettings(jobs []*history.Job) (facts []string) {
 	for _, job := range jobs {
 		all = append(all, Settings(f.Store, job)...)
 	}
-	for _, group := range lists.GroupBy(all, func(s Setting) string { return s.Sort + " " + s.Name }) {
+	for _, group := range xslices.GroupBy(all, func(s Setting) string { return s.Sort + " " + s.Name }) {
 		var values []string
 		for _, s := range group {
 			line, _, more := strings.Cut(s.Value, "\n")
@@ -75,12 +75,12 @@ func (f Finder) stageSettings(jobs []*history.Job) (facts []string) {
 		if len(values) == 0 {
 			continue
 		}
-		s, text := group[0], strings.Join(lists.Few(lists.Unique(values), 5), " | ")
+		s, text := group[0], strings.Join(xslices.Few(xslices.Unique(values), 5), " | ")
 		switch s.Sort {
 		case "param", "env":
 			facts = append(facts, s.Name+"="+text)
 		case "script":
-			for _, line := range lists.Few(strings.Split(text, "\n"), 5) {
+			for _, line := range xslices.Few(strings.Split(text, "\n"), 5) {
 				facts = append(facts, Command+line)
 			}
 		default:

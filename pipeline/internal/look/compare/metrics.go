@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 )
 
@@ -28,13 +28,13 @@ func (d MetricDiff) Shown(n int) int {
 
 // Largest keeps at most n rows, those that moved by the largest share, in their order, with a table for each study.
 func (d MetricDiff) Largest(n int) (views []query.TextTable) {
-	order := lists.Indices(len(d.Rows))
+	order := xslices.Indices(len(d.Rows))
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(d.shares[j], d.shares[i]) })
-	rows := lists.Pick(d.Rows, slices.Sorted(slices.Values(order[:d.Shown(n)])))
+	rows := xslices.Pick(d.Rows, slices.Sorted(slices.Values(order[:d.Shown(n)])))
 	if d.Heads[0].Name != "study" && len(rows) > 0 {
 		return []query.TextTable{query.TextTable{Heads: d.Heads, Rows: rows}.WithoutEmptyMarks()}
 	}
-	for _, study := range lists.GroupBy(rows, func(row []string) string { return row[0] }) {
+	for _, study := range xslices.GroupBy(rows, func(row []string) string { return row[0] }) {
 		v := query.TextTable{Title: study[0][0], Heads: d.Heads[1:]}
 		for _, row := range study {
 			v.Rows = append(v.Rows, row[1:])
@@ -56,7 +56,7 @@ func (d MetricDiff) Tally() string {
 // Metrics matches rows by their labels and metric. Either table may be nil.
 func Metrics(before, after *query.Metrics, tolerance float64) (d MetricDiff) {
 	before, after = cmp.Or(before, &query.Metrics{}), cmp.Or(after, &query.Metrics{})
-	labels := lists.Unique(slices.Concat(after.Labels, before.Labels))
+	labels := xslices.Unique(slices.Concat(after.Labels, before.Labels))
 	d.Heads = append(query.Heads(query.Label, append(slices.Clone(labels), "metric")...), query.MarkHead)
 	d.Heads = append(d.Heads, query.Heads(query.Numeric, "before", "after", "change", "%")...)
 	old := map[string]query.Measure{}

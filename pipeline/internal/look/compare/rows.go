@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -40,7 +40,7 @@ func (d *TableDiff) keys(ctx context.Context, before, after *schemas.Reader, ask
 				texts[i][row] += column.Canonical(row) + "\x00"
 			}
 		}
-		if n >= len(asked) && len(lists.Unique(texts[0])) == before.Len() && len(lists.Unique(texts[1])) == after.Len() {
+		if n >= len(asked) && len(xslices.Unique(texts[0])) == before.Len() && len(xslices.Unique(texts[1])) == after.Len() {
 			d.Key = candidates[:n]
 			return texts[0], texts[1], nil
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
@@ -17,7 +18,6 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 )
 
@@ -52,7 +52,7 @@ func (d *RunDiff) Differs() bool { return len(d.Params)+len(d.Sources)+len(d.Job
 
 // Tally counts the jobs by how they changed.
 func (d *RunDiff) Tally() (text string) {
-	for _, group := range lists.GroupBy(d.Jobs, func(c JobChange) string { return c.How }) {
+	for _, group := range xslices.GroupBy(d.Jobs, func(c JobChange) string { return c.How }) {
 		count := 0
 		for _, change := range group {
 			count += change.Jobs
@@ -142,7 +142,7 @@ func changedSources(from *store.Store, before, after *history.Run) (changes []st
 			changes = append(changes, name+" is no longer read")
 		}
 	}
-	return lists.Unique(changes)
+	return xslices.Unique(changes)
 }
 
 const downstream = "its inputs changed"
@@ -191,14 +191,14 @@ func (d *RunDiff) compareJobs(from *store.Store, now *artifact.Freshness) {
 			add(was, "removed")
 		}
 	}
-	for _, group := range lists.GroupBy(changes, func(c change) string { return c.How + " " + c.group }) {
+	for _, group := range xslices.GroupBy(changes, func(c change) string { return c.How + " " + c.group }) {
 		folded := group[0].JobChange
 		for _, c := range group[1:] {
 			folded.Name = c.group
 			folded.Jobs++
 			folded.Reasons = append(folded.Reasons, c.Reasons...)
 		}
-		folded.Reasons = lists.Few(lists.Unique(folded.Reasons), 6)
+		folded.Reasons = xslices.Few(xslices.Unique(folded.Reasons), 6)
 		d.Jobs = append(d.Jobs, folded)
 	}
 }

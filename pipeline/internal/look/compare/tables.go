@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -113,7 +113,7 @@ func (d *TableDiff) compareShapes(before, after *schemas.Table) {
 }
 
 func comparedCells(batch *schemas.Table, columns []columnDiff) []query.Cells {
-	return lists.Map(columns, func(c columnDiff) query.Cells {
+	return xslices.Map(columns, func(c columnDiff) query.Cells {
 		column, _ := batch.Column(c.name) // both tables have it
 		return query.CellsOf(batch, column)
 	})

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -85,7 +85,7 @@ func (c Cells) Brief(row int) string {
 	case c.IsNull(row):
 		return ""
 	case c.Vectors != nil && len(c.Vectors[row]) <= mostSpelled:
-		entries := lists.Map(c.Vectors[row], func(x float64) string { return Significant(x, 4) })
+		entries := xslices.Map(c.Vectors[row], func(x float64) string { return Significant(x, 4) })
 		return "[" + strings.Join(entries, ", ") + "]"
 	case c.Vectors != nil || c.Images != nil:
 		return c.Shape(row)

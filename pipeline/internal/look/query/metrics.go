@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -88,7 +88,7 @@ func OrNaN(x *float64) float64 {
 
 // Names lists the metrics in order of first appearance.
 func (m *Metrics) Names() []string {
-	return lists.Unique(lists.Map(m.Rows, func(r Measure) string { return r.Metric }))
+	return xslices.Unique(xslices.Map(m.Rows, func(r Measure) string { return r.Metric }))
 }
 
 // MetricsOf returns nil for anything but a readable table of them.
@@ -140,7 +140,7 @@ func FinalMetrics(ctx context.Context, from *cache.Cache, run *history.Run, coun
 			}
 		}
 	}
-	outer := lists.Filter(final, func(port artifact.Port) bool { return !strings.Contains(port.Stage, "/") })
+	outer := xslices.Filter(final, func(port artifact.Port) bool { return !strings.Contains(port.Stage, "/") })
 	if len(outer) > 0 {
 		return outer
 	}

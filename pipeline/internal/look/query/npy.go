@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -92,7 +92,7 @@ func arrayColumns(shape *schemas.Table, asked []string) (names []string, err err
 func entriesOf(batch *schemas.Table, names []string) ([]entry, error) {
 	if names[0] == "image" && HasImages(batch) {
 		images, err := schemas.Decode[schemas.Image](batch)
-		return lists.Map(images, func(m schemas.Image) entry {
+		return xslices.Map(images, func(m schemas.Image) entry {
 			return entry{m.Dtype, []int{m.Height, m.Width, 3}[:2+m.Channels()/3], m.Bytes}
 		}), err
 	}

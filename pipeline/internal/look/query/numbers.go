@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/internal/xslices"
 )
 
 // Number writes six Significant digits, or all of a whole number.
@@ -26,7 +26,7 @@ func Finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 // more where that is needed to show its middle one or, unless they are noisy, to tell them apart.
 // It is -1 if no fixed point suits.
 func decimalsFor(values []float64, noisy bool) int {
-	values = lists.Filter(values, Finite)
+	values = xslices.Filter(values, Finite)
 	var sizes []float64
 	for _, x := range values {
 		if x != 0 {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/suggest"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -27,7 +27,7 @@ func (m *Metrics) Pivots(q Query) bool {
 		}
 	}
 	const mostColumns = 200
-	return len(names) == 1 || len(names) <= mostColumns && len(lists.GroupBy(m.Rows, Measure.point)) < len(m.Rows)
+	return len(names) == 1 || len(names) <= mostColumns && len(xslices.GroupBy(m.Rows, Measure.point)) < len(m.Rows)
 }
 
 // Pivot gives each combination of labels a row and each metric a column, with sd and paper beside it.
@@ -39,12 +39,12 @@ func (m *Metrics) Pivot(q Query) (views []TextTable, more int) {
 	if len(m.Labels) > 1 && m.Labels[0] == "study" {
 		skip = 1
 	}
-	for _, section := range lists.GroupBy(points, func(point []Measure) string { return strings.Join(point[0].Labels[:skip], "") }) {
+	for _, section := range xslices.GroupBy(points, func(point []Measure) string { return strings.Join(point[0].Labels[:skip], "") }) {
 		title := strings.Join(section[0][0].Labels[:skip], "")
 		lone := m.labelled(title, skip)
 		lone.Heads = append(lone.Heads, metricHead)
 		for _, names := range blocks(section, q.Columns) {
-			held := lists.Filter(section, func(point []Measure) bool {
+			held := xslices.Filter(section, func(point []Measure) bool {
 				return slices.ContainsFunc(point, func(r Measure) bool { return slices.Contains(names, r.Metric) })
 			})
 			if len(held) > 1 || len(q.Columns) > 0 {
@@ -65,7 +65,7 @@ func (m *Metrics) Pivot(q Query) (views []TextTable, more int) {
 
 // points groups the measures by their labels, and sorts and picks them by metric.
 func (m *Metrics) points(q Query) (_ [][]Measure, more int) {
-	names, points := m.Names(), lists.GroupBy(m.Rows, Measure.point)
+	names, points := m.Names(), xslices.GroupBy(m.Rows, Measure.point)
 	for _, typed := range slices.Backward(q.Sort) {
 		name, down := direction(typed, names)
 		slices.SortStableFunc(points, func(a, b []Measure) int {
@@ -124,7 +124,7 @@ func (q Query) Resolve(reader *schemas.Reader) (Query, error) {
 		return q, fmt.Errorf("%q is a metric and %q is a column; give --sort and --columns either metrics or columns", metric, column)
 	}
 	points, _ := m.points(q)
-	rows := lists.Map(slices.Concat(points...), func(r Measure) int { return r.row })
+	rows := xslices.Map(slices.Concat(points...), func(r Measure) int { return r.row })
 	return Query{Limit: len(rows), Marks: q.Marks, rows: rows}, nil
 }
 
@@ -142,7 +142,7 @@ func blocks(points [][]Measure, asked []string) (names [][]string) {
 	if len(asked) > 0 {
 		return [][]string{asked}
 	}
-	metrics := lists.GroupBy(slices.Concat(points...), func(r Measure) string { return r.Metric })
+	metrics := xslices.GroupBy(slices.Concat(points...), func(r Measure) string { return r.Metric })
 	var covered []map[string]bool
 	for _, rows := range metrics {
 		i := slices.IndexFunc(covered, func(block map[string]bool) bool {
@@ -182,7 +182,7 @@ func block(v TextTable, points [][]Measure, metrics []string, skip int) TextTabl
 		v.Rows = append(v.Rows, slices.Concat(point[0].Labels[skip:], []string{point[0].Mark}))
 	}
 	for _, name := range metrics {
-		column := lists.Map(points, func(point []Measure) Measure { return find(point, name) })
+		column := xslices.Map(points, func(point []Measure) Measure { return find(point, name) })
 		for i, cell := range formatMeasures(column) {
 			v.Rows[i] = append(v.Rows[i], cell...)
 		}
@@ -193,7 +193,7 @@ func block(v TextTable, points [][]Measure, metrics []string, skip int) TextTabl
 
 // formatMeasures writes the value, sd and paper of each of one metric's measures.
 func formatMeasures(column []Measure) (cells [][]string) {
-	values := lists.Map(column, func(r Measure) float64 { return OrNaN(r.Value) })
+	values := xslices.Map(column, func(r Measure) float64 { return OrNaN(r.Value) })
 	decimals := decimalsFor(values, slices.ContainsFunc(column, func(r Measure) bool { return r.sd > 0 }))
 	for _, r := range column {
 		cell := make([]string, 3)
@@ -228,5 +228,5 @@ func MetricsIn(views ...TextTable) (names []string) {
 			names = append(names, v.Rows[i][listed])
 		}
 	}
-	return lists.Unique(names)
+	return xslices.Unique(names)
 }

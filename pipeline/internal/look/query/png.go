@@ -12,14 +12,14 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
 // exportImages numbers the files, since no label is sure to be a safe and distinct name, and lists them in labels.csv.
 func exportImages(ctx context.Context, reader *schemas.Reader, q Query, to string) (string, error) {
-	kept := lists.Filter(q.Names(reader.Shape()), func(name string) bool { return name != "image" && !slices.Contains(ImageShape, name) })
+	kept := xslices.Filter(q.Names(reader.Shape()), func(name string) bool { return name != "image" && !slices.Contains(ImageShape, name) })
 	nameColumn := "png"
 	for slices.Contains(kept, nameColumn) {
 		nameColumn += "_"
@@ -37,7 +37,7 @@ func exportImages(ctx context.Context, reader *schemas.Reader, q Query, to strin
 			}
 			for _, m := range images {
 				if White(m) == 0 {
-					for _, x := range lists.Filter(m.Samples(), Finite) {
+					for _, x := range xslices.Filter(m.Samples(), Finite) {
 						low, high = min(low, x), max(high, x)
 					}
 				}

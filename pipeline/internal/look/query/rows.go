@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -168,7 +168,7 @@ func first(batches []*schemas.Table, q Query) (*schemas.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	order := lists.Indices(table.Len())
+	order := xslices.Indices(table.Len())
 	for _, typed := range slices.Backward(q.Sort) {
 		name, down := direction(typed, table.Names())
 		column, err := table.Column(name)

@@ -3,7 +3,7 @@ package query
 import (
 	"slices"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -22,7 +22,7 @@ type Head struct {
 
 // Heads describes columns that have one role.
 func Heads(role Role, names ...string) []Head {
-	return lists.Map(names, func(name string) Head { return Head{Name: name, Role: role} })
+	return xslices.Map(names, func(name string) Head { return Head{Name: name, Role: role} })
 }
 
 // A Role says how a column is aligned and coloured.
@@ -91,10 +91,10 @@ func Preview(reader *schemas.Reader, q Query) (v TextTable, err error) {
 
 // Pick keeps some columns, and the rows that have something beside labels in them.
 func (v TextTable) Pick(columns []int) TextTable {
-	picked := TextTable{Title: v.Title, Heads: lists.Pick(v.Heads, columns)}
+	picked := TextTable{Title: v.Title, Heads: xslices.Pick(v.Heads, columns)}
 	for _, row := range v.Rows {
 		if slices.ContainsFunc(columns, func(i int) bool { return !v.Heads[i].Role.Names() && row[i] != "" }) {
-			picked.Rows = append(picked.Rows, lists.Pick(row, columns))
+			picked.Rows = append(picked.Rows, xslices.Pick(row, columns))
 		}
 	}
 	return picked
@@ -102,7 +102,7 @@ func (v TextTable) Pick(columns []int) TextTable {
 
 // Trimmed leaves out the columns that are empty.
 func (v TextTable) Trimmed() TextTable {
-	return v.Pick(lists.Filter(lists.Indices(len(v.Heads)), v.filled))
+	return v.Pick(xslices.Filter(xslices.Indices(len(v.Heads)), v.filled))
 }
 
 func (v TextTable) filled(column int) bool {
@@ -115,7 +115,7 @@ func (v TextTable) WithoutEmptyMarks() TextTable {
 	if v.filled(at) {
 		return v
 	}
-	return v.Pick(slices.Delete(lists.Indices(len(v.Heads)), at, at+1))
+	return v.Pick(slices.Delete(xslices.Indices(len(v.Heads)), at, at+1))
 }
 
 // MarkHead is the heading of the marks in a text table.
@@ -125,7 +125,7 @@ var MarkHead = Head{Name: "note", Role: Mark}
 func (v TextTable) Table() *schemas.Table {
 	columns := make([]schemas.Column, len(v.Heads))
 	for i, head := range v.Heads {
-		texts := lists.Map(v.Rows, func(row []string) string { return row[i] })
+		texts := xslices.Map(v.Rows, func(row []string) string { return row[i] })
 		column, err := schemas.ParseColumn(head.Name, texts, "")
 		if err != nil || head.Role != Numeric {
 			column = schemas.NewColumn(head.Name, texts)

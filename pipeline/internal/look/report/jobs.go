@@ -10,13 +10,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/schemas"
@@ -238,8 +238,8 @@ func (b *builder) preview(ctx context.Context, j *job, o *output, room int) (siz
 	case err != nil:
 		o.Summary = "no longer in the store"
 	case o.Mode == content.Folder:
-		names := lists.Map(files, func(file artifact.File) string { return terminal.Clean(file.Name) })
-		o.Summary, o.Text = terminal.Count(len(files), "file"), query.Clip(strings.Join(lists.Few(names, 12), "\n"), room)
+		names := xslices.Map(files, func(file artifact.File) string { return terminal.Clean(file.Name) })
+		o.Summary, o.Text = terminal.Count(len(files), "file"), query.Clip(strings.Join(xslices.Few(names, 12), "\n"), room)
 	case mediaTypes[files[0].Ext()] == "":
 		text := b.excerpt(o.Item, 0, room)
 		if !strings.Contains(text, `\x00`) && strings.Count(text, "\uFFFD") < 2 {

@@ -19,10 +19,10 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/compare"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/schemas"
@@ -116,7 +116,7 @@ func Write(ctx context.Context, to io.Writer, finder artifact.Finder, run *histo
 	b.addTimeline()
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"bytes": func(size int64) string { return humanize.Bytes(uint64(size)) },
-		"time":  duration, "count": terminal.Count, "few": lists.Few, "link": b.link, "breakable": breakable,
+		"time":  duration, "count": terminal.Count, "few": xslices.Few, "link": b.link, "breakable": breakable,
 		"origin": artifact.Origin, "minus": func(a, b int) int { return a - b },
 	}).Parse(markup)
 	if err := cmp.Or(err, ctx.Err()); err != nil {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 )
 
@@ -42,7 +42,7 @@ func (t *track) Lanes() int { return len(t.ends) }
 
 func (b *builder) addTimeline() {
 	const mostLanes, mostSlowest = 16, 8
-	tried := lists.Filter(b.Run.Jobs, func(j *history.Job) bool { return j.State == history.Ran || j.State == history.Failed })
+	tried := xslices.Filter(b.Run.Jobs, func(j *history.Job) bool { return j.State == history.Ran || j.State == history.Failed })
 	if len(tried) == 0 {
 		return
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/internal/xslices"
 )
 
 // A Cell is one entry of a grid.
@@ -56,7 +56,7 @@ func (s Stream) Fits(rows [][]Cell) bool {
 }
 
 func capped(widths []int, most int) []int {
-	return lists.Map(widths, func(width int) int { return min(width, most) })
+	return xslices.Map(widths, func(width int) int { return min(width, most) })
 }
 
 // narrowed takes from the widest columns until they fit, or are all down to narrowest.
@@ -111,7 +111,7 @@ func (s Stream) Lines(rows [][]Cell, room int) []string {
 }
 
 func (s Stream) lines(rows [][]Cell, widths []int) []string {
-	return lists.Map(rows, func(row []Cell) string { return s.line(row, widths) })
+	return xslices.Map(rows, func(row []Cell) string { return s.line(row, widths) })
 }
 
 // List prints rows in columns, and wraps the last column instead of cutting it.

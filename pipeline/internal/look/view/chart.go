@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/fovea-dag/fovea/internal/draw"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/schemas"
@@ -23,7 +23,7 @@ type chart struct {
 const mostLevels, mostPanels = 24, 36
 
 func (c chart) levels(names ...string) int {
-	return len(lists.Unique(labelsOf(c.Table, names...).Values))
+	return len(xslices.Unique(labelsOf(c.Table, names...).Values))
 }
 
 // colour is the first label that puts the rows in a few groups, or the first that the user named.
@@ -45,7 +45,7 @@ func (c chart) values(name string) []float64 {
 	if err != nil {
 		values = make([]*float64, c.Len())
 	}
-	return lists.Map(values, query.OrNaN)
+	return xslices.Map(values, query.OrNaN)
 }
 
 func (c chart) embedding(name string, vectors [][]float64) (Drawing, error) {
@@ -58,7 +58,7 @@ func (c chart) embedding(name string, vectors [][]float64) (Drawing, error) {
 	if c.levels(c.axes...) <= mostPanels {
 		s.Panel, s.FreeX, s.FreeY = labelsOf(c.Table, c.axes...), true, true
 	}
-	if len(lists.Unique(s.Colour.Values)) > 8 { // too many colours to tell apart
+	if len(xslices.Unique(s.Colour.Values)) > 8 { // too many colours to tell apart
 		s.Text = s.Colour
 	}
 	return drawn(s, "a scatter of %s", terminal.Count(c.Len(), "point"))

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -17,7 +17,7 @@ var stateColours = []struct{ state, fill, line string }{
 }
 
 func labelLines(n artifact.Node) []string {
-	lines := lists.Map([]string{n.Name, n.Uses(), n.Size(), n.Tally()}, terminal.Clean)
+	lines := xslices.Map([]string{n.Name, n.Uses(), n.Size(), n.Tally()}, terminal.Clean)
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
 
@@ -26,7 +26,7 @@ func Mermaid(nodes []artifact.Node) string {
 	var out strings.Builder
 	out.WriteString("flowchart TD\n")
 	for i, n := range nodes {
-		label := strings.Join(lists.Map(labelLines(n), entities), "<br>")
+		label := strings.Join(xslices.Map(labelLines(n), entities), "<br>")
 		shape := `["%s"]`
 		if n.Stage == nil || n.Outside {
 			shape = `(["%s"])`

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/draw"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
-	"github.com/fovea-dag/fovea/pipeline/internal/look/lists"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/schemas"
@@ -75,7 +75,7 @@ func Draw(reader *schemas.Reader, q query.Query, title string, swept int) (Drawi
 	} else if q.Limit < 0 {
 		q.Limit = usualPoints
 	}
-	q.Limit, q.Columns = min(q.Limit, mostCells/max(length, 20)), lists.Unique(slices.Concat(axes, shape.Names()))
+	q.Limit, q.Columns = min(q.Limit, mostCells/max(length, 20)), xslices.Unique(slices.Concat(axes, shape.Names()))
 	table, err := query.Collect(reader, q)
 	if err != nil {
 		return Drawing{}, err
@@ -116,7 +116,7 @@ func labelsOf(table *schemas.Table, names ...string) (labels draw.Labels) {
 	table, _ = table.Select(names...) // callers take the names from the table
 	labels.Name = strings.Join(names, ", ")
 	for row := range table.Len() {
-		texts := lists.Map(table.Columns(), func(column schemas.Column) string { return column.Canonical(row) })
+		texts := xslices.Map(table.Columns(), func(column schemas.Column) string { return column.Canonical(row) })
 		labels.Values = append(labels.Values, strings.Join(texts, ", "))
 	}
 	return labels
@@ -129,7 +129,7 @@ func naming(table *schemas.Table) (names []string) {
 	for _, column := range table.Columns() {
 		if query.IsLabel(table, column) && len(names) < most && levels < table.Len() {
 			more := append(slices.Clone(names), column.Name)
-			n := len(lists.Unique(labelsOf(table, more...).Values))
+			n := len(xslices.Unique(labelsOf(table, more...).Values))
 			if n > levels {
 				names, levels = more, n
 			}
@@ -142,7 +142,7 @@ func sheet(reader *schemas.Reader, q query.Query, title string) (Drawing, error)
 	if q.Limit < 0 {
 		q.Limit = usualTiles
 	}
-	captions := lists.Filter(q.Columns, func(name string) bool { return name != "image" && name != "landmarks" })
+	captions := xslices.Filter(q.Columns, func(name string) bool { return name != "image" && name != "landmarks" })
 	marked := len(q.Columns) == 0 || slices.Contains(q.Columns, "landmarks")
 	q.Limit, q.Columns = min(q.Limit, mostTiles), nil
 	count := q.Len(reader.Len())
@@ -190,7 +190,7 @@ func sheet(reader *schemas.Reader, q query.Query, title string) (Drawing, error)
 
 // DrawFiles makes a contact sheet of PNG and JPEG files.
 func DrawFiles(files []artifact.File, limit int, title string) (Drawing, error) {
-	files = lists.Filter(files, func(f artifact.File) bool { return slices.Contains([]string{".png", ".jpg", ".jpeg"}, f.Ext()) })
+	files = xslices.Filter(files, func(f artifact.File) bool { return slices.Contains([]string{".png", ".jpg", ".jpeg"}, f.Ext()) })
 	if len(files) == 0 {
 		return Drawing{}, errors.New("it holds no table, and no PNG or JPEG file")
 	}

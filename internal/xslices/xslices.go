@@ -1,7 +1,10 @@
-// Package xslices holds the operations on slices that the standard library lacks.
+// Package xslices holds the operations on slices that the standard library lacks. None changes its argument.
 package xslices
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Generate returns at(0) to at(n-1), called in that order.
 func Generate[V any](n int, at func(i int) V) []V {
@@ -47,8 +50,15 @@ func Where[V any](items []V, pass func(V) bool) (indices []int) {
 	return indices
 }
 
-// Filter copies the items that pass.
-func Filter[V any](items []V, pass func(V) bool) []V { return Pick(items, Where(items, pass)) }
+// Filter returns the items that pass, or nil. It asks about each once, in order.
+func Filter[V any](items []V, pass func(V) bool) (kept []V) {
+	for _, item := range items {
+		if pass(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
 
 // Rows cuts values into rows of a length, which share its memory.
 func Rows[V any](values []V, length int) [][]V { return slices.Collect(slices.Chunk(values, length)) }
@@ -66,4 +76,27 @@ func Groups[K comparable](keys []K) (groups [][]int) {
 		groups[place] = append(groups[place], i)
 	}
 	return groups
+}
+
+// GroupBy gathers the items with equal keys, in order of first appearance.
+func GroupBy[V any](items []V, key func(V) string) [][]V {
+	return Map(Groups(Map(items, key)), func(group []int) []V { return Pick(items, group) })
+}
+
+// Unique keeps the first of equal texts.
+func Unique(texts []string) []string {
+	seen := map[string]bool{}
+	return Filter(texts, func(text string) bool {
+		first := !seen[text]
+		seen[text] = true
+		return first
+	})
+}
+
+// Few cuts a list short, and says by how much.
+func Few(texts []string, most int) []string {
+	if len(texts) <= most {
+		return texts
+	}
+	return append(slices.Clone(texts[:most-1]), fmt.Sprintf("and %d more", len(texts)-most+1))
 }

@@ -19,6 +19,9 @@ func TestOperations(t *testing.T) {
 		"Filter":        {Filter(words, filled), []string{"b", "a", "b"}},
 		"Rows":          {Rows(words, 2), [][]string{{"b", ""}, {"a", "b"}}},
 		"Groups":        {Groups(words), [][]int{{0, 3}, {1}, {2}}},
+		"GroupBy":       {GroupBy(words, strconv.Quote), [][]string{{"b", "b"}, {""}, {"a"}}},
+		"Unique":        {Unique(words), []string{"b", "", "a"}},
+		"Few":           {Few(words, 3), []string{"b", "", "and 2 more"}},
 	} {
 		if !reflect.DeepEqual(c.got, c.want) {
 			t.Errorf("%s gives %#v, want %#v", name, c.got, c.want)
