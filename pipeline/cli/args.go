@@ -30,10 +30,12 @@ func flagNames(flags []cli.Flag) (names []string) {
 	return names
 }
 
+const useStatus = "; fovea status says what would run"
+
 // habits answers what people type who come from other tools.
 var habits = map[string]string{
 	"repro": "; use fovea run", "build": "; use fovea run", "dag": "; use fovea graph", "log": "; use fovea logs, or fovea history",
-	"-n": "; fovea status says what would run", "--dry-run": "; fovea status says what would run", "--dry": "; fovea status says what would run",
+	"-n": useStatus, "--dry-run": useStatus, "--dry": useStatus,
 	"--cores": "; use -j", "--jobs": "; use -j", "-c": "; use -j for cores, or -C for a folder", "-k": "; use --keep-going",
 	"--config": "; use --set", "-S": "; use --set", "--forceall": "; use --force",
 }
@@ -69,7 +71,8 @@ func arrange(program *cli.App, args []string) ([]string, error) {
 	case err != nil:
 		return nil, err
 	case line.verb == nil && len(line.operands) > 0:
-		return nil, fmt.Errorf("there is no verb %q%s", line.operands[0], cmp.Or(habits[line.operands[0]], suggest.HintOrList(line.operands[0], verbNames(program))))
+		typed := line.operands[0]
+		return nil, fmt.Errorf("there is no verb %q%s", typed, cmp.Or(habits[typed], suggest.HintOrList(typed, verbNames(program))))
 	case line.verb == nil && slices.Contains(line.global, "--version"):
 		return []string{"--version"}, nil
 	case line.verb == nil:
@@ -149,12 +152,24 @@ func verbAt(program *cli.App, args []string) int {
 	return -1
 }
 
-// operands returns a verb's arguments, if there are as many as it takes.
-func operands(c *cli.Context, least, most int) ([]string, error) {
-	if n := c.NArg(); n < least || n > most {
-		return nil, project.Usagef("usage: fovea %s %s; for an example, see fovea help %[1]s", c.Command.Name, c.Command.ArgsUsage)
+// list reads a flag that may be repeated, or hold names with commas between.
+func list(c *cli.Context, flag string) (names []string) {
+	for _, value := range c.StringSlice(flag) {
+		for name := range strings.SplitSeq(value, ",") {
+			names = append(names, strings.TrimSpace(name))
+		}
 	}
-	return c.Args().Slice(), nil
+	return names
+}
+
+// operands refuses too few or too many arguments, before a verb starts.
+func operands(least, most int) cli.BeforeFunc {
+	return func(c *cli.Context) error {
+		if n := c.NArg(); n < least || n > most {
+			return project.Usagef("usage: fovea %s %s; for an example, see fovea help %[1]s", c.Command.Name, c.Command.ArgsUsage)
+		}
+		return nil
+	}
 }
 
 // choice returns a flag's value, if it is one of those known.
@@ -166,12 +181,12 @@ func choice(c *cli.Context, flag string, known ...string) (string, error) {
 	return value, nil
 }
 
-// list reads a flag that may be repeated, or hold names with commas between.
-func list(c *cli.Context, flag string) (names []string) {
-	for _, value := range c.StringSlice(flag) {
-		for name := range strings.SplitSeq(value, ",") {
-			names = append(names, strings.TrimSpace(name))
+// atLeast checks a number, if its flag is given.
+func atLeast(least int, flag string) func(*cli.Context, int) error {
+	return func(_ *cli.Context, value int) error {
+		if value < least {
+			return project.Usagef("%s must be at least %d", flag, least)
 		}
+		return nil
 	}
-	return names
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
 	_ "github.com/fovea-dag/fovea/pipeline/cli/internal/heap" // for its init
@@ -94,7 +95,8 @@ func interruptible() context.Context {
 }
 
 func (a *app) main(ctx context.Context, args []string) (err error) {
-	if a.library, err = graph.NewLibrary(a.Kinds, a.Studies); err != nil {
+	a.library, err = graph.NewLibrary(a.Kinds, a.Studies)
+	if err != nil {
 		return err
 	}
 	a.fitHelp()
@@ -102,10 +104,12 @@ func (a *app) main(ctx context.Context, args []string) (err error) {
 	if len(args) > 0 && args[0] == completeVerb {
 		a.complete(program, args[1:])
 		return nil
-	} else if len(args) == 2 && args[0] == slurm.WorkerVerb {
+	}
+	if len(args) == 2 && args[0] == slurm.WorkerVerb {
 		return slurm.Work(ctx, a.library, args[1])
 	}
-	if args, err = arrange(program, args); err != nil {
+	args, err = arrange(program, args)
+	if err != nil {
 		return project.Usage(err)
 	}
 	return program.RunContext(ctx, append([]string{"fovea"}, args...))
@@ -125,15 +129,22 @@ func (a *app) program() *cli.App {
 		verb.OnUsageError, verb.HideHelpCommand = badFlag, true
 	}
 	return &cli.App{
-		Name: "fovea", HelpName: "fovea", Usage: "run a pipeline of stages, and rerun only what changed", UsageText: "fovea [-C DIR] [-f FILE] VERB [ARGUMENTS]",
+		Name: "fovea", HelpName: "fovea", Usage: "run a pipeline of stages, and rerun only what changed",
+		UsageText:   "fovea [-C DIR] [-f FILE] VERB [ARGUMENTS]",
 		Description: "Start with:\n  fovea init demo && cd demo\n  fovea run\n  fovea show results",
 		Version:     version(), Commands: verbs, DisableSliceFlagSeparator: true,
 		OnUsageError: badFlag, ExitErrHandler: func(*cli.Context, error) {}, Before: a.enter,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "C", Usage: "work in the folder `DIR`"},
 			&cli.StringFlag{Name: "f", Value: project.DefaultFile, Usage: "read the pipeline from `FILE`"},
-			&cli.StringFlag{Name: "store", EnvVars: []string{"FOVEA_STORE"}, Usage: "keep results in `DIR`, which projects can share", DefaultText: ".fovea/store"},
-			&cli.StringFlag{Name: "remote", EnvVars: []string{"FOVEA_REMOTE"}, Usage: "share results through `URL`: s3://BUCKET/PREFIX, a folder, or off"},
+			&cli.StringFlag{
+				Name: "store", EnvVars: []string{"FOVEA_STORE"}, DefaultText: ".fovea/store",
+				Usage: "keep results in `DIR`, which projects can share",
+			},
+			&cli.StringFlag{
+				Name: "remote", EnvVars: []string{"FOVEA_REMOTE"},
+				Usage: "share results through `URL`: s3://BUCKET/PREFIX, a folder, or off",
+			},
 		},
 	}
 }
@@ -174,6 +185,13 @@ func shellWord(text string) string {
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
+
+// success starts a line with a word in green.
+func (a *app) success(word, format string, args ...any) {
+	a.out.Printf(a.out.Paint(terminal.Green, word)+format, args...)
+}
+
+func bytesText(n int64) string { return humanize.Bytes(uint64(n)) }
 
 func (a *app) warn(text string) {
 	a.err.Printf("%s %s\n", a.err.Paint(terminal.Yellow, "warning:"), text)

@@ -77,14 +77,13 @@ func (a *app) completionVerb() *cli.Command {
 		Description: "In ~/.bashrc:                   eval \"$(fovea completion bash)\"\n" +
 			"In ~/.zshrc, after compinit:    eval \"$(fovea completion zsh)\"\n" +
 			"In ~/.config/fish/config.fish:  fovea completion fish | source",
+		Before: operands(1, 1),
 		Action: func(c *cli.Context) error {
-			args, err := operands(c, 1, 1)
-			if err != nil {
-				return err
-			} else if completionScripts[args[0]] == "" {
-				return project.Usagef("there is no completion for %q; choose from bash, zsh, fish", args[0])
+			script, known := completionScripts[c.Args().First()]
+			if !known {
+				return project.Usagef("there is no completion for %q; choose from bash, zsh, fish", c.Args().First())
 			}
-			a.out.Printf("%s", completionScripts[args[0]])
+			a.out.Print(script)
 			return nil
 		},
 	}
@@ -152,7 +151,8 @@ func projectOf(line commandLine) *project.Project {
 	file := project.DefaultFile
 	for _, flag := range line.global {
 		name, value, _ := strings.Cut(flag, "=")
-		if value = strings.Trim(value, `'"`); strings.HasPrefix(value, "~/") {
+		value = strings.Trim(value, `'"`)
+		if strings.HasPrefix(value, "~/") {
 			value = os.Getenv("HOME") + value[1:]
 		}
 		if name == "--f" {

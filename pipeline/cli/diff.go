@@ -23,22 +23,24 @@ func (a *app) diffVerb() *cli.Command {
 	return &cli.Command{
 		Name: "diff", Usage: "compare two runs, or two artifacts", ArgsUsage: "[@RUN @RUN | REF REF]",
 		Description: "Alone, it compares the latest run with the one before. One @RUN, or one REF, is compared with the latest.\n\n" +
-			"  fovea diff\n  fovea diff @baseline @~1\n  fovea diff features@~1 features --tolerance 1e-9\n  fovea diff ./old.parquet ./new.csv --key id",
+			"  fovea diff\n  fovea diff @baseline @~1\n  fovea diff features@~1 features --tolerance 1e-9\n" +
+			"  fovea diff ./old.parquet ./new.csv --key id",
 		Flags: []cli.Flag{
 			&cli.Float64Flag{Name: "tolerance", Usage: "take numbers at most `X` apart for equal"},
-			&cli.StringSliceFlag{Name: "key", Usage: "match rows by these columns: `A,B`", DefaultText: "the first labels that tell them apart"},
+			&cli.StringSliceFlag{
+				Name: "key", Usage: "match rows by these columns: `A,B`", DefaultText: "the first labels that tell them apart",
+			},
 			&cli.IntFlag{Name: "limit", Base: 10, Value: 30, Usage: "list at most `N` metrics of a table, or files"},
 			&cli.BoolFlag{Name: "exit-code", Usage: "exit with 1 if they differ"},
 		},
+		Before: operands(0, 2),
 		Action: a.diff,
 	}
 }
 
 func (a *app) diff(c *cli.Context) error {
-	args, err := operands(c, 0, 2)
-	if err != nil {
-		return err
-	} else if tolerance := c.Float64("tolerance"); !(tolerance >= 0) || c.Int("limit") < 1 {
+	args := c.Args().Slice()
+	if tolerance := c.Float64("tolerance"); !(tolerance >= 0) || c.Int("limit") < 1 {
 		return project.Usagef("--tolerance must be at least 0, and --limit at least 1")
 	}
 	isRun := func(arg string) bool { return strings.HasPrefix(arg, "@") }
@@ -87,7 +89,9 @@ func (a *app) diffRuns(c *cli.Context, args []string) (bool, error) {
 	}
 	a.section("Parameters", d.Params)
 	a.section("Sources and code", xslices.Few(d.Sources, c.Int("limit")))
-	styles := map[string]terminal.Style{"added": terminal.Green, "mended": terminal.Green, "removed": terminal.Red, "failed": terminal.Red, "changed": terminal.Yellow}
+	styles := map[string]terminal.Style{
+		"added": terminal.Green, "mended": terminal.Green, "removed": terminal.Red, "failed": terminal.Red, "changed": terminal.Yellow,
+	}
 	var rows [][]terminal.Cell
 	for _, change := range d.Jobs {
 		row := []terminal.Cell{{}, {Text: change.How, Style: styles[change.How]}, {Text: change.Title()}}
@@ -136,10 +140,13 @@ func (a *app) printMetricDiff(title string, d compare.MetricDiff, limit int) {
 }
 
 func (a *app) diffArtifacts(c *cli.Context, args []string) (bool, error) {
-	if stage, _, dated := strings.Cut(args[0], "@"); len(args) == 1 {
+	if len(args) == 1 {
 		if source.IsPath(args[0]) {
 			return false, project.Usagef("name a second file or artifact to compare it with")
-		} else if args = []string{args[0], stage}; !dated {
+		}
+		stage, _, dated := strings.Cut(args[0], "@")
+		args = append(args, stage)
+		if !dated {
 			args[0] += "@~1"
 		}
 	}
@@ -174,7 +181,8 @@ func (a *app) diffArtifacts(c *cli.Context, args []string) (bool, error) {
 	a.heading(title, "")
 	a.printTableDiff(d, c.Float64("tolerance"))
 	before, _ := query.ReadMetrics(tables[0], marks[0]) // they have just been read
-	if after, _ := query.ReadMetrics(tables[1], marks[1]); before != nil && after != nil && d.Differs() {
+	after, _ := query.ReadMetrics(tables[1], marks[1])
+	if before != nil && after != nil && d.Differs() {
 		a.out.Printf("\n")
 		a.printMetricDiff("Metrics", compare.Metrics(before, after, c.Float64("tolerance")), c.Int("limit"))
 	}
@@ -198,7 +206,8 @@ func (a *app) printTableDiff(d *compare.TableDiff, tolerance float64) {
 	}
 	a.section("Columns", d.Schema)
 	a.out.Printf("\n")
-	a.heading("Rows", fmt.Sprintf("%d added, %d removed, %d changed, %d the same; %s", len(d.Added), len(d.Removed), d.Changed, d.Same, matched))
+	a.heading("Rows", fmt.Sprintf("%d added, %d removed, %d changed, %d the same; %s",
+		len(d.Added), len(d.Removed), d.Changed, d.Same, matched))
 	for _, name := range xslices.Few(d.Added, 6) {
 		a.out.Printf("  %s %s\n", a.out.Paint(terminal.Green, "+"), terminal.Clean(name))
 	}
@@ -217,13 +226,15 @@ func (a *app) diffFiles(c *cli.Context, title string, before, after []artifact.F
 	if err != nil {
 		return false, err
 	}
-	if a.heading(title, ""); len(changes) == 0 {
+	a.heading(title, "")
+	if len(changes) == 0 {
 		a.out.Printf("Nothing differs: %s with the same bytes.\n", terminal.Count(len(after), "file"))
 		return false, nil
 	}
 	if len(before) == 1 && len(after) == 1 && max(before[0].Size, after[0].Size) < artifact.Small {
 		was, _ := before[0].Text() // both have just been hashed
-		if is, _ := after[0].Text(); was != nil && is != nil {
+		is, _ := after[0].Text()
+		if was != nil && is != nil {
 			const header = 3
 			lines := slices.Collect(strings.Lines(string(diff.Diff("a", was, "b", is))))
 			for _, line := range lines[min(header, len(lines)):] {

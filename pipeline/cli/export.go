@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/urfave/cli/v2"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
@@ -16,21 +14,18 @@ func (a *app) exportVerb() *cli.Command {
 			"What is no table is copied. A file is replaced only by a whole new one.\n\n" +
 			"  fovea export results results.csv\n  fovea export features@~1 features.npy\n  fovea export images pictures/",
 		Flags:  queryFlags("all"),
+		Before: operands(2, 2),
 		Action: a.export,
 	}
 }
 
 func (a *app) export(c *cli.Context) error {
-	args, err := operands(c, 2, 2)
-	q, queryErr := queryOf(c)
-	if err = errors.Join(err, queryErr); err != nil {
-		return err
-	}
+	args := c.Args().Slice()
 	found, err := a.artifact(c, args[0])
 	if err != nil {
 		return err
 	}
-	what, err := query.Export(c.Context, found, q, args[1])
+	what, err := query.Export(c.Context, found, queryOf(c), args[1])
 	if err == nil {
 		a.out.Printf("Wrote %s: %s\n", terminal.Clean(args[1]), terminal.Clean(what))
 	}

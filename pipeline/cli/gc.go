@@ -28,6 +28,7 @@ func (a *app) gcVerb() *cli.Command {
 			&cli.IntFlag{Name: "keep-runs", Base: 10, Value: 10, Usage: "keep the latest `N` runs"},
 			&cli.StringFlag{Name: "max-size", Usage: "keep fewer of them, until the store fits in `SIZE`"},
 		},
+		Before: operands(0, 0),
 		Action: func(c *cli.Context) error {
 			options := upkeep.CollectOptions{
 				Library: a.library, DryRun: c.Bool("dry-run"), KeepRuns: c.Int("keep-runs"),
@@ -59,9 +60,6 @@ func (a *app) gcVerb() *cli.Command {
 
 // storeOf opens the project's store or, away from any project, the one that --store names.
 func (a *app) storeOf(c *cli.Context) (*store.Store, *project.Project, error) {
-	if _, err := operands(c, 0, 0); err != nil {
-		return nil, nil, err
-	}
 	if c.String("store") == "" || c.IsSet("f") || disk.Exists(c.String("f")) {
 		proj, err := a.project(c)
 		if err != nil {
@@ -80,20 +78,24 @@ func (a *app) storeOf(c *cli.Context) (*store.Store, *project.Project, error) {
 	return s, nil, project.Usage(err)
 }
 
-func bytesText(n int64) string { return humanize.Bytes(uint64(n)) }
-
 func (a *app) printCollection(c *upkeep.Collection, options upkeep.CollectOptions) {
 	for _, note := range c.Notes {
 		a.warn(note)
 	}
-	if len(c.Heaps) > 0 {
-		rows := [][]terminal.Cell{{{Text: "stage", Style: terminal.Bold}, {Text: "results", Style: terminal.Bold, Right: true}, {Text: "size", Style: terminal.Bold, Right: true}}}
-		for _, heap := range c.Heaps {
+	if len(c.Garbage) > 0 {
+		rows := [][]terminal.Cell{{
+			{Text: "stage", Style: terminal.Bold},
+			{Text: "results", Style: terminal.Bold, Right: true},
+			{Text: "size", Style: terminal.Bold, Right: true},
+		}}
+		for _, garbage := range c.Garbage {
 			results := ""
-			if heap.Results > 0 {
-				results = strconv.Itoa(heap.Results)
+			if garbage.Results > 0 {
+				results = strconv.Itoa(garbage.Results)
 			}
-			rows = append(rows, []terminal.Cell{{Text: heap.Name}, {Text: results, Right: true}, {Text: bytesText(heap.Bytes), Right: true}})
+			rows = append(rows, []terminal.Cell{
+				{Text: garbage.Name}, {Text: results, Right: true}, {Text: bytesText(garbage.Bytes), Right: true},
+			})
 		}
 		a.out.Grid(rows)
 		a.out.Printf("\n")
@@ -108,7 +110,7 @@ func (a *app) printCollection(c *upkeep.Collection, options upkeep.CollectOption
 		text += fmt.Sprintf(" and %s run @%d", drop, c.Dropped[0])
 	case n > 1:
 		text += fmt.Sprintf(" and %s %d runs, from @%d to @%d", drop, n, c.Dropped[0], c.Dropped[n-1])
-	case len(c.Heaps) == 0:
+	case len(c.Garbage) == 0:
 		text = a.out.Paint(terminal.Green, "Nothing to free")
 	}
 	a.out.Printf("%s; the store keeps %s\n", text, bytesText(c.Kept))

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,14 +21,14 @@ func (a *app) graphVerb() *cli.Command {
 		Description: "A sweep is one node, and so is a study or another pipeline file; name its stage to see inside.\n\n" +
 			"  fovea graph --set sigma=0.8\n  fovea graph fractals\n  fovea graph --format dot | dot -Tsvg >graph.svg",
 		Flags:  []cli.Flag{setFlag(), &cli.StringFlag{Name: "format", Value: "text", Usage: "draw it as `text`, or write mermaid or dot"}},
+		Before: operands(0, 1),
 		Action: a.graph,
 	}
 }
 
 func (a *app) graph(c *cli.Context) error {
-	args, err := operands(c, 0, 1)
-	format, formatErr := choice(c, "format", "text", "mermaid", "dot")
-	if err = errors.Join(err, formatErr); err != nil {
+	format, err := choice(c, "format", flagValues["graph --format"]...)
+	if err != nil {
 		return err
 	}
 	pipeline, err := a.load(c)
@@ -46,7 +45,7 @@ func (a *app) graph(c *cli.Context) error {
 	if inside != "" && !slices.Contains(studies, inside) {
 		return project.Usagef("%q is not a stage that uses a study or a pipeline file%s", inside, suggest.HintOrList(inside, studies))
 	}
-	statuses, _, err := plan.Statuses(c.Context, pipeline, args, nil)
+	statuses, _, err := plan.Statuses(c.Context, pipeline, c.Args().Slice(), nil)
 	if err != nil {
 		return err
 	}
@@ -56,9 +55,9 @@ func (a *app) graph(c *cli.Context) error {
 	}
 	switch nodes := artifact.Outline(pipeline.Stages, jobs, inside); format {
 	case "mermaid":
-		a.out.Printf("%s", view.Mermaid(nodes))
+		a.out.Print(view.Mermaid(nodes))
 	case "dot":
-		a.out.Printf("%s", view.Dot(nodes))
+		a.out.Print(view.Dot(nodes))
 	default:
 		a.printGraph(nodes, inside)
 	}
@@ -66,7 +65,7 @@ func (a *app) graph(c *cli.Context) error {
 }
 
 func markOf(n artifact.Node) terminal.Cell {
-	style := map[string]terminal.Style{"fresh": terminal.Green, "restore": terminal.Cyan, "run": terminal.Yellow, "maybe": terminal.Dim}[n.State()]
+	style := stateStyles[plan.State(n.State())]
 	switch {
 	case n.Stage == nil || n.Outside:
 		return terminal.Cell{Text: "○"}
@@ -87,9 +86,12 @@ func (a *app) printGraph(nodes []artifact.Node, inside string) {
 		if n.Jobs > 1 {
 			size = fmt.Sprintf("×%d", n.Jobs)
 		}
-		rows[i] = []terminal.Cell{{Text: name, Style: terminal.Bold}, {Text: size, Right: true}, {Text: n.Uses(), Style: terminal.Dim}, {Text: n.Tally(), Style: marks[i].Style}}
+		rows[i] = []terminal.Cell{
+			{Text: name, Style: terminal.Bold}, {Text: size, Right: true},
+			{Text: n.Uses(), Style: terminal.Dim}, {Text: n.Tally(), Style: marks[i].Style},
+		}
 	}
-	a.out.Printf("%s", a.rails(from, marks, rows, nil))
+	a.out.Print(a.rails(from, marks, rows, nil))
 	if i := slices.IndexFunc(nodes, func(n artifact.Node) bool { return n.Folded() && !n.Outside }); i >= 0 {
 		a.out.Printf("\n")
 		a.remark("See inside a ■ with: " + a.command("graph", nodes[i].Name))

@@ -11,7 +11,7 @@ import (
 
 // fitHelp wraps help to the terminal, and lists a flag that may be repeated once.
 func (a *app) fitHelp() {
-	columns, _ := a.out.Size()
+	columns := a.out.Columns()
 	cli.HelpPrinter = func(w io.Writer, template string, data any) {
 		cli.HelpPrinterCustom(w, template, data, map[string]any{"wrapAt": func() int { return columns - 1 }})
 	}

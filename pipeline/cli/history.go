@@ -8,7 +8,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/compare"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
@@ -17,21 +16,21 @@ import (
 func (a *app) historyVerb() *cli.Command {
 	return &cli.Command{
 		Name: "history", Usage: "list the runs, newest first",
-		Description: "A run that changed nothing is listed only if it has a tag. Name one as @ID, @TAG or @~N.\n\n  fovea history --limit 5\n  fovea show results@3",
+		Description: "A run that changed nothing is listed only if it has a tag. Name one as @ID, @TAG or @~N.\n\n" +
+			"  fovea history --limit 5\n  fovea show results@3",
 		Flags: []cli.Flag{
-			&cli.IntFlag{Name: "limit", Base: 10, Value: usualRows, Usage: "at most `N` runs", DefaultText: "20, or all as JSON"},
+			&cli.IntFlag{
+				Name: "limit", Base: 10, Value: usualRows, Usage: "at most `N` runs", DefaultText: "20, or all as JSON",
+				Action: atLeast(1, "--limit"),
+			},
 			&cli.BoolFlag{Name: "json", Usage: "print one JSON line for each run"},
 		},
+		Before: operands(0, 0),
 		Action: a.history,
 	}
 }
 
 func (a *app) history(c *cli.Context) error {
-	if _, err := operands(c, 0, 0); err != nil {
-		return err
-	} else if c.Int("limit") < 1 {
-		return project.Usagef("--limit must be at least 1")
-	}
 	proj, err := a.project(c)
 	if err != nil {
 		return err
@@ -65,10 +64,7 @@ func (a *app) history(c *cli.Context) error {
 		}
 	}
 	if !c.Bool("json") {
-		room, _ := a.out.Size()
-		for _, line := range a.out.Lines(rows, room) {
-			a.out.Printf("%s", line)
-		}
+		a.out.Print(a.out.Lines(rows, a.out.Columns())...)
 		a.more(len(ids)-shown, "run")
 	}
 	return nil
@@ -90,7 +86,8 @@ func historyRow(run *history.Run, before history.Header) []terminal.Cell {
 		why = append(why, run.Jobs[i].Name+" failed")
 	}
 	if i := slices.IndexFunc(run.Jobs, func(job *history.Job) bool { return len(job.Reasons) > 0 }); i >= 0 && len(why) == 0 {
-		if why = []string{run.Jobs[i].Name + ": " + run.Jobs[i].Reasons[0]}; run.ID == 1 {
+		why = []string{run.Jobs[i].Name + ": " + run.Jobs[i].Reasons[0]}
+		if run.ID == 1 {
 			why[0] = "the first run"
 		}
 	}

@@ -30,11 +30,9 @@ func (a *app) initVerb() *cli.Command {
 		Name: "init", Usage: "start a project from an example", ArgsUsage: "[DIR]", Hidden: len(examples) == 0,
 		Description: "It also writes " + schemaFile + ", with which an editor completes and checks the file.\nIt overwrites nothing.\n\n" +
 			"  fovea init demo\n  fovea init mine --example python",
-		Flags: []cli.Flag{&cli.StringFlag{Name: "example", Value: "studies", Usage: "start from `NAME`: " + strings.Join(examples, ", ")}},
+		Flags:  []cli.Flag{&cli.StringFlag{Name: "example", Value: "studies", Usage: "start from `NAME`: " + strings.Join(examples, ", ")}},
+		Before: operands(0, 1),
 		Action: func(c *cli.Context) error {
-			if _, err := operands(c, 0, 1); err != nil {
-				return err
-			}
 			name, err := choice(c, "example", examples...)
 			if err != nil {
 				return err

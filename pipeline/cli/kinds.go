@@ -14,13 +14,14 @@ import (
 func (a *app) kindsVerb() *cli.Command {
 	return &cli.Command{
 		Name: "kinds", Usage: "list what a stage can use, or describe one kind", ArgsUsage: "[KIND]",
-		Description: "  fovea kinds\n  fovea kinds image.log\n  fovea kinds table       # a family\n  fovea kinds landmarks   # any that mention a word\n  fovea kinds --format schema > " + schemaFile,
-		Flags:       []cli.Flag{&cli.StringFlag{Name: "format", Value: "text", Usage: "print `text`, a markdown reference, or the pipeline file's JSON schema"}},
+		Description: "  fovea kinds\n  fovea kinds image.log\n  fovea kinds table       # a family\n" +
+			"  fovea kinds landmarks   # any that mention a word\n  fovea kinds --format schema > " + schemaFile,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "format", Value: "text", Usage: "print `text`, a markdown reference, or the pipeline file's JSON schema"},
+		},
+		Before: operands(0, 1),
 		Action: func(c *cli.Context) error {
-			if _, err := operands(c, 0, 1); err != nil {
-				return err
-			}
-			format, err := choice(c, "format", "text", "markdown", "schema")
+			format, err := choice(c, "format", flagValues["kinds --format"]...)
 			if err != nil {
 				return err
 			}
@@ -32,7 +33,7 @@ func (a *app) kindsVerb() *cli.Command {
 			case len(entries) == 0 && name != "":
 				return project.Usagef("there is no kind %q%s", name, suggest.Hint(name, a.library.Names()))
 			case format == "markdown":
-				a.out.Printf("%s", reference.Markdown(entries))
+				a.out.Print(reference.Markdown(entries))
 			case len(entries) == 1 && entries[0].Name == name:
 				a.describeKind(entries[0])
 			default:
@@ -53,13 +54,14 @@ func (a *app) listKinds(entries []reference.Entry) {
 		}
 		rows, previous = append(rows, []terminal.Cell{{Text: e.Name, Style: terminal.Cyan}, {Text: e.Summary()}}), family
 	}
-	if a.out.List(rows); a.out.Interactive && len(entries) > 0 {
+	a.out.List(rows)
+	if a.out.Interactive && len(entries) > 0 {
 		a.out.Printf("\nFor ports and parameters: %s\n", a.out.Paint(terminal.Cyan, "fovea kinds KIND"))
 	}
 }
 
 func (a *app) describeKind(e reference.Entry) {
-	columns, _ := a.out.Size()
+	columns := a.out.Columns()
 	paragraph := func(indent string, style terminal.Style, text string) {
 		for _, line := range terminal.Wrap(text, min(columns, 100)-len(indent)) {
 			a.out.Printf("%s%s\n", indent, a.out.Paint(style, line))
@@ -70,11 +72,15 @@ func (a *app) describeKind(e reference.Entry) {
 		if value != "" {
 			value = ": " + terminal.Cut(value, max(16, min(columns, 100)-len(name)-4))
 		}
-		if terms != "" && terminal.Width(name+value+terms)+6 <= columns {
-			a.out.Printf("  %s%s  %s\n", a.out.Paint(terminal.Cyan, name), value, a.out.Paint(terminal.Dim, "("+terms+")"))
-		} else if a.out.Printf("  %s%s\n", a.out.Paint(terminal.Cyan, name), value); terms != "" {
-			paragraph("      ", terminal.Dim, "("+terms+")")
+		if terms != "" {
+			terms = "(" + terms + ")"
+			if terminal.Width(name+value+terms)+4 <= columns {
+				value += "  " + a.out.Paint(terminal.Dim, terms)
+				terms = ""
+			}
 		}
+		a.out.Printf("  %s%s\n", a.out.Paint(terminal.Cyan, name), value)
+		paragraph("      ", terminal.Dim, terms)
 		paragraph("      ", terminal.Plain, doc)
 	}
 	paragraph("", terminal.Bold, e.Name)

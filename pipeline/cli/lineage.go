@@ -17,43 +17,46 @@ import (
 func (a *app) lineageVerb() *cli.Command {
 	return &cli.Command{
 		Name: "lineage", Usage: "trace an artifact back to its sources", ArgsUsage: "REF",
-		Description: "It lists each stage on the way, with its parameters. A path is looked up by its\nbytes, so a renamed copy of any run's output is found.\n\n" +
+		Description: "It lists each stage on the way, with its parameters. A path is looked up by its\n" +
+			"bytes, so a renamed copy of any run's output is found.\n\n" +
 			"  fovea lineage fit/seed=2\n  fovea lineage results@~1\n  fovea lineage ../paper/figure3.svg",
 		Flags:  []cli.Flag{&cli.BoolFlag{Name: "all", Usage: "every stage and parameter, even if they fill more than two screens"}},
+		Before: operands(1, 1),
 		Action: a.lineage,
 	}
 }
 
 func (a *app) lineage(c *cli.Context) error {
-	args, err := operands(c, 1, 1)
-	if err != nil {
-		return err
-	}
+	name := c.Args().First()
 	finder, err := a.finder(c)
 	if err != nil {
 		return err
 	}
-	found, err := a.artifact(c, args[0])
+	found, err := a.artifact(c, name)
 	if err != nil {
-		if jobs, run, whole := finder.Jobs(args[0]); whole == nil && !strings.Contains(args[0], ":") && !slices.ContainsFunc(jobs, func(job *history.Job) bool { return job.Key.IsZero() }) {
-			a.freshness(c, finder, run, jobs)
-			a.printLineage(c, finder, args[0], run, jobs) // a stage's ports all have one lineage
-			return nil
+		jobs, run, jobsErr := finder.Jobs(name)
+		unbuilt := slices.ContainsFunc(jobs, func(job *history.Job) bool { return job.Key.IsZero() })
+		if jobsErr != nil || unbuilt || strings.Contains(name, ":") {
+			return err
 		}
-		return err
-	} else if found.Run != nil {
+		a.freshness(c, finder, run, jobs)
+		a.printLineage(c, finder, name, run, jobs) // a stage's ports all have one lineage
+		return nil
+	}
+	if found.Run != nil {
 		a.printLineage(c, finder, found.Name, found.Run, found.Jobs())
 		return nil
 	}
-	matches, digest, err := finder.Identify(c.Context, args[0])
+	matches, digest, err := finder.Identify(c.Context, name)
 	if err != nil {
 		return err
 	} else if len(matches) == 0 {
-		return project.Usagef("no run of this project made the bytes of %s (sha256 %s); it is a source, or was edited, exported or made elsewhere", args[0], digest.Short())
+		return project.Usagef("no run of this project made the bytes of %s (sha256 %s); it is a source, or was edited, exported or made elsewhere",
+			name, digest.Short())
 	}
 	match := matches[0]
 	a.freshness(c, finder, match.Run, []*history.Job{match.Job})
-	a.printLineage(c, finder, args[0]+" is "+match.Name, match.Run, []*history.Job{match.Job})
+	a.printLineage(c, finder, name+" is "+match.Name, match.Run, []*history.Job{match.Job})
 	var others []string
 	for _, other := range matches[1:] {
 		others = append(others, other.Name)
@@ -75,7 +78,8 @@ func (a *app) printLineage(c *cli.Context, finder artifact.Finder, title string,
 	var omitted []string
 	if long() {
 		all := len(steps)
-		if steps = finder.Lineage(run, jobs, true); len(steps) < all {
+		steps = finder.Lineage(run, jobs, true)
+		if len(steps) < all {
 			text, omitted = a.lineageText(steps), []string{"the stages inside each ■"}
 		}
 	}
@@ -85,7 +89,8 @@ func (a *app) printLineage(c *cli.Context, finder artifact.Finder, title string,
 		}
 		text, omitted = a.lineageText(steps), append(omitted, "the parameters")
 	}
-	if a.out.Printf("%s", text); len(omitted) > 0 {
+	a.out.Print(text)
+	if len(omitted) > 0 {
 		a.out.Printf("\n")
 		a.remark("Left out to fit: " + strings.Join(omitted, ", and ") + ".")
 		a.remark("See them with: " + a.command("lineage", c.Args().First(), "--all"))

@@ -18,15 +18,14 @@ func (a *app) lockVerb() *cli.Command {
 		Name: "lock", Usage: "write the digest of every source and output to fovea.lock",
 		Description: "Every job must be built. The lock holds the --set of the latest run too.\n\n" +
 			"  fovea run && fovea lock && git add fovea.lock",
+		Before: operands(0, 0),
 		Action: func(c *cli.Context) error {
-			if _, err := operands(c, 0, 0); err != nil {
-				return err
-			}
 			proj, err := a.project(c)
 			if err != nil {
 				return err
 			}
-			l, changed, err := upkeep.WriteLock(c.Context, proj, a.library, func() { a.err.Printf("waiting for a run of this pipeline to end\n") })
+			waiting := func() { a.err.Printf("waiting for a run of this pipeline to end\n") }
+			l, changed, err := upkeep.WriteLock(c.Context, proj, a.library, waiting)
 			if unbuilt, is := errors.AsType[*upkeep.UnbuiltError](err); is {
 				return project.Usagef("%w; build it with: %s", err, a.command("run", setArguments(unbuilt.Set)...))
 			} else if err != nil {
@@ -39,7 +38,7 @@ func (a *app) lockVerb() *cli.Command {
 			if len(l.Set) > 0 {
 				with = ", with " + terminal.Clean(strings.Join(setArguments(l.Set), " "))
 			}
-			a.out.Printf("%s %s: %s, %s%s\n", a.out.Paint(terminal.Green, verdict), filepath.Base(lock.Path(proj.File)),
+			a.success(verdict, " %s: %s, %s%s\n", filepath.Base(lock.Path(proj.File)),
 				terminal.Count(len(l.Jobs), "job"), terminal.Count(len(l.Sources), "source"), with)
 			return nil
 		},

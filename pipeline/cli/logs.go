@@ -21,23 +21,21 @@ func (a *app) logsVerb() *cli.Command {
 		Name: "logs", Usage: "print what a job wrote to stdout and stderr", ArgsUsage: "JOB[@RUN]",
 		Description: "A cached job has the log of the run that made its result. A swept stage gives each job's.\n\n" +
 			"  fovea logs fit/seed=2\n  fovea logs train --follow\n  fovea logs train@~1",
-		Flags: []cli.Flag{&cli.BoolFlag{Name: "follow", Usage: "keep printing until the job ends, waiting for it to start if need be"}},
+		Flags:  []cli.Flag{&cli.BoolFlag{Name: "follow", Usage: "keep printing until the job ends, waiting for it to start if need be"}},
+		Before: operands(1, 1),
 		Action: func(c *cli.Context) error {
-			args, err := operands(c, 1, 1)
-			if err != nil {
-				return err
-			}
+			selector := c.Args().First()
 			finder, err := a.finder(c)
 			if err != nil {
 				return err
 			}
-			names, err := jobNames(finder, args[0])
+			names, err := jobNames(finder, selector)
 			for _, name := range names {
 				if len(names) > 1 {
 					a.out.Printf("%s\n", a.out.Paint(terminal.Bold, "==> "+name+" <=="))
 				}
-				if err = a.printLog(c.Context, &finder, name, args[0], c.Bool("follow")); err != nil {
-					break
+				if err := a.printLog(c.Context, &finder, name, selector, c.Bool("follow")); err != nil {
+					return err
 				}
 			}
 			return err
@@ -126,7 +124,8 @@ func (a *app) tail(ctx context.Context, log *os.File, job string, follow bool) e
 		}
 		more := follow && disk.Locked(log.Name())
 		n, err := io.Copy(a.out, log)
-		if total += n; !more && total == 0 {
+		total += n
+		if !more && total == 0 {
 			a.err.Printf("%s wrote nothing to its log.\n", job)
 		}
 		if !more || err != nil {

@@ -50,8 +50,11 @@ func leading(bands []query.TextTable, sort []string, room int) (kept, omitted []
 	keep, leaders := make([]bool, len(bands)), 0
 	left := room
 	for i, band := range bands {
-		sorted := slices.ContainsFunc(query.MetricsIn(band), func(name string) bool { return slices.Contains(sort, name) || slices.Contains(sort, "-"+name) })
-		if keep[i] = i == 0 || bands[i-1].Title != band.Title || sorted; keep[i] {
+		sorted := slices.ContainsFunc(query.MetricsIn(band), func(name string) bool {
+			return slices.Contains(sort, name) || slices.Contains(sort, "-"+name)
+		})
+		keep[i] = i == 0 || bands[i-1].Title != band.Title || sorted
+		if keep[i] {
 			leaders, left = leaders+1, left-len(band.Rows)-margin
 		}
 	}

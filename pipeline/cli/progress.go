@@ -34,8 +34,10 @@ type progress struct {
 	drawn         int // live lines on the screen
 	failures      int
 	closed        bool
-	downloads     *remote.Meter
-	silent        time.Time // since when a pipe has heard nothing of a download
+	transfer      *remote.Meter
+	direction     string    // downloading or uploading
+	preamble      string    // what is going on before there are jobs
+	silent        time.Time // since when a pipe has heard nothing of a transfer
 }
 
 type running struct {
@@ -54,7 +56,7 @@ type tally struct {
 }
 
 func (a *app) newProgress(quiet bool) *progress {
-	p := &progress{app: a, quiet: quiet, began: time.Now(), stop: make(chan struct{})}
+	p := &progress{app: a, quiet: quiet, began: time.Now(), stop: make(chan struct{}), preamble: "checking sources and tools"}
 	go func() {
 		for !quiet {
 			select {
@@ -85,7 +87,7 @@ func (p *progress) print(text string) {
 		}
 	}
 	if text != "" {
-		p.err.Printf("%s", text)
+		p.err.Print(text)
 	}
 }
 
@@ -97,9 +99,9 @@ func (p *progress) tick() {
 	case p.err.Interactive && p.drawn > 0:
 		p.print("")
 	case p.err.Interactive:
-		p.err.Printf("%s", p.live())
+		p.err.Print(p.live())
 	default:
-		if line := transferLine("downloading", p.downloads); line == "" {
+		if line := p.transferLine(); line == "" {
 			p.silent = time.Now()
 		} else if time.Since(p.silent) > transferPause {
 			p.silent = time.Now()
@@ -145,12 +147,13 @@ func (p *progress) event(event engine.Event) {
 		}
 		p.settled++
 		if t := p.stages[outermost(e.Job)]; t != nil {
-			if t.open--; t.open == 0 && t.ran > 0 && p.err.Interactive && !p.quiet {
+			t.open--
+			if t.open == 0 && t.ran > 0 && p.err.Interactive && !p.quiet {
 				p.print(p.stageLine(outermost(e.Job), t))
 			}
 		}
 	case engine.Downloading:
-		p.downloads, p.silent = e.Meter, time.Now()
+		p.transfer, p.direction, p.silent = e.Meter, "downloading", time.Now()
 	case engine.Notice:
 		if e.Warning {
 			e.Text = p.err.Paint(terminal.Yellow, "warning: ") + e.Text
@@ -169,7 +172,10 @@ func (p *progress) finished(e engine.Finished) {
 		line := fmt.Sprintf("ran %s (%s): %s", e.Job.Name, terminal.Duration(e.Took), strings.Join(reasons, "; "))
 		p.print(strings.TrimSuffix(terminal.Clean(line), ": ") + "\n")
 	case t != nil:
-		if t.ran, t.last, t.took = t.ran+1, e.Job.Name, t.took+e.Took; len(t.reasons) == 0 {
+		t.ran++
+		t.last = e.Job.Name
+		t.took += e.Took
+		if len(t.reasons) == 0 {
 			t.reasons = reasons
 		}
 	}
@@ -185,10 +191,10 @@ func (p *progress) stageLine(stage string, t *tally) string {
 	if t.ran == 1 {
 		name, count = t.last, ""
 	}
-	columns, _ := p.err.Size()
 	name = terminal.Pad(name, p.nameWidth+9-len(count)) + " " + count
 	rest := fmt.Sprintf(" %6s  %s", terminal.Duration(t.took), terminal.Clean(strings.Join(t.reasons, "; ")))
-	return p.err.Paint(terminal.Green, "✓ ") + name + p.err.Paint(terminal.Dim, terminal.Cut(strings.TrimRight(rest, " "), max(8, columns-3-len(name)))) + "\n"
+	rest = terminal.Cut(strings.TrimRight(rest, " "), max(8, p.err.Columns()-3-len(name)))
+	return p.err.Paint(terminal.Green, "✓ ") + name + p.err.Paint(terminal.Dim, rest) + "\n"
 }
 
 // mostLogsShown keeps a sweep in which every job fails from burying the first cause.
@@ -201,10 +207,12 @@ func (p *progress) failure(e engine.Finished) string {
 	}
 	text := p.err.Paint(terminal.Red, mark+e.Job.Name) + ": " + e.Err.Error() + "\n"
 	failure, is := errors.AsType[*execute.Failure](e.Err)
-	if p.failures++; p.failures > mostLogsShown {
+	p.failures++
+	if p.failures > mostLogsShown {
 		first, _, _ := strings.Cut(text, "\n")
 		return first + "\n"
-	} else if !is {
+	}
+	if !is {
 		return text
 	}
 	for _, line := range failure.Tail {
@@ -235,7 +243,7 @@ func (p *progress) live() string {
 		}
 		lines = append(lines, p.err.Paint(terminal.Cyan, spinner)+terminal.Cut(line, columns-3))
 	}
-	whole := "checking sources and tools"
+	whole := p.preamble
 	if p.stages != nil && p.open == 0 {
 		whole = "restoring outputs"
 	} else if p.stages != nil {
@@ -244,7 +252,7 @@ func (p *progress) live() string {
 	if hidden := len(p.running) - len(lines); hidden > 0 {
 		whole += fmt.Sprintf(", %d more running", hidden)
 	}
-	if line := transferLine("downloading", p.downloads); line != "" {
+	if line := p.transferLine(); line != "" {
 		lines = append(lines, p.err.Paint(terminal.Cyan, spinner)+terminal.Cut(line, columns-3))
 	}
 	lines = append(lines, p.err.Paint(terminal.Dim, terminal.Cut("  "+whole+", "+elapsed(p.began), columns-1)))

@@ -5,7 +5,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
@@ -18,19 +17,17 @@ import (
 func (a *app) reportVerb() *cli.Command {
 	return &cli.Command{
 		Name: "report", Usage: "write a run's results, figures, graph and logs as one HTML file", ArgsUsage: "[@RUN]",
-		Description: "The file works offline and can be mailed. It holds parameters, first rows and the ends of logs.\n\n  fovea report\n  fovea report @baseline -o baseline.html",
-		Flags:       []cli.Flag{&cli.StringFlag{Name: "o", Value: "report.html", Usage: "write to `FILE`"}},
-		Action:      a.report,
+		Description: "The file works offline and can be mailed. It holds parameters, first rows and the ends of logs.\n\n" +
+			"  fovea report\n  fovea report @baseline -o baseline.html",
+		Flags:  []cli.Flag{&cli.StringFlag{Name: "o", Value: "report.html", Usage: "write to `FILE`"}},
+		Before: operands(0, 1),
+		Action: a.report,
 	}
 }
 
 func (a *app) report(c *cli.Context) error {
-	args, err := operands(c, 0, 1)
-	if err != nil {
-		return err
-	}
 	name, isRun := strings.CutPrefix(c.Args().First(), "@")
-	if len(args) > 0 && !isRun {
+	if c.Args().Present() && !isRun {
 		return project.Usagef("%q is not a run, such as @3 or @~1; name the file with -o", name)
 	}
 	file := c.String("o")
@@ -50,7 +47,7 @@ func (a *app) report(c *cli.Context) error {
 	}
 	info, err := os.Stat(file)
 	if err == nil {
-		a.out.Printf("Wrote %s: run %s, %s\n", terminal.Clean(file), runTitle(run), humanize.Bytes(uint64(info.Size())))
+		a.out.Printf("Wrote %s: run %s, %s\n", terminal.Clean(file), runTitle(run), bytesText(info.Size()))
 	}
 	return err
 }

@@ -29,7 +29,7 @@ func (a *app) runVerb() *cli.Command {
 			"  fovea run\n  fovea run fit/seed=2 --set sigma=0.8 -j 4",
 		Flags: []cli.Flag{
 			setFlag(),
-			&cli.IntFlag{Name: "j", Base: 10, Usage: "use `N` cores or, on Slurm, keep at most N jobs in the queue", DefaultText: "all"},
+			coresFlag("use `N` cores or, on Slurm, keep at most N jobs in the queue"),
 			&cli.StringFlag{Name: "executor", Value: "local", Usage: "run jobs on `NAME`: local or slurm"},
 			&cli.BoolFlag{Name: "keep-going", Usage: "after a failure, still run the jobs that do not depend on it"},
 			&cli.BoolFlag{Name: "force", Usage: "run the selected jobs even if they are cached"},
@@ -38,9 +38,6 @@ func (a *app) runVerb() *cli.Command {
 			&cli.BoolFlag{Name: "json", Usage: "print one JSON line for each job, then a summary"},
 		},
 		Action: func(c *cli.Context) error {
-			if c.IsSet("j") && c.Int("j") < 1 {
-				return project.Usagef("-j must be at least 1")
-			}
 			if err := chooseExecutor(c.String("executor")); err != nil {
 				return project.Usage(err)
 			}
@@ -55,6 +52,10 @@ func (a *app) runVerb() *cli.Command {
 			return a.run(c, pipeline, c.Bool("force"))
 		},
 	}
+}
+
+func coresFlag(usage string) cli.Flag {
+	return &cli.IntFlag{Name: "j", Base: 10, Usage: usage, DefaultText: "all", Action: atLeast(1, "-j")}
 }
 
 func chooseExecutor(name string) error {
@@ -73,7 +74,8 @@ func chooseExecutor(name string) error {
 func (a *app) run(c *cli.Context, pipeline *project.Pipeline, force bool) error {
 	display := a.newProgress(c.Bool("json"))
 	options := engine.RunOptions{
-		Select: c.Args().Slice(), CPUs: c.Int("j"), KeepGoing: c.Bool("keep-going"), Force: force, Tag: c.String("tag"), Events: display.event,
+		Select: c.Args().Slice(), CPUs: c.Int("j"), KeepGoing: c.Bool("keep-going"), Force: force,
+		Tag: c.String("tag"), Events: display.event,
 	}
 	if c.String("executor") == "slurm" {
 		options.Executor = func(ctx context.Context, local *execute.Local, tell func(string, bool)) execute.Executor {
@@ -105,7 +107,7 @@ func (a *app) run(c *cli.Context, pipeline *project.Pipeline, force bool) error 
 func (a *app) summarise(c *cli.Context, pipeline *project.Pipeline, s engine.Summary, err error) {
 	verdict := a.out.Paint(terminal.Green, "Done")
 	switch {
-	case c.Context.Err() != nil:
+	case c.Err() != nil:
 		verdict = a.out.Paint(terminal.Yellow, "Interrupted")
 	case s.Failed > 0 || err != nil:
 		verdict = a.out.Paint(terminal.Red, "Failed")
@@ -131,9 +133,10 @@ func (a *app) summarise(c *cli.Context, pipeline *project.Pipeline, s engine.Sum
 	}
 	folder := pipeline.Output.Shown
 	if !filepath.IsAbs(folder) {
-		if folder = filepath.Join(filepath.Dir(c.String("f")), folder); !filepath.IsAbs(folder) {
-			folder = filepath.Join(c.String("C"), folder)
-		}
+		folder = filepath.Join(filepath.Dir(c.String("f")), folder)
+	}
+	if !filepath.IsAbs(folder) {
+		folder = filepath.Join(c.String("C"), folder)
 	}
 	if s.Removed > 0 {
 		a.out.Printf("Removed %s that the pipeline no longer makes.\n", terminal.Count(s.Removed, "output"))
@@ -157,7 +160,8 @@ func lastOutput(g *graph.Graph, selectors []string) string {
 		return s.Name == wanted || strings.HasPrefix(wanted, s.Name+"/") && s.Aliases == nil
 	})
 	if i < 0 && len(selectors) == 0 {
-		if i = slices.IndexFunc(stages, func(s *graph.Stage) bool { return len(s.Ports) > 0 && !strings.Contains(s.Name, "/") }); i >= 0 {
+		i = slices.IndexFunc(stages, func(s *graph.Stage) bool { return len(s.Ports) > 0 && !strings.Contains(s.Name, "/") })
+		if i >= 0 {
 			wanted = stages[i].Name
 		}
 	}
@@ -182,23 +186,24 @@ func (a *app) watch(c *cli.Context) error {
 		if err == nil {
 			err = a.run(c, pipeline, force)
 		}
-		if c.Context.Err() != nil {
-			return c.Context.Err()
+		if c.Err() != nil {
+			return c.Err()
 		} else if err != nil && !errors.Is(err, errReported) {
 			a.err.Printf("%v\n", err)
 		}
 		a.err.Printf("%s\n", a.err.Paint(terminal.Dim, "Watching for changes; Ctrl-C stops."))
 		for changed, pause := false, time.Duration(0); ; {
 			select {
-			case <-c.Context.Done():
-				return c.Context.Err()
+			case <-c.Done():
+				return c.Err()
 			case <-time.After(max(pause, 100*time.Millisecond)):
 			}
 			if changed { // a pause ago, so that an editor has finished saving
 				break
 			}
 			start := time.Now()
-			if changed = pipeline.Sources.Changed(); !changed {
+			changed = pipeline.Sources.Changed()
+			if !changed {
 				pause = 10 * time.Since(start)
 			}
 		}

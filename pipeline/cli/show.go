@@ -3,14 +3,12 @@ package cli
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
@@ -24,7 +22,8 @@ import (
 func (a *app) showVerb() *cli.Command {
 	return &cli.Command{
 		Name: "show", Usage: "look inside an artifact", ArgsUsage: "REF",
-		Description: "REF is SELECTOR[:PORT][@RUN], or a path that starts with ./, ../ or /.\nA sweep is shown as one table, and metrics with a column each.\n\n" +
+		Description: "REF is SELECTOR[:PORT][@RUN], or a path that starts with ./, ../ or /.\n" +
+			"A sweep is shown as one table, and metrics with a column each.\n\n" +
 			"  fovea show results\n  fovea show score/alpha=0.1@~1 --sort -value --limit 5\n  fovea show features --stats\n" +
 			"  fovea show images --png sheet.png\n  fovea show ./table.parquet --format csv",
 		Flags: append(queryFlags("20 for a table"),
@@ -33,6 +32,7 @@ func (a *app) showVerb() *cli.Command {
 			&cli.BoolFlag{Name: "stats", Usage: "describe each column: nulls, NaNs, range, mean and sd"},
 			&cli.StringFlag{Name: "png", Usage: "draw a contact sheet, heat map or scatter in `FILE`"},
 		),
+		Before: operands(1, 1),
 		Action: a.show,
 	}
 }
@@ -41,18 +41,16 @@ func queryFlags(usualLimit string) []cli.Flag {
 	return []cli.Flag{
 		&cli.StringSliceFlag{Name: "columns", Usage: "only these columns: `A,B`"},
 		&cli.StringSliceFlag{Name: "sort", Usage: "sort by these columns: `A,-B` is A up, then B down"},
-		&cli.IntFlag{Name: "limit", Base: 10, Usage: "at most `N` rows", DefaultText: usualLimit},
+		&cli.IntFlag{Name: "limit", Base: 10, Usage: "at most `N` rows", DefaultText: usualLimit, Action: atLeast(0, "--limit")},
 	}
 }
 
-func queryOf(c *cli.Context) (query.Query, error) {
+func queryOf(c *cli.Context) query.Query {
 	q := query.Query{Columns: list(c, "columns"), Sort: list(c, "sort"), Limit: -1}
-	if c.Int("limit") < 0 {
-		return q, project.Usagef("--limit must be at least 0")
-	} else if c.IsSet("limit") {
+	if c.IsSet("limit") {
 		q.Limit = c.Int("limit")
 	}
-	return q, nil
+	return q
 }
 
 // How much is shown without --limit.
@@ -63,15 +61,15 @@ const (
 )
 
 func (a *app) show(c *cli.Context) error {
-	args, err := operands(c, 1, 1)
-	format, formatErr := choice(c, "format", "table", "csv", "jsonl")
-	q, queryErr := queryOf(c)
-	if err = errors.Join(err, formatErr, queryErr); err != nil {
+	q := queryOf(c)
+	format, err := choice(c, "format", flagValues["show --format"]...)
+	if err != nil {
 		return err
-	} else if c.IsSet("png") && (c.Bool("stats") || c.IsSet("format")) {
+	}
+	if c.IsSet("png") && (c.Bool("stats") || c.IsSet("format")) {
 		return project.Usagef("--png cannot go with --stats or --format")
 	}
-	found, err := a.artifact(c, args[0])
+	found, err := a.artifact(c, c.Args().First())
 	if err != nil {
 		return err
 	}
@@ -104,9 +102,11 @@ func (a *app) show(c *cli.Context) error {
 	case format == "table" && !c.Bool("stats") && !c.IsSet("png"):
 		return a.showTable(c, found, reader, q)
 	}
-	if q, err = q.Resolve(reader); err != nil {
+	q, err = q.Resolve(reader)
+	if err != nil {
 		return project.Usage(err)
-	} else if c.IsSet("png") {
+	}
+	if c.IsSet("png") {
 		return a.saveDrawing(c.String("png"), found, func() (view.Drawing, error) {
 			return view.Draw(reader, q, title, artifact.Axes(files))
 		})
@@ -145,10 +145,9 @@ func (w inert) Write(data []byte) (int, error) {
 	for i, b := range data {
 		switch {
 		case b == '\r' && (i+1 == len(data) || data[i+1] == '\n'):
-		case b < ' ' && b != '\n' && b != '\t', b == 0x7f, b == 0xc2 && i+1 < len(data) && data[i+1] < 0xa0:
+		case b < ' ' && b != '\n' && b != '\t', b == 0x7f,
+			b == 0xc2 && i+1 < len(data) && data[i+1] < 0xa0, i > 0 && data[i-1] == 0xc2 && b < 0xa0: // the two bytes of a C1 control
 			_, _ = fmt.Fprintf(out, `\x%02x`, b) // Flush reports a failure
-		case i > 0 && data[i-1] == 0xc2 && b < 0xa0:
-			_, _ = fmt.Fprintf(out, `\x%02x`, b)
 		default:
 			_ = out.WriteByte(b)
 		}
@@ -157,7 +156,7 @@ func (w inert) Write(data []byte) (int, error) {
 }
 
 func (a *app) tableHeading(found *artifact.Artifact, reader *schemas.Reader) {
-	facts := []string{terminal.Count(reader.Len(), "row"), terminal.Count(len(reader.Shape().Names()), "column"), humanize.Bytes(uint64(found.Size()))}
+	facts := []string{terminal.Count(reader.Len(), "row"), terminal.Count(len(reader.Shape().Names()), "column"), bytesText(found.Size())}
 	if len(found.Parts) > 1 {
 		facts = append(facts, fmt.Sprintf("from %d jobs", len(found.Parts)))
 	}
@@ -169,11 +168,14 @@ func (a *app) showTable(c *cli.Context, found *artifact.Artifact, reader *schema
 	metrics, err := query.ReadMetrics(reader, q.Marks)
 	if err != nil {
 		return err
-	} else if metrics.Pivots(q) {
+	}
+	if metrics.Pivots(q) {
 		a.tableHeading(found, reader)
 		a.showPivot(c, metrics, q)
 		return nil
-	} else if q, err = q.Resolve(reader); err != nil {
+	}
+	q, err = q.Resolve(reader)
+	if err != nil {
 		return project.Usage(err)
 	}
 	if q.Limit < 0 && metrics != nil {
@@ -234,7 +236,7 @@ func (a *app) showFiles(c *cli.Context, found *artifact.Artifact, files []artifa
 			}
 			_, err = a.text().Write(text)
 			if rest := files[0].Size - int64(len(text)); rest > 0 {
-				a.err.Printf("… and %s more; see --limit, or fovea export\n", humanize.Bytes(uint64(rest)))
+				a.err.Printf("… and %s more; see --limit, or fovea export\n", bytesText(rest))
 			}
 			return err
 		}
@@ -250,13 +252,13 @@ func (a *app) showFiles(c *cli.Context, found *artifact.Artifact, files []artifa
 		if i >= q.Limit {
 			continue
 		}
-		row := []terminal.Cell{{Text: humanize.Bytes(uint64(file.Size)), Right: true}, {Text: file.Place()}}
+		row := []terminal.Cell{{Text: bytesText(file.Size), Right: true}, {Text: file.Place()}}
 		if marks != nil {
 			row = append(row, terminal.Cell{Text: marks.At(i), Style: terminal.Yellow})
 		}
 		rows = append(rows, row)
 	}
-	a.heading(titleOf(found.Name, found), terminal.Count(len(files), "file")+", "+humanize.Bytes(uint64(size)))
+	a.heading(titleOf(found.Name, found), terminal.Count(len(files), "file")+", "+bytesText(size))
 	a.out.Printf("\n")
 	a.out.List(rows)
 	a.more(len(files)-len(rows), "file")

@@ -38,9 +38,11 @@ func (a *app) statusVerb() *cli.Command {
 				a.statusText(statuses)
 			}
 			if n := len(leftovers); n > 0 {
-				a.err.Printf("A run would remove %s that the pipeline no longer makes, such as %s.\n", terminal.Count(n, "output"), terminal.Clean(leftovers[0]))
+				a.err.Printf("A run would remove %s that the pipeline no longer makes, such as %s.\n",
+					terminal.Count(n, "output"), terminal.Clean(leftovers[0]))
 			}
-			if c.Bool("exit-code") && (len(leftovers) > 0 || slices.ContainsFunc(statuses, func(s plan.Status) bool { return s.State != plan.Fresh })) {
+			stale := slices.ContainsFunc(statuses, func(s plan.Status) bool { return s.State != plan.Fresh })
+			if c.Bool("exit-code") && (stale || len(leftovers) > 0) {
 				return errReported
 			}
 			return err
@@ -61,6 +63,10 @@ func (a *app) statusJSON(statuses []plan.Status) error {
 	return out.Flush()
 }
 
+var stateStyles = map[plan.State]terminal.Style{
+	plan.Fresh: terminal.Green, plan.Restore: terminal.Cyan, plan.MustRun: terminal.Yellow, plan.Maybe: terminal.Dim,
+}
+
 // mostUnfolded is how many jobs are listed one by one, before a stage's share a line.
 const mostUnfolded = 24
 
@@ -70,7 +76,7 @@ func (a *app) statusText(statuses []plan.Status) {
 		counts[s.State]++
 	}
 	if counts[plan.Fresh] == len(statuses) {
-		a.out.Printf("%s: %s fresh\n", a.out.Paint(terminal.Green, "Up to date"), terminal.Count(len(statuses), "job"))
+		a.success("Up to date", ": %s fresh\n", terminal.Count(len(statuses), "job"))
 		return
 	}
 	var groups [][]plan.Status
@@ -80,7 +86,7 @@ func (a *app) statusText(statuses []plan.Status) {
 			continue
 		}
 		alike := [2]string{outermost(s.Job), string(s.State)}
-		if slices.ContainsFunc(s.Reasons, isNews) && s.State != plan.Restore {
+		if slices.ContainsFunc(s.Reasons, isOwnChange) && s.State != plan.Restore {
 			alike[0] = s.Job.Stage.Name + "/"
 		}
 		i, known := folded[alike]
@@ -89,17 +95,17 @@ func (a *app) statusText(statuses []plan.Status) {
 		}
 		groups[i] = append(groups[i], s)
 	}
-	styles := map[plan.State]terminal.Style{plan.MustRun: terminal.Yellow, plan.Restore: terminal.Cyan, plan.Maybe: terminal.Dim}
 	var rows [][]terminal.Cell
 	for _, group := range groups {
 		state, name := group[0].State, group[0].Job.Name
 		if len(group) > 1 {
-			if name = group[0].Job.Stage.Name; name != group[len(group)-1].Job.Stage.Name {
+			name = group[0].Job.Stage.Name
+			if name != group[len(group)-1].Job.Stage.Name {
 				name = outermost(group[0].Job)
 			}
 			name = fmt.Sprintf("%s (%d jobs)", name, len(group))
 		}
-		row := []terminal.Cell{{Text: string(state), Style: styles[state]}, {Text: name}}
+		row := []terminal.Cell{{Text: string(state), Style: stateStyles[state]}, {Text: name}}
 		for _, reason := range sharedReasons(group) {
 			rows, row = append(rows, append(row, terminal.Cell{Text: reason})), make([]terminal.Cell, 2)
 		}
@@ -117,8 +123,8 @@ func (a *app) statusText(statuses []plan.Status) {
 	a.out.Printf("\n%s: %s\n", terminal.Count(len(statuses), "job"), strings.Join(totals, ", "))
 }
 
-// isNews tells a change of the job's own, which keeps its stage from being folded into a study.
-func isNews(reason string) bool {
+// isOwnChange tells a change of the job's own, which keeps its stage from being folded into a study.
+func isOwnChange(reason string) bool {
 	return reason != plan.NeverRun && !strings.HasPrefix(reason, "after ")
 }
 
@@ -146,7 +152,8 @@ func sharedReasons(group []plan.Status) (reasons []string) {
 	}
 	if len(after) > 0 {
 		return append(reasons, "after "+strings.Join(after, ", "))
-	} else if len(reasons) == 0 {
+	}
+	if len(reasons) == 0 {
 		return []string{"after others of " + outermost(group[0].Job)}
 	}
 	return reasons

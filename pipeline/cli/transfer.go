@@ -1,16 +1,13 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
-	"sync"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
@@ -45,52 +42,31 @@ func (a *app) loadWithRemote(c *cli.Context) (*project.Pipeline, *remote.Remote,
 }
 
 func moved(m *remote.Meter) string {
-	return fmt.Sprintf("%s, %s", terminal.Count(int(m.Objects.Load()), "file"), humanize.Bytes(uint64(m.Bytes.Load())))
+	return fmt.Sprintf("%s, %s", terminal.Count(int(m.Objects.Load()), "file"), bytesText(m.Bytes.Load()))
 }
 
-// transferLine is "" unless something is on its way.
-func transferLine(doing string, m *remote.Meter) string {
-	if m == nil || m.Objects.Load() >= m.AllObjects.Load() {
-		return ""
-	}
-	all := max(0, m.AllBytes.Load())
-	done := max(0, min(all, m.Bytes.Load()))
-	return fmt.Sprintf("%s %s %s of %s, %d of %s", doing, bar(int(done), int(all)), humanize.Bytes(uint64(done)), humanize.Bytes(uint64(all)),
-		m.Objects.Load(), terminal.Count(int(m.AllObjects.Load()), "file"))
+// showTransfer is the display of a push or a pull.
+func (a *app) showTransfer(direction string, m *remote.Meter) *progress {
+	p := a.newProgress(false)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.transfer, p.direction, p.preamble, p.silent = m, direction, "working with the remote", time.Now()
+	return p
 }
 
 // transferPause is how often a pipe hears of a transfer.
 const transferPause = 10 * time.Second
 
-// showTransfer keeps one line up to date on a terminal.
-// Until stop is called, other text for stderr must go through say.
-func (a *app) showTransfer(doing string, m *remote.Meter) (say func(text string), stop func()) {
-	pause, erase := transferPause, ""
-	if a.err.Interactive {
-		pause, erase = 100*time.Millisecond, "\r\x1b[K"
+// transferLine is "" unless something is on its way.
+func (p *progress) transferLine() string {
+	m := p.transfer
+	if m == nil || m.Objects.Load() >= m.AllObjects.Load() {
+		return ""
 	}
-	done := make(chan struct{})
-	var drawing sync.WaitGroup
-	drawing.Go(func() {
-		for {
-			select {
-			case <-done:
-				a.err.Printf("%s", erase)
-				return
-			case <-time.After(pause):
-			}
-			if line := transferLine(doing, m); a.err.Interactive {
-				columns, _ := a.err.Size()
-				a.err.Printf("%s%s", erase, terminal.Cut(cmp.Or(line, "checking the remote"), columns-1))
-			} else if line != "" {
-				a.err.Printf("%s\n", line)
-			}
-		}
-	})
-	return func(text string) { a.err.Printf("%s%s\n", erase, text) }, func() {
-		close(done)
-		drawing.Wait()
-	}
+	all := max(0, m.AllBytes.Load())
+	done := max(0, min(all, m.Bytes.Load()))
+	return fmt.Sprintf("%s %s %s of %s, %d of %s", p.direction, bar(int(done), int(all)), bytesText(done), bytesText(all),
+		m.Objects.Load(), terminal.Count(int(m.AllObjects.Load()), "file"))
 }
 
 // listFaults prints the first few jobs' faults.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
-	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/upkeep"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
@@ -19,11 +18,8 @@ func (a *app) verifyVerb() *cli.Command {
 		Name: "verify", Usage: "rebuild from nothing, and compare the bytes", ArgsUsage: "[SELECTOR...]",
 		Description: "It compares with fovea.lock, or else with the latest run, and uses their --set.\n" +
 			"No result, record or output is changed. A difference exits with 1.\n\n  fovea verify\n  fovea verify fit/seed=2",
-		Flags: []cli.Flag{setFlag(), &cli.IntFlag{Name: "j", Base: 10, Usage: "use `N` cores", DefaultText: "all"}},
+		Flags: []cli.Flag{setFlag(), coresFlag("use `N` cores")},
 		Action: func(c *cli.Context) error {
-			if c.IsSet("j") && c.Int("j") < 1 {
-				return project.Usagef("-j must be at least 1")
-			}
 			proj, err := a.project(c)
 			if err != nil {
 				return err
@@ -32,7 +28,8 @@ func (a *app) verifyVerb() *cli.Command {
 			verdict, err := upkeep.Verify(c.Context, proj, a.library, c.StringSlice("set"), engine.RunOptions{
 				Select: c.Args().Slice(), CPUs: c.Int("j"), Events: func(event engine.Event) { display.event(withoutPointers(event)) },
 			})
-			if display.close(); err != nil {
+			display.close()
+			if err != nil {
 				return err
 			}
 			return a.printVerdict(verdict)
@@ -57,7 +54,7 @@ func withoutPointers(event engine.Event) engine.Event {
 
 func (a *app) printVerdict(v *upkeep.Verdict) error {
 	if len(v.Differences) == 0 {
-		a.out.Printf("%s: %s rebuilt to the same bytes as %s\n", a.out.Paint(terminal.Green, "Verified"), terminal.Count(v.Same, "job"), v.Against)
+		a.success("Verified", ": %s rebuilt to the same bytes as %s\n", terminal.Count(v.Same, "job"), v.Against)
 		if v.Rekeyed > 0 {
 			a.out.Printf("%d of them did so although a source, code, parameter or tool has changed.\n", v.Rekeyed)
 		}

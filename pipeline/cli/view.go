@@ -20,15 +20,15 @@ func (a *app) heading(title, beside string) {
 
 // rule sets off one study from another.
 func (a *app) rule(title string) {
-	if room, _ := a.out.Size(); title != "" {
+	if title != "" {
 		title = terminal.Clean(title)
-		a.out.Printf("%s %s\n", a.out.Paint(terminal.Bold, title), a.out.Paint(terminal.Dim, strings.Repeat("─", max(min(room, 80)-terminal.Width(title)-1, 0))))
+		line := strings.Repeat("─", max(min(a.out.Columns(), 80)-terminal.Width(title)-1, 0))
+		a.out.Printf("%s %s\n", a.out.Paint(terminal.Bold, title), a.out.Paint(terminal.Dim, line))
 	}
 }
 
 func (a *app) remark(text string) {
-	room, _ := a.out.Size()
-	for _, line := range terminal.Wrap(terminal.Clean(text), room) {
+	for _, line := range terminal.Wrap(terminal.Clean(text), a.out.Columns()) {
 		a.out.Printf("%s\n", a.out.Paint(terminal.Dim, line))
 	}
 }
@@ -44,7 +44,8 @@ func gridOf(v query.TextTable) [][]terminal.Cell {
 			cell.Text, cell.Style = text, style
 			rows[row] = append(rows[row], cell)
 		}
-		if put(0, head.Name, terminal.Bold); head.Role == query.Paper {
+		put(0, head.Name, terminal.Bold)
+		if head.Role == query.Paper {
 			rows[0][i].Style = terminal.Cyan
 		}
 		put(1, head.Type, terminal.Dim)
@@ -117,8 +118,7 @@ func (a *app) rails(from [][]int, marks []terminal.Cell, rows [][]terminal.Cell,
 	for _, rail := range rails {
 		indent = max(indent, terminal.Width(rail.Left+rail.Right)+3)
 	}
-	room, _ := a.out.Size()
-	room = max(room-indent, 40)
+	room := max(a.out.Columns()-indent, 40)
 	var text strings.Builder
 	for i, line := range a.out.Lines(rows, room) {
 		rail := rails[i]
@@ -138,7 +138,8 @@ func flow(phrases []string, room int) (lines []string) {
 	alone := func(text string) bool { return strings.HasPrefix(text, artifact.Command) }
 	for _, phrase := range phrases {
 		phrase = terminal.Cut(terminal.Clean(phrase), room)
-		if last := len(lines) - 1; last >= 0 && !alone(phrase) && !alone(lines[last]) && terminal.Width(lines[last])+2+terminal.Width(phrase) <= room {
+		last := len(lines) - 1
+		if last >= 0 && !alone(phrase) && !alone(lines[last]) && terminal.Width(lines[last])+2+terminal.Width(phrase) <= room {
 			lines[last] += "  " + phrase
 		} else {
 			lines = append(lines, phrase)

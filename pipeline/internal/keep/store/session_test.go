@@ -25,7 +25,7 @@ func TestASessionKeepsItsKeysFromGCUntilItEnds(t *testing.T) {
 	dir := t.TempDir()
 	run, gc := begin(t, dir), begin(t, dir)
 	mustCommit(t, run, "text", false)
-	temp, err := run.NewTempDir()
+	_, temp, err := run.ShortPath(run.Scratch())
 	must(t, err)
 	if a := activity(t, gc); a.Live != 2 || len(a.Dead) > 0 || !slices.Contains(a.Keys, testKey) {
 		t.Errorf("during the run: %+v", a)
@@ -68,7 +68,7 @@ func TestOnlyDeadSessionsAreCleared(t *testing.T) {
 		// A real session is given the name that such a process would have.
 		dir := t.TempDir()
 		s := begin(t, dir)
-		temp, err := s.NewTempDir()
+		_, temp, err := s.ShortPath(s.Scratch())
 		must(t, err)
 		defer os.RemoveAll(filepath.Dir(temp))
 		renamed := filepath.Join(dir, sessions, fmt.Sprintf("%s,%d,name", c.host, c.pid))

@@ -33,16 +33,16 @@ type CollectOptions struct {
 
 // A Collection is what gc removed, or would.
 type Collection struct {
-	Heaps   []Heap // largest first
-	Dropped []int  // ids of runs, oldest first
-	// Freed is the size of the heaps, and Kept that of the results and objects that stay.
+	Garbage []Garbage // largest first
+	Dropped []int     // ids of runs, oldest first
+	// Freed is the size of the byName, and Kept that of the results and objects that stay.
 	Freed, Kept int64
 	Neighbours  int
 	Notes       []string
 }
 
-// A Heap is the garbage of one stage or, in brackets, of one sort.
-type Heap struct {
+// Garbage is what is freed of one stage or, in brackets, of one sort.
+type Garbage struct {
 	Name    string
 	Results int
 	Bytes   int64
@@ -57,7 +57,7 @@ type collector struct {
 	starts  map[int64]bool            // of every run that was read
 	since   time.Time                 // the start of the oldest recent run
 	moved   []string                  // the entries of projects that now have another
-	heaps   map[string]*Heap
+	byName  map[string]*Garbage
 	garbage []string
 }
 
@@ -65,7 +65,7 @@ type collector struct {
 func Collect(ctx context.Context, s *store.Store, options CollectOptions) (*Collection, error) {
 	c := &collector{
 		CollectOptions: options, marker: marker{store: s, kept: newReach(), opened: map[content.Digest]bool{}},
-		stages: map[content.Digest]string{}, tries: map[string]bool{}, starts: map[int64]bool{}, heaps: map[string]*Heap{},
+		stages: map[content.Digest]string{}, tries: map[string]bool{}, starts: map[int64]bool{}, byName: map[string]*Garbage{},
 	}
 	if !s.Exists() {
 		return &c.Collection, nil
@@ -89,10 +89,10 @@ func Collect(ctx context.Context, s *store.Store, options CollectOptions) (*Coll
 	c.Kept = c.kept.bytes
 	c.findStoredGarbage(activity)
 	c.findFolderGarbage(activity)
-	for _, heap := range c.heaps {
-		c.Heaps, c.Freed = append(c.Heaps, *heap), c.Freed+heap.Bytes
+	for _, garbage := range c.byName {
+		c.Garbage, c.Freed = append(c.Garbage, *garbage), c.Freed+garbage.Bytes
 	}
-	slices.SortFunc(c.Heaps, func(a, b Heap) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), strings.Compare(a.Name, b.Name)) })
+	slices.SortFunc(c.Garbage, func(a, b Garbage) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), strings.Compare(a.Name, b.Name)) })
 	slices.Sort(c.Dropped)
 	if c.DryRun {
 		return &c.Collection, nil
@@ -136,9 +136,9 @@ func (c *collector) mark(live store.Roots) (err error) {
 	return c.keepRecent(recent)
 }
 
-func (c *collector) heap(name string) *Heap {
-	c.heaps[name] = cmp.Or(c.heaps[name], &Heap{Name: name})
-	return c.heaps[name]
+func (c *collector) tally(name string) *Garbage {
+	c.byName[name] = cmp.Or(c.byName[name], &Garbage{Name: name})
+	return c.byName[name]
 }
 
 // findStoredGarbage lists results before objects, so that no crash leaves a result without its outputs.
@@ -146,9 +146,9 @@ func (c *collector) findStoredGarbage(activity store.Activity) {
 	needed := maps.Clone(c.kept.objects)
 	for _, key := range sorted(c.Results) {
 		if !c.kept.results[key] {
-			heap := c.heap(cmp.Or(c.stages[key], "(in no recorded run)"))
-			heap.Results++
-			heap.Bytes += c.follow(store.Roots{Keys: []content.Digest{key}}).keep() // so that shared bytes count once
+			garbage := c.tally(cmp.Or(c.stages[key], "(in no recorded run)"))
+			garbage.Results++
+			garbage.Bytes += c.follow(store.Roots{Keys: []content.Digest{key}}).keep() // so that shared bytes count once
 			c.garbage = append(c.garbage, c.store.ResultPath(key))
 		}
 	}
@@ -160,16 +160,16 @@ func (c *collector) findStoredGarbage(activity store.Activity) {
 		}
 		c.garbage = append(c.garbage, c.store.Path(digest))
 		if !named {
-			c.heap("(of no result)").Bytes += stamp.Size
+			c.tally("(of no result)").Bytes += stamp.Size
 		}
 	}
 }
 
 func (c *collector) findFolderGarbage(activity store.Activity) {
-	discard := func(heap, path string, before time.Time) {
+	discard := func(name, path string, before time.Time) {
 		if size, changed := measure(path); !c.tries[path] && changed.Before(before) {
 			c.garbage = append(c.garbage, path)
-			c.heap(heap).Bytes += size
+			c.tally(name).Bytes += size
 		}
 	}
 	const leftovers = "(left by killed runs)"

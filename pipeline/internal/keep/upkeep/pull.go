@@ -3,15 +3,19 @@ package upkeep
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/lock"
@@ -21,13 +25,11 @@ import (
 
 // PullOptions are the choices of one pull.
 type PullOptions struct {
-	// Jobs are those of the lock that are wanted. If they are all, outputs that the lock does not name are removed.
-	Jobs []lock.Job
 	// Unlisted downloads the outputs of jobs with publish: false too.
 	Unlisted bool
 	// Library expands the pipeline file, for the record.
 	Library graph.Library
-	// Select is the selectors that picked Jobs.
+	// Select picks jobs of the lock. If they are all, outputs that the lock does not name are removed.
 	Select  []string
 	Waiting func()
 }
@@ -41,6 +43,10 @@ type Pulled struct {
 
 // Pull makes the output folder what a lock says, and records that as a run. Sources and tools may be absent.
 func Pull(ctx context.Context, p *project.Pipeline, from *remote.Remote, l *lock.Lock, options PullOptions) (pulled Pulled, _ error) {
+	picked, err := pickLocked(l, options.Select)
+	if err != nil {
+		return pulled, project.Usage(err)
+	}
 	held, err := p.Lock(ctx, options.Waiting)
 	if err != nil {
 		return pulled, err
@@ -58,7 +64,7 @@ func Pull(ctx context.Context, p *project.Pipeline, from *remote.Remote, l *lock
 	defer p.Sources.Digests.Save()
 	p.Cache.DownloadFrom(ctx, from, session)
 	defer p.Cache.End()
-	jobs := slices.DeleteFunc(slices.Clone(options.Jobs), func(job lock.Job) bool { return job.Unlisted && !options.Unlisted })
+	jobs := slices.DeleteFunc(slices.Clone(picked), func(job lock.Job) bool { return job.Unlisted && !options.Unlisted })
 	var items []content.Item
 	for _, job := range jobs {
 		items = append(items, store.Items(job.Outputs)...)
@@ -71,11 +77,11 @@ func Pull(ctx context.Context, p *project.Pipeline, from *remote.Remote, l *lock
 		return pulled, errors.Join(err, from.Err())
 	}
 	err = errors.Join(pulled.restore(ctx, p, jobs), p.Cache.SaveLocked(ctx, from, l.Jobs))
-	if err == nil && len(pulled.Lost) == 0 && len(options.Jobs) == len(l.Jobs) {
+	if err == nil && len(pulled.Lost) == 0 && len(picked) == len(l.Jobs) {
 		pulled.Removed, err = p.Output.Prune(ctx, locked(l))
 	}
-	if err == nil && ctx.Err() == nil && len(pulled.Lost) < len(options.Jobs) {
-		err = recordPull(p.Project, l, options, pulled.Lost, started)
+	if err == nil && ctx.Err() == nil && len(pulled.Lost) < len(picked) {
+		err = recordPull(p.Project, l, picked, options, pulled.Lost, started)
 	}
 	return pulled, errors.Join(err, p.Output.Close())
 }
@@ -132,4 +138,34 @@ func locked(l *lock.Lock) func(name string) bool {
 		}
 		return name != "."
 	}
+}
+
+// pickLocked reads selectors against the names of a lock's jobs, which is all that it has of their axes.
+func pickLocked(l *lock.Lock, selectors []string) ([]lock.Job, error) {
+	if len(selectors) == 0 {
+		return l.Jobs, nil
+	}
+	var matchers []func(lock.Job) bool
+	for _, selector := range selectors {
+		typed, err := ref.Parse(selector)
+		if err != nil {
+			return nil, err
+		}
+		matches := func(job lock.Job) bool {
+			parts := strings.Split(job.Name, "/")
+			lacks := func(label ref.Label) bool { return !slices.Contains(parts, label.String()) }
+			return typed.Covers(job.Stage) && !slices.ContainsFunc(typed.Fixed, lacks)
+		}
+		if !slices.ContainsFunc(l.Jobs, matches) {
+			var stages []string
+			for _, job := range l.Jobs {
+				stages = append(stages, job.Stage)
+			}
+			return nil, fmt.Errorf("the lock has no job %s%s", selector, suggest.HintOrList(selector, slices.Compact(stages)))
+		}
+		matchers = append(matchers, matches)
+	}
+	return slices.DeleteFunc(slices.Clone(l.Jobs), func(job lock.Job) bool {
+		return !slices.ContainsFunc(matchers, func(matches func(lock.Job) bool) bool { return matches(job) })
+	}), nil
 }

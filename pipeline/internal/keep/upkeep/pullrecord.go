@@ -21,16 +21,16 @@ import (
 
 // recordPull adds a pull to the history, unless the latest record says the same.
 // A job that was not pulled keeps what it had, and if it had nothing, it is the lock's.
-func recordPull(p *project.Project, l *lock.Lock, options PullOptions, lost map[string]error, started time.Time) error {
+func recordPull(p *project.Project, l *lock.Lock, picked []lock.Job, options PullOptions, lost map[string]error, started time.Time) error {
 	run, last := lockedRun(p, l, options.Library), p.History.Latest()
 	run.Started, run.Seconds, run.Select = started, time.Since(started).Seconds(), options.Select
-	for _, job := range options.Jobs {
+	for _, job := range picked {
 		run.Job(job.Name).State = history.Skipped
 		if lost[job.Name] == nil {
 			run.Job(job.Name).State = history.Cached
 		}
 	}
-	run.Skipped, run.Cached = len(lost), len(options.Jobs)-len(lost)
+	run.Skipped, run.Cached = len(lost), len(picked)-len(lost)
 	changed := last == nil || len(options.Select) == 0 && len(last.Jobs) != len(run.Jobs)
 	for _, job := range run.Jobs {
 		before := last.Job(job.Name)

@@ -3,7 +3,7 @@ const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 // A row from an earlier run is never ranked with those of this one.
 const earlier = row => row.matches(".earlier");
 
-function borrowPictures(root) {
+function fillPictures(root) {
   for (const image of all("img[data-same]:not([src])", root)) image.src = document.getElementById(image.dataset.same).src;
 }
 
@@ -16,7 +16,7 @@ function showGraph(id) {
 
 function follow() {
   const target = document.getElementById(location.hash.slice(1));
-  if (target?.matches("aside")) borrowPictures(target);
+  if (target?.matches("aside")) fillPictures(target);
   if (target?.matches(".graph")) {
     showGraph(target.id);
     target.scrollIntoView();
@@ -64,6 +64,6 @@ addEventListener("keydown", event => {
   if (event.key === "Escape" && document.querySelector("aside:target")) location.hash = "_";
 });
 addEventListener("hashchange", follow);
-borrowPictures(document.querySelector("main"));
+fillPictures(document.querySelector("main"));
 showGraph("g0");
 follow();

@@ -10,7 +10,8 @@ func TestRails(t *testing.T) {
 	for _, rail := range Rails([][]int{{}, {0}, {0}, {}, {0, 1, 2, 3}, {}}) {
 		lines = append(lines, rail.Left+"●"+rail.Right)
 	}
-	if got, want := strings.Join(lines, "\n"), "●\n├─●\n├─│─●\n│ │ │ ●\n●─┴─┴─╯\n  ●"; got != want {
+	const want = "●\n├─●\n├─│─●\n│ │ │ ●\n●─┴─┴─╯\n  ●"
+	if got := strings.Join(lines, "\n"); got != want {
 		t.Errorf("got\n%s", got)
 	}
 }
