@@ -7,7 +7,7 @@ import (
 	"github.com/fovea-dag/fovea/internal/gosource"
 )
 
-//go:embed *.go draw/*.go gosource/*.go hive/*.go litter/*.go machine/*.go nfc/*.go suggest/*.go xslices/*.go
+//go:embed *.go draw/*.go gosource/*.go hive/*.go litter/*.go machine/*.go nfc/*.go parallel/*.go suggest/*.go xslices/*.go
 var source embed.FS
 
 func init() { gosource.Register("github.com/fovea-dag/fovea/internal", source) }

@@ -191,6 +191,14 @@ func (a *app) success(word, format string, args ...any) {
 	a.out.Printf(a.out.Paint(terminal.Green, word)+format, args...)
 }
 
+// unlessZero formats a count, or gives "" for none.
+func unlessZero(format string, n int) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf(format, n)
+}
+
 func bytesText(n int64) string { return humanize.Bytes(uint64(n)) }
 
 func (a *app) warn(text string) {

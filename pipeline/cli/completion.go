@@ -161,10 +161,7 @@ func projectOf(line commandLine) *project.Project {
 			return nil
 		}
 	}
-	proj, err := project.Open(file, "")
-	if err != nil {
-		return nil
-	}
+	proj, _ := project.Open(file, "")
 	return proj
 }
 

@@ -40,14 +40,15 @@ func (a *app) diffVerb() *cli.Command {
 
 func (a *app) diff(c *cli.Context) error {
 	args := c.Args().Slice()
-	if tolerance := c.Float64("tolerance"); !(tolerance >= 0) || c.Int("limit") < 1 {
+	if !(c.Float64("tolerance") >= 0) || c.Int("limit") < 1 {
 		return project.Usagef("--tolerance must be at least 0, and --limit at least 1")
 	}
 	isRun := func(arg string) bool { return strings.HasPrefix(arg, "@") }
-	run := a.diffArtifacts
 	if len(args) == 2 && isRun(args[0]) != isRun(args[1]) {
 		return project.Usagef("compare two runs, as in fovea diff @1 @2, or two artifacts, as in fovea diff results@1 results")
-	} else if len(args) == 0 || isRun(args[0]) {
+	}
+	run := a.diffArtifacts
+	if len(args) == 0 || isRun(args[0]) {
 		run = a.diffRuns
 	}
 	differs, err := run(c, args)
@@ -78,7 +79,7 @@ func (a *app) diffRuns(c *cli.Context, args []string) (bool, error) {
 		if err != nil {
 			return false, project.Usage(err)
 		}
-		inherited := slices.DeleteFunc(slices.Clone(run.Jobs), func(job *history.Job) bool { return !run.Inherited(job) })
+		inherited := xslices.Filter(run.Jobs, func(job *history.Job) bool { return run.Inherited(job) })
 		runs[i] = finder.Freshness(c.Context, run, inherited)
 	}
 	d := compare.Runs(c.Context, finder.Cache, runs[0], runs[1], c.Float64("tolerance"))
@@ -102,11 +103,9 @@ func (a *app) diffRuns(c *cli.Context, args []string) (bool, error) {
 			rows, row = append(rows, append(row, terminal.Cell{Text: reason})), make([]terminal.Cell, 3)
 		}
 	}
-	a.out.Printf("\n")
-	a.heading("Jobs", d.Tally())
+	a.subheading("Jobs", d.Tally())
 	a.out.List(rows)
 	for _, metrics := range d.Metrics {
-		a.out.Printf("\n")
 		a.printMetricDiff("Metrics in "+metrics.Title, metrics, c.Int("limit"))
 	}
 	return true, c.Err()
@@ -114,8 +113,7 @@ func (a *app) diffRuns(c *cli.Context, args []string) (bool, error) {
 
 func (a *app) section(title string, lines []string) {
 	if len(lines) > 0 {
-		a.out.Printf("\n")
-		a.heading(title, "")
+		a.subheading(title, "")
 	}
 	for _, line := range lines {
 		a.out.Printf("  %s\n", terminal.Clean(line))
@@ -123,7 +121,7 @@ func (a *app) section(title string, lines []string) {
 }
 
 func (a *app) printMetricDiff(title string, d compare.MetricDiff, limit int) {
-	a.heading(title, d.Tally())
+	a.subheading(title, d.Tally())
 	for _, table := range d.Largest(limit) {
 		if !a.out.Fits(gridOf(table)) {
 			table.Heads = table.Heads[:len(table.Heads)-1] // the share follows from the rest
@@ -171,20 +169,20 @@ func (a *app) diffArtifacts(c *cli.Context, args []string) (bool, error) {
 		titles[i] = titleOf(arg, found)
 	}
 	title := titles[0] + " -> " + titles[1]
+	tolerance := c.Float64("tolerance")
 	if tables[0] == nil || tables[1] == nil {
 		return a.diffFiles(c, title, files[0], files[1])
 	}
-	d, err := compare.Tables(c.Context, tables[0], tables[1], list(c, "key"), c.Float64("tolerance"))
+	d, err := compare.Tables(c.Context, tables[0], tables[1], list(c, "key"), tolerance)
 	if err != nil {
 		return false, err
 	}
 	a.heading(title, "")
-	a.printTableDiff(d, c.Float64("tolerance"))
+	a.printTableDiff(d, tolerance)
 	before, _ := query.ReadMetrics(tables[0], marks[0]) // they have just been read
 	after, _ := query.ReadMetrics(tables[1], marks[1])
 	if before != nil && after != nil && d.Differs() {
-		a.out.Printf("\n")
-		a.printMetricDiff("Metrics", compare.Metrics(before, after, c.Float64("tolerance")), c.Int("limit"))
+		a.printMetricDiff("Metrics", compare.Metrics(before, after, tolerance), c.Int("limit"))
 	}
 	return d.Differs(), nil
 }
@@ -205,8 +203,7 @@ func (a *app) printTableDiff(d *compare.TableDiff, tolerance float64) {
 		return
 	}
 	a.section("Columns", d.Schema)
-	a.out.Printf("\n")
-	a.heading("Rows", fmt.Sprintf("%d added, %d removed, %d changed, %d the same; %s",
+	a.subheading("Rows", fmt.Sprintf("%d added, %d removed, %d changed, %d the same; %s",
 		len(d.Added), len(d.Removed), d.Changed, d.Same, matched))
 	for _, name := range xslices.Few(d.Added, 6) {
 		a.out.Printf("  %s %s\n", a.out.Paint(terminal.Green, "+"), terminal.Clean(name))

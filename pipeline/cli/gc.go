@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -89,12 +88,8 @@ func (a *app) printCollection(c *upkeep.Collection, options upkeep.CollectOption
 			{Text: "size", Style: terminal.Bold, Right: true},
 		}}
 		for _, garbage := range c.Garbage {
-			results := ""
-			if garbage.Results > 0 {
-				results = strconv.Itoa(garbage.Results)
-			}
 			rows = append(rows, []terminal.Cell{
-				{Text: garbage.Name}, {Text: results, Right: true}, {Text: bytesText(garbage.Bytes), Right: true},
+				{Text: garbage.Name}, {Text: unlessZero("%d", garbage.Results), Right: true}, {Text: bytesText(garbage.Bytes), Right: true},
 			})
 		}
 		a.out.Grid(rows)

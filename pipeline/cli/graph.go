@@ -93,7 +93,6 @@ func (a *app) printGraph(nodes []artifact.Node, inside string) {
 	}
 	a.out.Print(a.rails(from, marks, rows, nil))
 	if i := slices.IndexFunc(nodes, func(n artifact.Node) bool { return n.Folded() && !n.Outside }); i >= 0 {
-		a.out.Printf("\n")
-		a.remark("See inside a ■ with: " + a.command("graph", nodes[i].Name))
+		a.footnote("See inside a ■ with: " + a.command("graph", nodes[i].Name))
 	}
 }

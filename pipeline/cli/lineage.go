@@ -62,8 +62,7 @@ func (a *app) lineage(c *cli.Context) error {
 		others = append(others, other.Name)
 	}
 	if len(others) > 0 {
-		a.out.Printf("\n")
-		a.remark("The same bytes are also " + strings.Join(xslices.Few(others, 4), ", "))
+		a.footnote("The same bytes are also " + strings.Join(xslices.Few(others, 4), ", "))
 	}
 	return nil
 }
@@ -91,8 +90,7 @@ func (a *app) printLineage(c *cli.Context, finder artifact.Finder, title string,
 	}
 	a.out.Print(text)
 	if len(omitted) > 0 {
-		a.out.Printf("\n")
-		a.remark("Left out to fit: " + strings.Join(omitted, ", and ") + ".")
+		a.footnote("Left out to fit: " + strings.Join(omitted, ", and ") + ".")
 		a.remark("See them with: " + a.command("lineage", c.Args().First(), "--all"))
 	}
 }

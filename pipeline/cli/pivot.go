@@ -37,8 +37,7 @@ func (a *app) showPivot(c *cli.Context, metrics *query.Metrics, q query.Query) {
 	}
 	a.more(more, "row")
 	if names := query.MetricsIn(omitted...); len(names) > 0 {
-		a.out.Printf("\n")
-		a.remark("Left out to fit: " + terminal.Count(len(names), "metric") + " (" + strings.Join(xslices.Few(names, 6), ", ") + ").")
+		a.footnote("Left out to fit: " + terminal.Count(len(names), "metric") + " (" + strings.Join(xslices.Few(names, 6), ", ") + ").")
 		a.remark("Pick some with --columns, or see them with: " + a.command("show", c.Args().First(), "--all"))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
@@ -163,7 +164,7 @@ func (p *progress) event(event engine.Event) {
 }
 
 func (p *progress) finished(e engine.Finished) {
-	reasons := slices.DeleteFunc(slices.Clone(e.Reasons), func(reason string) bool { return reason == plan.NeverRun })
+	reasons := xslices.Filter(e.Reasons, func(reason string) bool { return reason != plan.NeverRun })
 	switch t := p.stages[outermost(e.Job)]; {
 	case e.State == history.Failed:
 		p.print(p.failure(e))
@@ -249,9 +250,7 @@ func (p *progress) live() string {
 	} else if p.stages != nil {
 		whole = fmt.Sprintf("%s %d of %s", bar(p.settled, p.open), p.settled, terminal.Count(p.open, "job"))
 	}
-	if hidden := len(p.running) - len(lines); hidden > 0 {
-		whole += fmt.Sprintf(", %d more running", hidden)
-	}
+	whole += unlessZero(", %d more running", len(p.running)-len(lines))
 	if line := p.transferLine(); line != "" {
 		lines = append(lines, p.err.Paint(terminal.Cyan, spinner)+terminal.Cut(line, columns-3))
 	}
@@ -261,10 +260,11 @@ func (p *progress) live() string {
 }
 
 func elapsed(since time.Time) string {
-	if took := time.Since(since); took < time.Second {
+	took := time.Since(since)
+	if took < time.Second {
 		return fmt.Sprintf("%.1fs", took.Seconds())
 	}
-	return terminal.Duration(time.Since(since))
+	return terminal.Duration(took)
 }
 
 func bar(done, total int) string {

@@ -51,10 +51,7 @@ func (a *app) pushVerb() *cli.Command {
 
 func (a *app) reportPush(to *remote.Remote, pushed remote.Pushed, jobs int) error {
 	if n := len(pushed.Differ); n > 0 {
-		which := pushed.Differ[0]
-		if n > 1 {
-			which += fmt.Sprintf(" and %d more", n-1)
-		}
+		which := pushed.Differ[0] + unlessZero(" and %d more", n-1)
 		a.warn(which + " gave other bytes here than in the remote, which keeps its earlier result; --force replaces it")
 	}
 	a.listFaults(pushed.Lacking)

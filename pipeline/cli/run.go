@@ -114,15 +114,8 @@ func (a *app) summarise(c *cli.Context, pipeline *project.Pipeline, s engine.Sum
 	case s.Ran+s.Restored+s.Removed == 0:
 		verdict = a.out.Paint(terminal.Green, "Up to date")
 	}
-	counts := fmt.Sprintf("%d ran, %d cached", s.Ran, s.Cached)
-	for _, more := range []struct {
-		n      int
-		format string
-	}{{s.Restored, " (%d restored)"}, {s.Failed, ", %d failed"}, {s.Skipped, ", %d skipped"}} {
-		if more.n > 0 {
-			counts += fmt.Sprintf(more.format, more.n)
-		}
-	}
+	counts := fmt.Sprintf("%d ran, %d cached", s.Ran, s.Cached) +
+		unlessZero(" (%d restored)", s.Restored) + unlessZero(", %d failed", s.Failed) + unlessZero(", %d skipped", s.Skipped)
 	aside := terminal.Duration(s.Took)
 	if s.ID != 0 {
 		aside += strings.TrimSuffix(fmt.Sprintf(", run @%d, @%s", s.ID, c.String("tag")), ", @")

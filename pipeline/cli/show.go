@@ -267,8 +267,7 @@ func (a *app) showFiles(c *cli.Context, found *artifact.Artifact, files []artifa
 		if len(files) == 1 {
 			to = filepath.Base(files[0].Name)
 		}
-		a.out.Printf("\n")
-		a.remark("Get a copy with: " + a.command("export", c.Args().First(), to))
+		a.footnote("Get a copy with: " + a.command("export", c.Args().First(), to))
 	}
 	return nil
 }

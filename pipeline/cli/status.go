@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
@@ -111,16 +112,9 @@ func (a *app) statusText(statuses []plan.Status) {
 		}
 	}
 	a.out.List(rows)
-	var totals []string
-	for _, each := range []struct {
-		state plan.State
-		words string
-	}{{plan.MustRun, "to run"}, {plan.Maybe, "that may run"}, {plan.Restore, "to restore"}, {plan.Fresh, "fresh"}} {
-		if counts[each.state] > 0 {
-			totals = append(totals, fmt.Sprint(counts[each.state], " ", each.words))
-		}
-	}
-	a.out.Printf("\n%s: %s\n", terminal.Count(len(statuses), "job"), strings.Join(totals, ", "))
+	totals := unlessZero(", %d to run", counts[plan.MustRun]) + unlessZero(", %d that may run", counts[plan.Maybe]) +
+		unlessZero(", %d to restore", counts[plan.Restore]) + unlessZero(", %d fresh", counts[plan.Fresh])
+	a.out.Printf("\n%s: %s\n", terminal.Count(len(statuses), "job"), strings.TrimPrefix(totals, ", "))
 }
 
 // isOwnChange tells a change of the job's own, which keeps its stage from being folded into a study.
@@ -136,25 +130,20 @@ func sharedReasons(group []plan.Status) (reasons []string) {
 	}
 	var after []string
 	for _, s := range group {
-		for _, reason := range s.Reasons {
-			if !strings.HasPrefix(reason, "after ") && len(reasons) <= most && !slices.Contains(reasons, reason) {
-				reasons = append(reasons, reason)
-			}
-		}
-		for _, above := range s.After {
-			if stage := outermost(above); stage != outermost(s.Job) && !slices.Contains(after, stage) {
-				after = append(after, stage)
-			}
-		}
+		reasons = append(reasons, s.Reasons...)
+		after = append(after, xslices.Map(s.After, outermost)...)
 	}
+	own := outermost(group[0].Job)
+	reasons = xslices.Filter(xslices.Unique(reasons), func(reason string) bool { return !strings.HasPrefix(reason, "after ") })
+	after = xslices.Filter(xslices.Unique(after), func(stage string) bool { return stage != own })
 	if len(reasons) > most {
-		reasons[most] = "and more; --json lists each job's"
+		reasons = append(reasons[:most], "and more; --json lists each job's")
 	}
 	if len(after) > 0 {
 		return append(reasons, "after "+strings.Join(after, ", "))
 	}
 	if len(reasons) == 0 {
-		return []string{"after others of " + outermost(group[0].Job)}
+		return []string{"after others of " + own}
 	}
 	return reasons
 }

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -78,10 +76,7 @@ func (a *app) printVerdict(v *upkeep.Verdict) error {
 	if more := len(v.Differences) - upkeep.MostExplained; more > 0 {
 		a.out.Printf("and %s, from %s\n\n", terminal.Count(more, "more job"), terminal.Clean(v.Differences[upkeep.MostExplained].Job))
 	}
-	counts := []string{terminal.Count(len(v.Differences), "job")}
-	if v.Below > 0 {
-		counts = append(counts, fmt.Sprint(v.Below, " more downstream"))
-	}
-	a.out.Printf("%s from %s: %s; %d the same\n", a.out.Paint(terminal.Red, "Different"), v.Against, strings.Join(counts, ", and "), v.Same)
+	counts := terminal.Count(len(v.Differences), "job") + unlessZero(", and %d more downstream", v.Below)
+	a.out.Printf("%s from %s: %s; %d the same\n", a.out.Paint(terminal.Red, "Different"), v.Against, counts, v.Same)
 	return errReported
 }

@@ -18,6 +18,12 @@ func (a *app) heading(title, beside string) {
 	a.out.Printf("%s\n", strings.TrimSpace(a.out.Paint(terminal.Bold, terminal.Clean(title))+"  "+terminal.Clean(beside)))
 }
 
+// subheading is a heading after a blank line.
+func (a *app) subheading(title, beside string) {
+	a.out.Print("\n")
+	a.heading(title, beside)
+}
+
 // rule sets off one study from another.
 func (a *app) rule(title string) {
 	if title != "" {
@@ -31,6 +37,12 @@ func (a *app) remark(text string) {
 	for _, line := range terminal.Wrap(terminal.Clean(text), a.out.Columns()) {
 		a.out.Printf("%s\n", a.out.Paint(terminal.Dim, line))
 	}
+}
+
+// footnote is a remark after a blank line.
+func (a *app) footnote(text string) {
+	a.out.Print("\n")
+	a.remark(text)
 }
 
 func gridOf(v query.TextTable) [][]terminal.Cell {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/litter"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/mesh"
@@ -53,7 +54,7 @@ func (im *importer) Run(ctx context.Context, job *stage.Job) error {
 		}
 		job.Progress(i+1, len(files))
 	}
-	if unused := slices.DeleteFunc(slices.Clone(im.Hide), func(name string) bool { return hid[name] }); len(unused) > 0 {
+	if unused := xslices.Filter(im.Hide, func(name string) bool { return !hid[name] }); len(unused) > 0 {
 		job.Logf("no file has these parts to hide: %s", strings.Join(unused, ", "))
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/fovea-dag/fovea/internal/nfc"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/schemas/internal/arrays"
 )
 
@@ -106,7 +107,7 @@ func (f *CSV) see(column int, cell string, line int) error {
 }
 
 func (f *CSV) columns() []*guess {
-	return slices.DeleteFunc(slices.Clone(f.guesses), func(g *guess) bool { return g == nil })
+	return xslices.Filter(f.guesses, func(g *guess) bool { return g != nil })
 }
 
 // scan visits each row below the header, with one cell for each name.

@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/memory"
 
 	"github.com/fovea-dag/fovea/internal/nfc"
+	"github.com/fovea-dag/fovea/internal/xslices"
 )
 
 // markers stand for a missing value, except in a column of text.
@@ -185,7 +186,7 @@ func resolveReadings(guesses []*guess, separator rune) error {
 }
 
 func (g *guess) choose(shown map[string]bool, separator rune) error {
-	favoured := slices.DeleteFunc(slices.Clone(g.readings), func(r *reading) bool { return !shown[r.convention] })
+	favoured := xslices.Filter(g.readings, func(r *reading) bool { return shown[r.convention] })
 	if !isNumeric(g.readings[0].kind) {
 		g.readings = favoured
 		if len(favoured) != 1 {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/fovea-dag/fovea/internal/xslices"
 )
 
 // spacedRows judges a file with no other separator. It gives the rows if
@@ -24,7 +26,7 @@ func (in Input) spacedRows(top string) ([]row, error) {
 		return nil, nil
 	}
 	width, _ := commonest(rows[at:], row.filled)
-	body := slices.DeleteFunc(slices.Clone(rows[at:]), func(r row) bool { return len(r.cells) != width })
+	body := xslices.Filter(rows[at:], func(r row) bool { return len(r.cells) == width })
 	above := slices.DeleteFunc(slices.Clone(rows[:at]), row.startsWithHash)
 	named := width
 	if len(above) > 0 {

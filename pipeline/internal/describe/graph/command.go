@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/spec"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
@@ -51,7 +52,7 @@ func (e *expansion) environment(at point) Environment {
 		}
 		for _, pair := range setting.Env {
 			if value, ok := e.fill(pair.Value, at); ok {
-				others := slices.DeleteFunc(slices.Clone(out.Env), func(v string) bool { return strings.HasPrefix(v, pair.Key.Text+"=") })
+				others := xslices.Filter(out.Env, func(v string) bool { return !strings.HasPrefix(v, pair.Key.Text+"=") })
 				out.Env = union(others, []string{pair.Key.Text + "=" + value.String()})
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/suggest"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/params"
@@ -95,7 +96,7 @@ func (e *expansion) addJobs(complete func(*Job, draft)) map[string]*sweep {
 }
 
 func connected(inputs []Input, keepEmptyLists bool) []Input {
-	return slices.DeleteFunc(slices.Clone(inputs), func(in Input) bool { return len(in.Sources) == 0 && (!in.Many || !keepEmptyLists) })
+	return xslices.Filter(inputs, func(in Input) bool { return len(in.Sources) > 0 || in.Many && keepEmptyLists })
 }
 
 func (e *expansion) kindJobs(k *kind.Kind) map[string]*sweep {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/gosource"
+	"github.com/fovea-dag/fovea/internal/xslices"
 )
 
 //go:embed *.go
@@ -75,7 +76,7 @@ func (n *Node) With(pair Pair) *Node {
 	if !n.IsNull() {
 		out = *n
 	}
-	out.Pairs = append(slices.DeleteFunc(slices.Clone(out.Pairs), func(p Pair) bool { return p.Key.Text == pair.Key.Text }), pair)
+	out.Pairs = append(xslices.Filter(out.Pairs, func(p Pair) bool { return p.Key.Text != pair.Key.Text }), pair)
 	return &out
 }
 
@@ -112,10 +113,7 @@ func (n *Node) JSON() string {
 	var parts []string
 	switch {
 	case n.Shape == List:
-		for _, item := range n.Items {
-			parts = append(parts, item.JSON())
-		}
-		return "[" + strings.Join(parts, ",") + "]"
+		return "[" + strings.Join(xslices.Map(n.Items, (*Node).JSON), ",") + "]"
 	case n.Shape == Map:
 		for _, pair := range n.Pairs {
 			parts = append(parts, Quote(pair.Key.Text)+":"+pair.Value.JSON())

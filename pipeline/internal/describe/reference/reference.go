@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
@@ -160,10 +161,7 @@ func flow(n *node.Node) string {
 	case n.IsNull():
 		return ""
 	case n.Shape == node.List:
-		for _, item := range n.Items {
-			parts = append(parts, flow(item))
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
+		return "[" + strings.Join(xslices.Map(n.Items, flow), ", ") + "]"
 	case n.Shape == node.Map:
 		for _, pair := range n.Pairs {
 			parts = append(parts, pair.Key.Text+": "+flow(pair.Value))
@@ -182,7 +180,7 @@ func Find(entries []Entry, word string) []Entry {
 		func(e Entry) bool { return strings.HasPrefix(e.Name, word+".") },
 		func(e Entry) bool { return strings.Contains(strings.ToLower(e.Name+" "+e.Doc), strings.ToLower(word)) },
 	} {
-		if found := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return !matches(e) }); len(found) > 0 {
+		if found := xslices.Filter(entries, matches); len(found) > 0 {
 			return found
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"golang.org/x/sys/unix"
 )
 
@@ -65,9 +66,7 @@ func endSession(ctx context.Context, leader int, began time.Time, sc script, sen
 		_ = syscall.Kill(-leader, syscall.SIGKILL)
 		return nil, nil
 	}
-	for _, pid := range left {
-		killed = append(killed, programOf(pid))
-	}
+	killed = xslices.Map(left, programOf)
 	killSession(leader)
 	return killed, err
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/fovea-dag/fovea/internal/xslices"
 )
 
 // cancelTries is small, since the user has pressed Ctrl-C or a job has failed.
@@ -13,7 +15,7 @@ const cancelTries = 4
 
 // awaited returns the batches with a job that this run waits for.
 func (d *driver) awaited() []*batch {
-	return slices.DeleteFunc(slices.Clone(d.batches), func(b *batch) bool { return b.open == 0 })
+	return xslices.Filter(d.batches, func(b *batch) bool { return b.open != 0 })
 }
 
 // shared reports an earlier run's batch with jobs that this run has no use for.
@@ -33,7 +35,7 @@ func (d *driver) cancel(ctx context.Context, batches []*batch, filters ...string
 
 // tryCancel goes by id, since a job may have been renamed. The queue has the ids that are not yet known.
 func (d *driver) tryCancel(ctx context.Context, batches []*batch, filters []string) error {
-	_, err := queue(ctx, slices.DeleteFunc(slices.Clone(batches), func(b *batch) bool { return b.id != "" }))
+	_, err := queue(ctx, xslices.Filter(batches, func(b *batch) bool { return b.id == "" }))
 	ids := map[string][]string{} // by cluster
 	for _, b := range batches {
 		if b.id == "" {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/threshold"
@@ -108,11 +109,7 @@ func (w *writer) command(job *graph.Job, tools []Tool) {
 		w.line("env", name, quote(value))
 	}
 	if len(c.Shell) > 0 {
-		var words []string
-		for _, word := range c.Shell {
-			words = append(words, quote(word))
-		}
-		w.line("shell", "", words...)
+		w.line("shell", "", xslices.Map(c.Shell, quote)...)
 	}
 	for _, tool := range tools {
 		w.line("tool", tool.Command, tool.Digest.String())

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/hive"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
@@ -157,9 +158,5 @@ func spread(files []Placed) {
 }
 
 func labelPath(labels []ref.Label) string {
-	var elements []string
-	for _, l := range labels {
-		elements = append(elements, l.String())
-	}
-	return strings.Join(elements, "/")
+	return strings.Join(xslices.Map(labels, ref.Label.String), "/")
 }

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/fovea-dag/fovea/internal/nfc"
+	"github.com/fovea-dag/fovea/internal/parallel"
 	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
@@ -267,16 +267,11 @@ func (d *Digests) List(ctx context.Context, root string, entries []Entry, seen t
 	if cost > threshold.WaitForTick {
 		time.Sleep(time.Until(seen.Add(entries[unread[0]].Tick())))
 	}
-	readers, ctx := errgroup.WithContext(ctx)
-	readers.SetLimit(runtime.GOMAXPROCS(0))
-	for _, i := range unread {
-		readers.Go(func() (err error) {
-			listing[i].Digest, err = d.Of(ctx, under(root, entries[i].Name), &entries[i].Info, seen)
-			listing[i].Mode, listing[i].Size = entries[i].Mode, entries[i].Size
-			return err
-		})
-	}
-	return listing, readers.Wait()
+	return listing, parallel.Each(runtime.GOMAXPROCS(0), unread, func(i int) (err error) {
+		listing[i].Digest, err = d.Of(ctx, under(root, entries[i].Name), &entries[i].Info, seen)
+		listing[i].Mode, listing[i].Size = entries[i].Mode, entries[i].Size
+		return err
+	})
 }
 
 func under(root, name string) string {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 )
 
@@ -37,7 +38,7 @@ func (l *Lock) Encode() []byte {
 func writeStage(text *bytes.Buffer, jobs []Job) {
 	shared := jobs[0].Facts
 	for _, job := range jobs[1:] {
-		shared = slices.DeleteFunc(slices.Clone(shared), func(fact string) bool { return !slices.Contains(job.Facts, fact) })
+		shared = xslices.Filter(shared, func(fact string) bool { return slices.Contains(job.Facts, fact) })
 	}
 	writeFact := func(indent, fact string) {
 		label, value, _ := strings.Cut(fact, "\t")

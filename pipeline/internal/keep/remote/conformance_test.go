@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/fovea-dag/fovea/internal/parallel"
 	"github.com/fovea-dag/fovea/internal/testenv"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
@@ -156,7 +157,7 @@ func (s site) listing() {
 	const count = 1100
 	b, sizes, visits := s.open().backend, map[string]int64{}, 0
 	check(s.T, b.put(s.Context(), "many more/x", section(nil)))
-	check(s.T, inParallel(rand.Perm(count), func(i int) error {
+	check(s.T, parallel.Each(mostQuestions, rand.Perm(count), func(i int) error {
 		return b.put(s.Context(), fmt.Sprintf("many/%d/%d", i%7, i), section(make([]byte, i%5)))
 	}))
 	for _, folder := range []string{"many", "none"} {

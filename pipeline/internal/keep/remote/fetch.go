@@ -5,12 +5,11 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/fovea-dag/fovea/internal/parallel"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 )
@@ -94,20 +93,15 @@ func (f *Fetcher) All(items []content.Item) (*LostError, error) {
 	for _, item := range items {
 		f.expect(item)
 	}
-	var group errgroup.Group
 	var first atomic.Pointer[LostError]
-	group.SetLimit(mostQuestions)
-	for _, item := range items {
-		group.Go(func() error {
-			err := f.Fetch(item)
-			if lost, is := errors.AsType[*LostError](err); is {
-				first.CompareAndSwap(nil, lost)
-				return nil
-			}
-			return err
-		})
-	}
-	err := group.Wait()
+	err := parallel.Each(mostQuestions, items, func(item content.Item) error {
+		err := f.Fetch(item)
+		if lost, is := errors.AsType[*LostError](err); is {
+			first.CompareAndSwap(nil, lost)
+			return nil
+		}
+		return err
+	})
 	return first.Load(), err
 }
 
@@ -127,7 +121,7 @@ func (f *Fetcher) folder(item content.Item) error {
 }
 
 func filesOf(listing content.Listing) []content.Item {
-	return slices.DeleteFunc(slices.Clone(listing), func(item content.Item) bool { return item.Mode == content.Folder })
+	return xslices.Filter(listing, func(item content.Item) bool { return item.Mode != content.Folder })
 }
 
 func (f *Fetcher) file(item content.Item) error {
@@ -169,10 +163,10 @@ func (f *Fetcher) Keep(found []*store.Result) error {
 			notes[note] = sync.OnceValue(func() bool { return f.note(note) })
 		}
 	}
-	return inParallel(found, func(result *store.Result) error {
+	return parallel.Each(mostQuestions, found, func(result *store.Result) error {
 		kept := *result
 		// Neither a note nor a log is worth running the job again for.
-		kept.Notes = slices.DeleteFunc(slices.Clone(kept.Notes), func(note content.Digest) bool { return !notes[note]() })
+		kept.Notes = xslices.Filter(kept.Notes, func(note content.Digest) bool { return notes[note]() })
 		whole := f.session.HoldsAll(kept.Outputs)
 		if whole && !kept.Log.Digest.IsZero() && f.Fetch(kept.Log) != nil {
 			kept.Log = content.Item{}
@@ -192,16 +186,4 @@ func (f *Fetcher) note(digest content.Digest) (has bool) {
 		has, _ = f.session.Receive(f.ctx, digest, bytes.NewReader(text))
 	}
 	return has
-}
-
-// inParallel starts no more work after an error.
-func inParallel[T any](all []T, work func(T) error) error {
-	group, failed := errgroup.WithContext(context.Background())
-	group.SetLimit(mostQuestions)
-	for _, each := range all {
-		if failed.Err() == nil {
-			group.Go(func() error { return work(each) })
-		}
-	}
-	return group.Wait()
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/fovea-dag/fovea/internal/parallel"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/threshold"
@@ -84,7 +85,7 @@ func (r *Remote) Push(ctx context.Context, s *store.Store, jobs []Job, options P
 		pushJobs[i] = &pushJob{Job: job}
 	}
 	if err == nil {
-		err = inParallel(pushJobs, func(each *pushJob) error { return p.blameJob(each, p.pack(each)) })
+		err = parallel.Each(mostQuestions, pushJobs, func(each *pushJob) error { return p.blameJob(each, p.pack(each)) })
 	}
 	if err == nil {
 		err = p.send(pushJobs)
@@ -202,7 +203,7 @@ func (p *pusher) survey(items []content.Item) (absent, unsound []content.Item, e
 		}
 	}
 	var mu sync.Mutex
-	err = inParallel(items, func(item content.Item) (err error) {
+	err = parallel.Each(mostQuestions, items, func(item content.Item) (err error) {
 		name := nameOf(objects, item.Digest)
 		size, listed := sizes[name]
 		if !listed && complete {
@@ -252,8 +253,8 @@ func (p *pusher) send(pushJobs []*pushJob) error {
 		p.Meter.expect(1, item.Size)
 		uploads[item.Digest] = sync.OnceValue(func() error { return p.upload(item, i < len(unsound)) })
 	}
-	return inParallel(pushJobs, func(each *pushJob) error {
-		err := inParallel(slices.Concat(each.outputs, each.extras), func(item content.Item) error {
+	return parallel.Each(mostQuestions, pushJobs, func(each *pushJob) error {
+		err := parallel.Each(mostQuestions, slices.Concat(each.outputs, each.extras), func(item content.Item) error {
 			if uploads[item.Digest] == nil {
 				return nil
 			}

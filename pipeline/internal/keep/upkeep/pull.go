@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/fovea-dag/fovea/internal/parallel"
 	"github.com/fovea-dag/fovea/internal/suggest"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
@@ -64,7 +64,7 @@ func Pull(ctx context.Context, p *project.Pipeline, from *remote.Remote, l *lock
 	defer p.Sources.Digests.Save()
 	p.Cache.DownloadFrom(ctx, from, session)
 	defer p.Cache.End()
-	jobs := slices.DeleteFunc(slices.Clone(picked), func(job lock.Job) bool { return job.Unlisted && !options.Unlisted })
+	jobs := xslices.Filter(picked, func(job lock.Job) bool { return !job.Unlisted || options.Unlisted })
 	var items []content.Item
 	for _, job := range jobs {
 		items = append(items, store.Items(job.Outputs)...)
@@ -87,26 +87,21 @@ func Pull(ctx context.Context, p *project.Pipeline, from *remote.Remote, l *lock
 }
 
 func (pulled *Pulled) restore(ctx context.Context, p *project.Pipeline, jobs []lock.Job) error {
-	var group errgroup.Group
 	var mu sync.Mutex
 	pulled.Lost = map[string]error{}
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, job := range jobs {
-		group.Go(func() error {
-			restored, err := restoreJob(ctx, p, job)
-			mu.Lock()
-			defer mu.Unlock()
-			if store.IsDamage(err) {
-				pulled.Lost[job.Name] = err
-				return nil
-			}
-			if restored {
-				pulled.Restored++
-			}
-			return err
-		})
-	}
-	return group.Wait()
+	return parallel.Each(runtime.GOMAXPROCS(0), jobs, func(job lock.Job) error {
+		restored, err := restoreJob(ctx, p, job)
+		mu.Lock()
+		defer mu.Unlock()
+		if store.IsDamage(err) {
+			pulled.Lost[job.Name] = err
+			return nil
+		}
+		if restored {
+			pulled.Restored++
+		}
+		return err
+	})
 }
 
 func restoreJob(ctx context.Context, p *project.Pipeline, job lock.Job) (restored bool, err error) {
@@ -165,7 +160,7 @@ func pickLocked(l *lock.Lock, selectors []string) ([]lock.Job, error) {
 		}
 		matchers = append(matchers, matches)
 	}
-	return slices.DeleteFunc(slices.Clone(l.Jobs), func(job lock.Job) bool {
-		return !slices.ContainsFunc(matchers, func(matches func(lock.Job) bool) bool { return matches(job) })
+	return xslices.Filter(l.Jobs, func(job lock.Job) bool {
+		return slices.ContainsFunc(matchers, func(matches func(lock.Job) bool) bool { return matches(job) })
 	}), nil
 }
