@@ -29,9 +29,12 @@ func (e example) Open(name string) (fs.File, error) {
 }
 
 func (e example) ReadDir(name string) ([]fs.DirEntry, error) {
-	own, _ := fs.ReadDir(e.own, name) // a folder may be in only one of the two
+	own, err := fs.ReadDir(e.own, name)
 	sample, _ := fs.ReadDir(e.sample, name)
-	return append(own, sample...), nil
+	if sample != nil { // a folder may be in only one of the two
+		err = nil
+	}
+	return append(own, sample...), err
 }
 
 func main() {

@@ -43,7 +43,7 @@ var habits = map[string]string{
 // nearFlag leaves the dashes out, which would make every short flag near every other.
 func nearFlag(typed string, flags []string) string {
 	for _, flag := range flags {
-		if name, bare := strings.TrimLeft(flag, "-"), strings.TrimLeft(typed, "-"); suggest.Nearest(bare, []string{name}) != "" {
+		if suggest.Nearest(strings.TrimLeft(typed, "-"), []string{strings.TrimLeft(flag, "-")}) != "" {
 			return fmt.Sprintf("; did you mean %q?", flag)
 		}
 	}

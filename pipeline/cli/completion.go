@@ -128,12 +128,11 @@ func (a *app) candidates(program *cli.App, before []string, last string) []strin
 		return slices.Collect(maps.Keys(completionScripts))
 	}
 	proj := projectOf(line)
-	takes := func(operands ...string) bool {
-		return slices.ContainsFunc(operands, func(operand string) bool { return strings.Contains(line.verb.ArgsUsage, operand) })
-	}
-	if proj == nil || flag == "" && !takes("SELECTOR", "REF", "JOB", "@RUN") {
+	takes := func(operand string) bool { return strings.Contains(line.verb.ArgsUsage, operand) }
+	if proj == nil || flag == "" && !slices.ContainsFunc([]string{"SELECTOR", "REF", "JOB", "@RUN"}, takes) {
 		return nil
-	} else if target, _, ok := strings.Cut(last, "@"); ok && flag == "" {
+	}
+	if target, _, ok := strings.Cut(last, "@"); ok && flag == "" {
 		return runWords(proj, target)
 	}
 	pipeline, _ := proj.Load(a.library, nil) // what is right in a faulty file still helps

@@ -61,20 +61,20 @@ func (a *app) listKinds(entries []reference.Entry) {
 }
 
 func (a *app) describeKind(e reference.Entry) {
-	columns := a.out.Columns()
+	columns := min(a.out.Columns(), 100)
 	paragraph := func(indent string, style terminal.Style, text string) {
-		for _, line := range terminal.Wrap(text, min(columns, 100)-len(indent)) {
+		for _, line := range terminal.Wrap(text, columns-len(indent)) {
 			a.out.Printf("%s%s\n", indent, a.out.Paint(style, line))
 		}
 	}
 	heading := func(text string) { a.out.Printf("\n%s\n", a.out.Paint(terminal.Bold, text)) }
 	field := func(name, value, terms, doc string) {
 		if value != "" {
-			value = ": " + terminal.Cut(value, max(16, min(columns, 100)-len(name)-4))
+			value = ": " + terminal.Cut(value, max(16, columns-len(name)-4))
 		}
 		if terms != "" {
 			terms = "(" + terms + ")"
-			if terminal.Width(name+value+terms)+4 <= columns {
+			if terminal.Width(name+value+terms)+4 <= a.out.Columns() {
 				value += "  " + a.out.Paint(terminal.Dim, terms)
 				terms = ""
 			}

@@ -51,7 +51,8 @@ func (a *app) lineage(c *cli.Context) error {
 	if err != nil {
 		return err
 	} else if len(matches) == 0 {
-		return project.Usagef("no run of this project made the bytes of %s (sha256 %s); it is a source, or was edited, exported or made elsewhere",
+		return project.Usagef("no run of this project made the bytes of %s (sha256 %s); "+
+			"it is a source, or was edited, exported or made elsewhere",
 			name, digest.Short())
 	}
 	match := matches[0]
@@ -61,7 +62,7 @@ func (a *app) lineage(c *cli.Context) error {
 	for _, other := range matches[1:] {
 		others = append(others, other.Name)
 	}
-	if len(others) > 0 {
+	if others != nil {
 		a.footnote("The same bytes are also " + strings.Join(xslices.Few(others, 4), ", "))
 	}
 	return nil

@@ -110,9 +110,8 @@ func (a *app) printLog(ctx context.Context, finder *artifact.Finder, job, select
 			return err
 		}
 		defer file.Close()
-		if _, err := io.Copy(a.out, file); err != nil {
-			return err
-		}
+		_, err = io.Copy(a.out, file)
+		return err
 	}
 	return ctx.Err()
 }

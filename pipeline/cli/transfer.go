@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/remote"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
@@ -71,12 +72,10 @@ func (p *progress) transferLine() string {
 
 // listFaults prints the first few jobs' faults.
 func (a *app) listFaults(faults map[string]error) {
-	const most = 10
-	for i, job := range slices.Sorted(maps.Keys(faults)) {
-		if i == most {
-			a.err.Printf("and %d more\n", len(faults)-most)
-			break
-		}
-		a.err.Printf("%s: %s\n", a.err.Paint(terminal.Red, terminal.Clean(job)), terminal.Clean(faults[job].Error()))
+	lines := xslices.Map(slices.Sorted(maps.Keys(faults)), func(job string) string {
+		return a.err.Paint(terminal.Red, terminal.Clean(job)) + ": " + terminal.Clean(faults[job].Error())
+	})
+	for _, line := range xslices.Few(lines, 11) {
+		a.err.Print(line, "\n")
 	}
 }

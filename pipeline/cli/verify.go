@@ -53,9 +53,7 @@ func withoutPointers(event engine.Event) engine.Event {
 func (a *app) printVerdict(v *upkeep.Verdict) error {
 	if len(v.Differences) == 0 {
 		a.success("Verified", ": %s rebuilt to the same bytes as %s\n", terminal.Count(v.Same, "job"), v.Against)
-		if v.Rekeyed > 0 {
-			a.out.Printf("%d of them did so although a source, code, parameter or tool has changed.\n", v.Rekeyed)
-		}
+		a.out.Print(unlessZero("%d of them did so although a source, code, parameter or tool has changed.\n", v.Rekeyed))
 		if v.Rekeyed > 0 && v.Locked {
 			a.out.Printf("Bring the lock up to date with: %s && %s\n", a.command("run"), a.command("lock"))
 		}

@@ -3,9 +3,10 @@
 package threshold
 
 var (
-	// LargeFile and LargeTotal say which commands have large inputs. They are part of the meaning of keys:
-	// format 1 gave such commands symbolic links, so raising either would serve the wrong results that it stored.
-	LargeFile  int64 = 16 << 20
+	// LargeFile is the size of one file from which a command has large inputs. It is part of the meaning of keys:
+	// format 1 gave such commands symbolic links, so raising it would serve the wrong results that it stored.
+	LargeFile int64 = 16 << 20
+	// LargeTotal is the same for all of a command's inputs together.
 	LargeTotal int64 = 256 << 20
 
 	// Bulky is the size of an input from which it is worth a reflink or a spare, and is linked if there is no room.
@@ -35,7 +36,8 @@ var (
 	// AskAhead is how far beyond a job a remote is asked. The jobs of a sweep stand side by side.
 	AskAhead = 64
 
-	// After MissesBeforeListing, one listing of a remote answers instead, unless it has MostListed results.
+	// MissesBeforeListing is the number of misses after which one listing of a remote answers instead.
 	MissesBeforeListing = 64
-	MostListed          = 50_000
+	// MostListed is the most results that such a listing is read for.
+	MostListed = 50_000
 )
