@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"embed"
 	"io/fs"
 
@@ -16,6 +17,9 @@ var studies embed.FS
 //
 //go:embed docs/examples data/photos data/scans data/shell
 var examples embed.FS
+
+// sharedSamples names the example whose sample another uses.
+var sharedSamples = map[string]string{"growing": "photos"}
 
 // An example is a project's own files, and its sample if it has one.
 type example struct{ own, sample fs.FS }
@@ -42,7 +46,7 @@ func main() {
 	entries, _ := examples.ReadDir("docs/examples") // embedded, so it is there
 	for _, entry := range entries {
 		own, _ := fs.Sub(examples, "docs/examples/"+entry.Name())
-		sample, _ := fs.Sub(examples, "data/"+entry.Name())
+		sample, _ := fs.Sub(examples, "data/"+cmp.Or(sharedSamples[entry.Name()], entry.Name()))
 		config.Examples[entry.Name()] = example{own, sample}
 	}
 	cli.Main(config)

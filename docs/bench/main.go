@@ -31,6 +31,8 @@ var benchmarks = []struct {
 	{"scaling", scaling},
 	{"sweep", sweep},
 	{"studies", studies},
+	{"growing", growing},
+	{"many", many},
 }
 
 var checkout, scratch string

@@ -67,6 +67,7 @@ var layers = []struct{ folder, may string }{
 
 	{"describe", "schemas pipeline/stage describe identify"},
 	{"identify/key", "schemas describe identify"},
+	{"identify/rows", "schemas"},
 	{"identify", "identify"},
 
 	// The store is local, and the remote is transport.
@@ -78,10 +79,10 @@ var layers = []struct{ folder, may string }{
 
 	// Neither the planner nor the scheduler knows of a remote, or of Slurm.
 	{"do/project", "describe identify keep/store keep/remote keep/cache keep/history keep/publish"},
-	{"do/plan", "describe identify keep/store keep/cache keep/history do/project do/execute"},
+	{"do/plan", "describe identify keep/store keep/cache keep/history do/project do/execute do/parts"},
 	{"do/engine", "describe identify keep/store keep/cache keep/history do/project do/execute do/plan"},
 	{"do/slurm", "describe identify keep/store do/project do/execute look/terminal"},
-	{"do", "schemas describe identify keep/store do/spare"},
+	{"do", "schemas describe identify keep/store do/spare do/parts"},
 
 	// Looking asks the planner, and runs nothing.
 	{"look", "schemas describe identify keep/store keep/cache keep/history do/project do/plan look"},

@@ -224,7 +224,7 @@ func TestFaultyPhotosAreNamed(t *testing.T) {
 		p.must(os.CopyFS(folder, os.DirFS(sound)))
 		pts, _ := filepath.Glob(filepath.Join(folder, "*.pts"))
 		p.must(c.spoil(pts))
-		_, err := p.load().Run(t.Context(), pipeline.RunOptions{})
+		_, err := p.load().Run(t.Context(), pipeline.RunOptions{KeepGoing: true}) // with too few, several jobs fail
 		for _, want := range c.want {
 			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s: got %v, want it to say %q", name, err, want)

@@ -199,6 +199,14 @@ func unlessZero(format string, n int) string {
 	return fmt.Sprintf(format, n)
 }
 
+// rowsText is "" if rows were not counted.
+func rowsText(some, total int) string {
+	if total == 0 {
+		return ""
+	}
+	return humanize.Comma(int64(some)) + " of " + humanize.Comma(int64(total)) + " rows"
+}
+
 func bytesText(n int64) string { return humanize.Bytes(uint64(n)) }
 
 func (a *app) warn(text string) {

@@ -16,7 +16,6 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/look/compare"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
-	"github.com/fovea-dag/fovea/schemas"
 )
 
 func (a *app) diffVerb() *cli.Command {
@@ -148,39 +147,27 @@ func (a *app) diffArtifacts(c *cli.Context, args []string) (bool, error) {
 			args[0] += "@~1"
 		}
 	}
-	var files [2][]artifact.File
-	var tables [2]*schemas.Reader
-	var marks [2]artifact.Marks
-	var titles [2]string
-	for i, arg := range args {
-		found, err := a.artifact(c, arg)
-		if err == nil {
-			files[i], err = found.Files(c.Context, artifact.VerifyAll)
-		}
-		if err == nil {
-			tables[i], err = artifact.AsTable(files[i])
-		}
-		if err == nil && tables[i] != nil {
-			marks[i], err = found.RowMarks(c.Context)
-		}
-		if err != nil {
-			return false, err
-		}
-		titles[i] = titleOf(arg, found)
+	found, err := xslices.TryMap(args, func(arg string) (*artifact.Artifact, error) { return a.artifact(c, arg) })
+	if err != nil {
+		return false, err
 	}
-	title := titles[0] + " -> " + titles[1]
+	sides, err := compare.Open(c.Context, found[0], found[1])
+	if err != nil {
+		return false, err
+	}
+	title := titleOf(args[0], found[0]) + " -> " + titleOf(args[1], found[1])
+	if sides[0].Reader == nil || sides[1].Reader == nil {
+		return a.diffFiles(c, title, sides[0].Contents.Files, sides[1].Contents.Files)
+	}
 	tolerance := c.Float64("tolerance")
-	if tables[0] == nil || tables[1] == nil {
-		return a.diffFiles(c, title, files[0], files[1])
-	}
-	d, err := compare.Tables(c.Context, tables[0], tables[1], list(c, "key"), tolerance)
+	d, err := compare.Rows(c.Context, sides, list(c, "key"), tolerance)
 	if err != nil {
 		return false, err
 	}
 	a.heading(title, "")
 	a.printTableDiff(d, tolerance)
-	before, _ := query.ReadMetrics(tables[0], marks[0]) // they have just been read
-	after, _ := query.ReadMetrics(tables[1], marks[1])
+	before, _ := query.ReadMetrics(sides[0].Reader, sides[0].Marks) // they have just been read
+	after, _ := query.ReadMetrics(sides[1].Reader, sides[1].Marks)
 	if before != nil && after != nil && d.Differs() {
 		a.printMetricDiff("Metrics", compare.Metrics(before, after, tolerance), c.Int("limit"))
 	}

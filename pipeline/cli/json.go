@@ -31,11 +31,23 @@ func (l jsonLines) event(event engine.Event) {
 		Seconds float64       `json:"seconds,omitempty"`
 		Reasons []string      `json:"reasons,omitempty"`
 		Error   string        `json:"error,omitempty"`
-	}{"job", done.Job.Name, done.State, done.Took.Seconds(), done.Reasons, ""}
+		Ran     *int          `json:"rows_ran,omitempty"`
+		Reused  *int          `json:"rows_reused,omitempty"`
+	}{Event: "job", Job: done.Job.Name, State: done.State, Seconds: done.Took.Seconds(), Reasons: done.Reasons}
+	inParts := !done.Rows.Family.IsZero()
+	line.Ran, line.Reused = counted(done.Rows.Ran, inParts), counted(done.Rows.Reused, inParts)
 	if done.Err != nil {
 		line.Error = done.Err.Error()
 	}
 	l.print(line)
+}
+
+// counted keeps a count of 0 apart from none.
+func counted(n int, known bool) *int {
+	if known {
+		return &n
+	}
+	return nil
 }
 
 func (l jsonLines) summary(s engine.Summary) {

@@ -50,10 +50,11 @@ type running struct {
 
 // A tally is a stage's part in the run.
 type tally struct {
-	open, ran int
-	last      string
-	took      time.Duration
-	reasons   []string
+	open, ran     int
+	rowsRan, rows int
+	last          string
+	took          time.Duration
+	reasons       []string
 }
 
 func (a *app) newProgress(quiet bool) *progress {
@@ -165,17 +166,21 @@ func (p *progress) event(event engine.Event) {
 
 func (p *progress) finished(e engine.Finished) {
 	reasons := xslices.Filter(e.Reasons, func(reason string) bool { return reason != plan.NeverRun })
+	rows := rowsText(e.Rows.Ran, e.Rows.Ran+e.Rows.Reused)
 	switch t := p.stages[outermost(e.Job)]; {
 	case e.State == history.Failed:
 		p.print(p.failure(e))
 	case e.State != history.Ran || p.quiet:
 	case !p.err.Interactive:
-		line := fmt.Sprintf("ran %s (%s): %s", e.Job.Name, terminal.Duration(e.Took), strings.Join(reasons, "; "))
+		took := strings.TrimSuffix(terminal.Duration(e.Took)+", "+rows, ", ")
+		line := fmt.Sprintf("ran %s (%s): %s", e.Job.Name, took, strings.Join(reasons, "; "))
 		p.print(strings.TrimSuffix(terminal.Clean(line), ": ") + "\n")
 	case t != nil:
 		t.ran++
 		t.last = e.Job.Name
 		t.took += e.Took
+		t.rowsRan += e.Rows.Ran
+		t.rows += e.Rows.Ran + e.Rows.Reused
 		if len(t.reasons) == 0 {
 			t.reasons = reasons
 		}
@@ -193,7 +198,8 @@ func (p *progress) stageLine(stage string, t *tally) string {
 		name, count = t.last, ""
 	}
 	name = terminal.Pad(name, p.nameWidth+9-len(count)) + " " + count
-	rest := fmt.Sprintf(" %6s  %s", terminal.Duration(t.took), terminal.Clean(strings.Join(t.reasons, "; ")))
+	about := strings.TrimSpace(rowsText(t.rowsRan, t.rows) + "  " + strings.Join(t.reasons, "; "))
+	rest := fmt.Sprintf(" %6s  %s", terminal.Duration(t.took), terminal.Clean(about))
 	rest = terminal.Cut(strings.TrimRight(rest, " "), max(8, p.err.Columns()-3-len(name)))
 	return p.err.Paint(terminal.Green, "✓ ") + name + p.err.Paint(terminal.Dim, rest) + "\n"
 }

@@ -59,7 +59,9 @@ func (a *app) statusJSON(statuses []plan.Status) error {
 			Job     string     `json:"job"`
 			State   plan.State `json:"state"`
 			Reasons []string   `json:"reasons"`
-		}{s.Job.Name, s.State, append([]string{}, s.Reasons...)})
+			ToRun   *int       `json:"rows_to_run,omitempty"`
+			Rows    int        `json:"rows,omitempty"`
+		}{s.Job.Name, s.State, append([]string{}, s.Reasons...), counted(s.Rows.ToRun, s.Rows.Total > 0), s.Rows.Total})
 	}
 	return out.Flush()
 }
@@ -125,6 +127,9 @@ func isOwnChange(reason string) bool {
 // sharedReasons gives one job's reasons, or the first few of many jobs', and then the other stages that they wait for.
 func sharedReasons(group []plan.Status) (reasons []string) {
 	const most = 4
+	if rows := group[0].Rows; len(group) == 1 && rows.Total > 0 {
+		return slices.Insert(group[0].Reasons, 0, rowsText(rows.ToRun, rows.Total))
+	}
 	if len(group) == 1 {
 		return group[0].Reasons
 	}

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -28,19 +29,22 @@ type File struct {
 	Origin string
 	// Place is for [schemas.Source], by a kind that reads its files as one table.
 	Place string
+
+	digest [sha256.Size]byte
 }
 
 func (in *InFiles) contract() *schemas.Contract { return nil }
 
 func (in *InFiles) bind(name string, call *kind.Call) {
 	var escaped []string
+	in.Files = make([]File, 0, len(call.Inputs[name]))
 	for _, file := range call.Inputs[name] {
 		text := file.Name
 		if !utf8.ValidString(text) {
 			text = escape(text)
 			escaped = append(escaped, text)
 		}
-		in.Files = append(in.Files, File{file.Path, nfc.Of(text), file.Origin, file.Place})
+		in.Files = append(in.Files, File{file.Path, nfc.Of(text), file.Origin, file.Place, file.Digest})
 	}
 	if len(escaped) > 0 {
 		call.Warn(fmt.Sprintf("input %s: names that are not UTF-8 (%d of %d) are written like %s; "+

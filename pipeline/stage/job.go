@@ -3,9 +3,6 @@ package stage
 import (
 	"context"
 	"fmt"
-	"runtime/debug"
-	"sync"
-	"sync/atomic"
 
 	"github.com/dustin/go-humanize"
 
@@ -40,54 +37,13 @@ func (j *Job) Need(bytes float64, what string) error {
 // other jobs leave idle. It stops when ctx ends, and returns the error of the
 // lowest index that failed, which is therefore the same on any machine.
 func (j *Job) Parallel(ctx context.Context, n int, work func(i int) error) error {
-	var (
-		next    atomic.Int64
-		helpers sync.WaitGroup
-		mu      sync.Mutex
-		first   = n
-		failure error
-	)
-	step := func() bool {
-		i := int(next.Add(1)) - 1
-		if i >= n || ctx.Err() != nil {
-			return false
-		}
-		if err := recovered(func() error { return work(i) }); err != nil {
-			next.Store(int64(n))
-			mu.Lock()
-			defer mu.Unlock()
-			if i < first {
-				first, failure = i, err
-			}
-		}
-		return true
-	}
-	for more := true; more; more = step() {
-		for waiting := n - int(next.Load()); waiting > 1; waiting-- {
-			release, ok := j.call.ExtraCore()
-			if !ok {
-				break
-			}
-			helpers.Go(func() {
-				defer release()
-				for step() {
-				}
-			})
-		}
-	}
-	helpers.Wait()
-	if failure != nil {
-		return failure
-	}
-	return ctx.Err()
+	return j.call.Parallel(ctx, n, work)
 }
 
-// recovered turns a panic into an error, so that it fails one job and not the run.
-func recovered(work func() error) (err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("the kind panicked, which is a bug in it: %v\n%s", p, debug.Stack())
-		}
-	}()
-	return work()
+// Same states something that must hold for all rows alike, such as the size of images. A kind that runs on one part
+// at a time checks that within the part, and this fails the job if another part states another value.
+func (j *Job) Same(what, value string) {
+	if j.call.Same != nil {
+		j.call.Same(what, value)
+	}
 }

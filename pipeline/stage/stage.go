@@ -18,6 +18,18 @@
 // the output that is meant when none is named. like:"INPUT" tells the up-front
 // checks that an output has the contract of whatever is wired to that input.
 //
+// # Parts
+//
+// port:"NAME,each" promises that what comes of a row depends on no other row of
+// that input, nor on its place. For a table in parts, Run is then called once
+// for each part that has no result yet, several at a time. A method
+// NeedsWholeTable() bool withdraws the promise for some parameters.
+//
+// port:"NAME,through" is an input whose rows come out again, after a decision
+// that takes all of them. Run is called once, and its output is in parts if the
+// input is. With [Survey] and [Amend] it reads and writes only those that differ,
+// as a kind that reads files does with [Job.Remember] and [Import].
+//
 // # Parameters
 //
 // A parameter is a field with the tag param:"NAME". It is a bool, int, float64
@@ -42,9 +54,11 @@ import (
 	"io/fs"
 	"iter"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/gosource"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/params"
 	"github.com/fovea-dag/fovea/schemas"
@@ -80,16 +94,25 @@ type runner interface {
 func describe(name, doc string, row reflect.Type) *kind.Kind {
 	k := &kind.Kind{Name: name, Doc: doc, Params: params.Of(row), Struct: row}
 	for field, p := range ports(reflect.New(row)) {
-		name, option, _ := strings.Cut(field.Tag.Get("port"), ",")
+		name, rest, _ := strings.Cut(field.Tag.Get("port"), ",")
+		options := strings.Split(rest, ",")
 		described := kind.Port{
 			Name: name, Doc: field.Tag.Get("doc"), Contract: p.contract(),
-			Optional: option == "optional", Default: option == "default", Like: field.Tag.Get("like"),
+			Optional: slices.Contains(options, "optional"), Default: slices.Contains(options, "default"), Like: field.Tag.Get("like"),
+		}
+		for _, option := range options {
+			described.Flow = max(described.Flow, map[string]kind.Flow{"each": kind.Each, "through": kind.Through}[option])
 		}
 		if _, isOutput := p.(output); isOutput {
 			k.Outputs = append(k.Outputs, described)
 		} else {
 			k.Inputs = append(k.Inputs, described)
 		}
+	}
+	checkFlows(k)
+	k.NeedsWhole = func(values params.Values) bool {
+		fussy, is := values.Struct().Interface().(interface{ NeedsWholeTable() bool })
+		return is && fussy.NeedsWholeTable()
 	}
 	k.Invoke = func(ctx context.Context, values params.Values, call *kind.Call) error {
 		value := values.Struct()
@@ -101,9 +124,9 @@ func describe(name, doc string, row reflect.Type) *kind.Kind {
 				outputs = append(outputs, out)
 			}
 		}
-		err := recovered(func() error { return value.Interface().(runner).Run(ctx, &Job{call}) })
+		err := kind.Recovered(func() error { return value.Interface().(runner).Run(ctx, &Job{call}) })
 		for _, out := range outputs {
-			err = cmp.Or(err, recovered(out.close))
+			err = cmp.Or(err, kind.Recovered(out.close))
 		}
 		if err != nil && ctx.Err() != nil && !errors.Is(err, ctx.Err()) {
 			return ctx.Err()
@@ -111,6 +134,17 @@ func describe(name, doc string, row reflect.Type) *kind.Kind {
 		return err
 	}
 	return k
+}
+
+func checkFlows(k *kind.Kind) {
+	flowing := xslices.Filter(k.Inputs, func(p kind.Port) bool { return p.Flow != 0 })
+	isFile := func(p kind.Port) bool { return p.Contract == nil }
+	switch {
+	case len(flowing) > 1 || slices.ContainsFunc(flowing, isFile):
+		panic(k.Name + ": only one input, a table, can be marked each or through")
+	case len(flowing) == 1 && flowing[0].Flow == kind.Each && slices.ContainsFunc(k.Outputs, isFile):
+		panic(k.Name + ": with an input that is marked each, every output must be a table")
+	}
 }
 
 type port interface {

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/schemas"
@@ -33,8 +34,9 @@ func (b Batch[R]) Describe(i int) string {
 // In is an input port for a table whose rows meet the contract R. Several
 // files, or the points of a gather, arrive stacked as one table.
 type In[R any] struct {
-	name  string
-	files []kind.File
+	name   string
+	files  []kind.File
+	loaded *kind.Loaded
 }
 
 func (in *In[R]) contract() *schemas.Contract {
@@ -42,18 +44,18 @@ func (in *In[R]) contract() *schemas.Contract {
 	return &c
 }
 
-func (in *In[R]) bind(name string, call *kind.Call) { in.name, in.files = name, call.Inputs[name] }
+func (in *In[R]) bind(name string, call *kind.Call) {
+	in.name, in.files, in.loaded = name, call.Inputs[name], call.Loaded[name]
+}
 
 // Connected reports whether an optional port was given a source.
 func (in *In[R]) Connected() bool { return len(in.files) > 0 }
 
 // Open gives the table undecoded, for its columns or its number of rows.
 func (in *In[R]) Open() (*schemas.Reader, error) {
-	sources := make([]schemas.Source, len(in.files))
-	for i, file := range in.files {
-		sources[i] = schemas.Source{
-			Path: file.Path, Name: file.Origin, Place: file.Place, Labels: file.Labels, Contract: in.contract(),
-		}
+	sources, err := kind.Sources(in.files, in.contract())
+	if err != nil {
+		return nil, err
 	}
 	reader, err := schemas.Open(sources...)
 	return reader, in.failed(err)
@@ -61,6 +63,16 @@ func (in *In[R]) Open() (*schemas.Reader, error) {
 
 // Read loads the whole table.
 func (in *In[R]) Read(ctx context.Context) (Batch[R], error) {
+	if in.loaded == nil {
+		return in.read(ctx)
+	}
+	in.loaded.Do(func() { in.loaded.Batch, in.loaded.Err = in.read(ctx) })
+	all, _ := in.loaded.Batch.(Batch[R])
+	all.Rows = slices.Clone(all.Rows)
+	return all, in.loaded.Err
+}
+
+func (in *In[R]) read(ctx context.Context) (Batch[R], error) {
 	var all Batch[R]
 	var others []*schemas.Table
 	for batch, err := range in.Batches(ctx) {

@@ -19,7 +19,7 @@ var cropKind = stage.Define[crop]("image.crop", "Cuts one rectangle out of every
 	"A side that is not given closes in on whatever, in any image, differs from the background, which is an image's top left pixel.")
 
 type crop struct {
-	Images  stage.In[schemas.Image]  `port:"images" doc:"Images of one size."`
+	Images  stage.In[schemas.Image]  `port:"images,each" doc:"Images of one size."`
 	Cropped stage.Out[schemas.Image] `port:"cropped" like:"images" doc:"The same rows. Landmarks, if they have them, move with the pixels."`
 	Top     *int                     `param:"top" min:"0" doc:"The first row kept, counted from 0."`
 	Bottom  *int                     `param:"bottom" min:"1" doc:"The first row dropped below the rectangle."`
@@ -33,6 +33,11 @@ func (c *crop) Check() error {
 		return errors.New("top must be less than bottom, and left less than right")
 	}
 	return nil
+}
+
+// NeedsWholeTable reports a side that closes in on all the images.
+func (c *crop) NeedsWholeTable() bool {
+	return c.Top == nil || c.Bottom == nil || c.Left == nil || c.Right == nil
 }
 
 func (c *crop) Run(ctx context.Context, job *stage.Job) error {
@@ -78,6 +83,7 @@ func (c *crop) rectangle(ctx context.Context, job *stage.Job) (box image.Rectang
 	if all == nil {
 		return box, nil
 	}
+	job.Same("the size of the images", fmt.Sprintf("%dx%d", all.height, all.width))
 	whole := image.Rect(0, 0, all.width, all.height)
 	given := func(box image.Rectangle) image.Rectangle {
 		for side, to := range map[*int]*int{&box.Min.Y: c.Top, &box.Max.Y: c.Bottom, &box.Min.X: c.Left, &box.Max.X: c.Right} {

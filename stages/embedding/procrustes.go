@@ -17,7 +17,7 @@ var procrustesKind = stage.Define[procrustes]("embedding.procrustes",
 		"Each is moved, turned, mirrored and scaled, which leaves its shape alone.")
 
 type procrustes struct {
-	Features      stage.In[schemas.Features]  `port:"features" doc:"Any vectors. If there is a column trial, each trial is aligned with the first, and must list the same rows in the same order."`
+	Features      stage.In[schemas.Features]  `port:"features,through" doc:"Any vectors. If there is a column trial, each trial is aligned with the first, and must list the same rows in the same order."`
 	Configuration stage.Out[schemas.Features] `port:"configuration,default" doc:"The first trial's rows, at their mean positions."`
 	Metrics       stage.Out[schemas.Metric]   `port:"metrics" doc:"With onto, disparity: the squared error left after alignment, from 0 for the same shape to 1."`
 	Onto          []string                    `param:"onto" default:"[]" doc:"Numeric columns that hold each row's true coordinates. If they hold only nulls, they are ignored."`

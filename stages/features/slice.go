@@ -11,7 +11,7 @@ import (
 var sliceKind = stage.Define[slice]("features.slice", "Keeps a run of each vector's entries, such as its leading principal components.")
 
 type slice struct {
-	Features stage.In[schemas.Features]  `port:"features" doc:"Any vectors."`
+	Features stage.In[schemas.Features]  `port:"features,each" doc:"Any vectors."`
 	Sliced   stage.Out[schemas.Features] `port:"sliced" doc:"The same rows, with shorter vectors."`
 	Skip     int                         `param:"skip" default:"0" min:"0" doc:"How many entries to leave out at the start."`
 	Limit    *int                        `param:"limit" min:"1" doc:"The most entries to keep after those. Left out, all."`

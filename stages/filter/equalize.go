@@ -14,7 +14,7 @@ var equalizeKind = stage.Define[equalize]("image.equalize", "Equalises each imag
 	"A pixel becomes the share of the image's pixels that are no brighter, as in scikit-image. Colour is turned to grey first.")
 
 type equalize struct {
-	Images    stage.In[schemas.Image]  `port:"images" doc:"Any images."`
+	Images    stage.In[schemas.Image]  `port:"images,each" doc:"Any images."`
 	Equalized stage.Out[schemas.Image] `port:"equalized" like:"images" doc:"The same rows, as grey images with values above 0 and up to 1."`
 	Dtype     string                   `param:"dtype" default:"float64" oneof:"float32 float64" doc:"The type of the samples written; float32 takes half the space."`
 }

@@ -15,7 +15,7 @@ var logKind = stage.Define[log]("image.log", "Turns each image into the response
 	"The kernel sums to zero, as MATLAB's does. Images are read as grey, with whole-number samples scaled so that white is 1.")
 
 type log struct {
-	Images   stage.In[schemas.Image]     `port:"images" doc:"Any images."`
+	Images   stage.In[schemas.Image]     `port:"images,each" doc:"Any images."`
 	Features stage.Out[schemas.Features] `port:"features" doc:"The same rows, with the responses, row by row from the top left, in place of the image."`
 	Size     int                         `param:"size" default:"9" min:"2" max:"1001" doc:"The kernel's side, in pixels."`
 	Sigma    float64                     `param:"sigma" default:"0.6" min:"0.05" max:"1000" doc:"The Gaussian's standard deviation, in pixels."`

@@ -14,7 +14,7 @@ var applyKind = stage.Define[apply]("focus.apply", "Replaces each vector by its 
 
 type apply struct {
 	Foci     stage.In[schemas.Focus]     `port:"foci" doc:"From focus.fit."`
-	Features stage.In[schemas.Features]  `port:"features" doc:"Vectors as long as those fitted."`
+	Features stage.In[schemas.Features]  `port:"features,each" doc:"Vectors as long as those fitted."`
 	Codes    stage.Out[schemas.Features] `port:"codes" doc:"The same rows, as codes."`
 }
 

@@ -17,7 +17,7 @@ var hideKind = stage.Define[hide]("focus.hide", "Keeps the scores of some foci i
 
 type hide struct {
 	Foci   stage.In[schemas.Focus]     `port:"foci" doc:"From focus.fit."`
-	Codes  stage.In[schemas.Features]  `port:"codes" doc:"From focus.apply."`
+	Codes  stage.In[schemas.Features]  `port:"codes,each" doc:"From focus.apply."`
 	Hidden stage.Out[schemas.Features] `port:"hidden" doc:"The same rows, partly seen."`
 	Keep   []string                    `param:"keep" doc:"The foci that stay seen."`
 }

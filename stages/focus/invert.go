@@ -17,7 +17,7 @@ var invertKind = stage.Define[invert]("focus.invert",
 
 type invert struct {
 	Foci        stage.In[schemas.Focus]     `port:"foci" doc:"From focus.fit."`
-	Codes       stage.In[schemas.Features]  `port:"codes" doc:"Codes, as from focus.apply or a model of them."`
+	Codes       stage.In[schemas.Features]  `port:"codes,each" doc:"Codes, as from focus.apply or a model of them."`
 	Features    stage.Out[schemas.Features] `port:"features" doc:"Each row once for each resolution, which is in the column resolution."`
 	Resolutions []string                    `param:"resolutions" default:"[]" doc:"Which to rebuild at. Empty is all of them."`
 	Change      bool                        `param:"change" default:"false" doc:"Leave out the mean, to show what a code adds to it."`

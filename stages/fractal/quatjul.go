@@ -19,7 +19,7 @@ var quatjulKind = stage.Define[quatjul]("fractal.quatjul", "Draws quaternion Jul
 	"and ck within a class, labelled by id, class, row, col and exemplar.")
 
 type quatjul struct {
-	Parameters stage.In[schemas.Any]    `port:"parameters,optional" doc:"One row an image, in place of the grid. Its columns c1, ci, cj, ck, zj and zk, where it has them, override the parameters."`
+	Parameters stage.In[schemas.Any]    `port:"parameters,optional,each" doc:"One row an image, in place of the grid. Its columns c1, ci, cj, ck, zj and zk, where it has them, override the parameters."`
 	Images     stage.Out[schemas.Image] `port:"images" doc:"Grey images of escape times, beside their labels and the six values that made them."`
 
 	C1 float64 `param:"c1" default:"-0.745" doc:"The real part of c, at the centre of the grid."`

@@ -17,7 +17,7 @@ var gridKind = stage.Define[grid]("mesh.grid",
 		"The first component varies by column, and the second by row.")
 
 type grid struct {
-	Meshes   stage.In[schemas.Mesh]      `port:"meshes" doc:"Three or more, in which vertex i is the same point of each. The first gives its triangles and landmarks to the grid."`
+	Meshes   stage.In[schemas.Mesh]      `port:"meshes,through" doc:"Three or more, in which vertex i is the same point of each. The first gives its triangles and landmarks to the grid."`
 	Grid     stage.Out[schemas.Mesh]     `port:"grid,default" doc:"Row by row, labelled by id, class, row and col, with their places in standard deviations as pc1 and pc2."`
 	Spectrum stage.Out[schemas.Spectrum] `port:"spectrum" doc:"The variance of every component."`
 	Rows     int                         `param:"rows" default:"3" min:"1" max:"10000" doc:"Rows of classes."`

@@ -13,7 +13,7 @@ var headMeshKind = stage.Define[headMesh]("head.mesh",
 		"They are in millimetres from the point between the pupils, with y up and z to the front.")
 
 type headMesh struct {
-	Traits stage.In[schemas.Any]   `port:"traits" doc:"From head.sample, or any table with some of its columns. A trait that is left out is average."`
+	Traits stage.In[schemas.Any]   `port:"traits,each" doc:"From head.sample, or any table with some of its columns. A trait that is left out is average."`
 	Meshes stage.Out[schemas.Mesh] `port:"meshes" doc:"The same rows, with a mesh in place of the traits."`
 	Detail float64                 `param:"detail" default:"1" min:"0.5" max:"4" doc:"The fineness of the mesh; its size grows as the square."`
 	Hair   bool                    `param:"hair" default:"true" doc:"Whether hair grows on the scalp."`

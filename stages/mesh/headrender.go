@@ -15,7 +15,7 @@ var headRenderKind = stage.Define[headRender]("head.render", "Draws portraits of
 	"It is head.mesh and mesh.render with a fixed camera and soft light, and stores no meshes.")
 
 type headRender struct {
-	Traits stage.In[schemas.Any]              `port:"traits" doc:"From head.sample, or any table with some of its columns. A trait that is left out is average; yaw, pitch and roll turn the head, in degrees."`
+	Traits stage.In[schemas.Any]              `port:"traits,each" doc:"From head.sample, or any table with some of its columns. A trait that is left out is average; yaw, pitch and roll turn the head, in degrees."`
 	Images stage.Out[schemas.LandmarkedImage] `port:"images" doc:"The same rows, with a uint8 image in place of the traits. Landmarks are given even where hidden."`
 
 	Span       float64   `param:"span" default:"320" min:"10" max:"10000" doc:"The side of the picture, in millimetres. The default holds the whole head, and 220 the face."`

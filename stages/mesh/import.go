@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fovea-dag/fovea/internal/litter"
 	"github.com/fovea-dag/fovea/internal/xslices"
@@ -34,7 +35,37 @@ func (im *importer) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	hid := map[string]bool{}
+	sizes, err := xslices.TryMap(files, sizeOf)
+	if err != nil {
+		return err
+	}
+	var mu sync.Mutex
+	unused, read := slices.Clone(im.Hide), 0
+	ids := schemas.NewTable(schemas.NewColumn("id", xslices.Map(files, idOf)))
+	err = stage.Import(ctx, job, &im.Meshes, files, ids, sizes, func(job *stage.Job, out *stage.Out[schemas.Mesh], from, to int) error {
+		hid := map[string]bool{}
+		err := im.load(ctx, job, out, files[from:to], hid)
+		mu.Lock()
+		defer mu.Unlock()
+		unused = slices.DeleteFunc(unused, func(name string) bool { return hid[name] })
+		read += to - from
+		return err
+	})
+	if err == nil && len(unused) > 0 && read == len(files) {
+		job.Logf("no file has these parts to hide: %s", strings.Join(unused, ", "))
+	}
+	return err
+}
+
+func sizeOf(file stage.File) (int, error) {
+	info, err := os.Stat(file.Path)
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", file.Origin, err)
+	}
+	return int(info.Size()), nil
+}
+
+func (im *importer) load(ctx context.Context, job *stage.Job, out *stage.Out[schemas.Mesh], files []stage.File, hid map[string]bool) error {
 	for i, file := range files {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -49,13 +80,10 @@ func (im *importer) Run(ctx context.Context, job *stage.Job) error {
 			schemas.NewColumn("id", []string{idOf(file)}),
 			schemas.NewColumn("vertex_count", []int{len(m.Vertices)}), schemas.NewColumn("triangle_count", []int{len(m.Triangles)}),
 		)
-		if err := im.Meshes.Write([]schemas.Mesh{encode(m)}, labels); err != nil {
+		if err := out.Write([]schemas.Mesh{encode(m)}, labels); err != nil {
 			return err
 		}
 		job.Progress(i+1, len(files))
-	}
-	if unused := xslices.Filter(im.Hide, func(name string) bool { return !hid[name] }); len(unused) > 0 {
-		job.Logf("no file has these parts to hide: %s", strings.Join(unused, ", "))
 	}
 	return nil
 }

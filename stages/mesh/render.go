@@ -20,7 +20,7 @@ var renderKind = stage.Define[renderer]("mesh.render", "Draws each mesh from sev
 	"where l points at the light and h halfway between it and the viewer.")
 
 type renderer struct {
-	Meshes stage.In[schemas.Mesh]             `port:"meshes" doc:"Any meshes."`
+	Meshes stage.In[schemas.Mesh]             `port:"meshes,through" doc:"Any meshes."`
 	Images stage.Out[schemas.LandmarkedImage] `port:"images" doc:"For each mesh, a uint8 image for each yaw, numbered from 0 as exemplar. With several, the number is added to id. Landmarks are given even where hidden."`
 
 	Yaw   []float64 `param:"yaw" default:"[0]" min:"-360" max:"360" doc:"The views: degrees that the mesh is turned towards the right of the picture."`

@@ -17,7 +17,7 @@ var classifyKind = stage.Define[classify]("multilinear.classify",
 
 type classify struct {
 	Model      stage.In[schemas.Multilinear] `port:"model" doc:"From multilinear.em or multilinear.fit."`
-	Features   stage.In[schemas.Features]    `port:"features" doc:"Any vectors. A NaN is a feature that was not seen."`
+	Features   stage.In[schemas.Features]    `port:"features,through" doc:"Any vectors. A NaN is a feature that was not seen."`
 	Classified stage.Out[schemas.Features]   `port:"classified,default" doc:"The same rows, with the likeliest class, responsibilities (in the order of the model's rows) and log_likelihood."`
 	Metrics    stage.Out[schemas.Metric]     `port:"metrics" doc:"log_likelihood, the mean over rows; largest_class and smallest_class, as shares of the rows."`
 	Column     string                        `param:"column" default:"cluster" doc:"The new column for the likeliest class."`

@@ -14,7 +14,7 @@ var completeKind = stage.Define[complete]("multilinear.complete",
 
 type complete struct {
 	Model     stage.In[schemas.Multilinear] `port:"model" doc:"From multilinear.fit or multilinear.em."`
-	Features  stage.In[schemas.Features]    `port:"features" doc:"Vectors that are NaN where unseen, as from focus.hide."`
+	Features  stage.In[schemas.Features]    `port:"features,each" doc:"Vectors that are NaN where unseen, as from focus.hide."`
 	Completed stage.Out[schemas.Features]   `port:"completed" doc:"The same rows, whole. Seen features are unchanged."`
 	Class     *string                       `param:"class" doc:"The column of classes. Left out, the classes are weighed by their responsibilities."`
 	Ridge     float64                       `param:"ridge" default:"0.1" min:"0" doc:"Added to each uniqueness, in units of the mean variance of a feature."`

@@ -19,7 +19,7 @@ var reconstructKind = stage.Define[reconstruct]("multilinear.reconstruct",
 
 type reconstruct struct {
 	Model     stage.In[schemas.Multilinear] `port:"model" doc:"From multilinear.fit or multilinear.em."`
-	Features  stage.In[schemas.Features]    `port:"features" doc:"Whole vectors."`
+	Features  stage.In[schemas.Features]    `port:"features,through" doc:"Whole vectors."`
 	Rebuilt   stage.Out[schemas.Features]   `port:"rebuilt,default" doc:"The same rows, rebuilt."`
 	Residuals stage.Out[schemas.Features]   `port:"residuals" doc:"Each row once for each class, less what that class rebuilds. The class is in rebuilt_by, and membership is within or outside."`
 	Metrics   stage.Out[schemas.Metric]     `port:"metrics" doc:"reconstruction_error, and outside_error for the other classes: the mean squared residual, as a share of the model's variance."`

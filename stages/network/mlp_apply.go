@@ -21,7 +21,7 @@ var mlpApplyKind = stage.Define[mlpApply]("mlp.apply",
 
 type mlpApply struct {
 	Model    stage.In[schemas.MLP]       `port:"model" doc:"From mlp.fit."`
-	Features stage.In[schemas.Features]  `port:"features" doc:"Vectors as long as those trained on, unscaled."`
+	Features stage.In[schemas.Features]  `port:"features,each" doc:"Vectors as long as those trained on, unscaled."`
 	Activity stage.Out[schemas.Features] `port:"activity" doc:"Each row once for each network, with the layer's activity as its features, a column trial, and predicted_NAME for each label column."`
 	Layer    *int                        `param:"layer" min:"1" doc:"Counted from the first hidden layer. The one after the last hidden layer gives the class probabilities, or an autoencoder's reconstruction. Left out, the middle hidden layer."`
 	Trials   *int                        `param:"trials" min:"1" doc:"Run only the first so many networks."`

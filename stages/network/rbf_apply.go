@@ -18,7 +18,7 @@ var rbfApplyKind = stage.Define[rbfApply]("rbf.apply",
 
 type rbfApply struct {
 	Model    stage.In[schemas.RBF]       `port:"model" doc:"From rbf.fit."`
-	Features stage.In[schemas.Features]  `port:"features" doc:"Vectors as long as those trained on, unscaled."`
+	Features stage.In[schemas.Features]  `port:"features,each" doc:"Vectors as long as those trained on, unscaled."`
 	Activity stage.Out[schemas.Features] `port:"activity" doc:"The same rows, with one feature a class, and predicted_NAME for the label column."`
 }
 

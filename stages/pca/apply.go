@@ -13,7 +13,7 @@ var applyKind = stage.Define[apply]("pca.apply", "Replaces each vector by its co
 
 type apply struct {
 	Model    stage.In[schemas.PCA]       `port:"model" doc:"From pca.fit."`
-	Features stage.In[schemas.Features]  `port:"features" doc:"Vectors as long as those fitted."`
+	Features stage.In[schemas.Features]  `port:"features,each" doc:"Vectors as long as those fitted."`
 	Scores   stage.Out[schemas.Features] `port:"scores" doc:"The same rows, with one feature a component."`
 }
 

@@ -13,7 +13,7 @@ var invertKind = stage.Define[invert]("pca.invert", "Rebuilds vectors from their
 
 type invert struct {
 	Model    stage.In[schemas.PCA]       `port:"model" doc:"From pca.fit."`
-	Scores   stage.In[schemas.Features]  `port:"scores" doc:"One feature a component, as from pca.apply."`
+	Scores   stage.In[schemas.Features]  `port:"scores,each" doc:"One feature a component, as from pca.apply."`
 	Features stage.Out[schemas.Features] `port:"features" doc:"The same rows, in the original coordinates."`
 }
 

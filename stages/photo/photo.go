@@ -3,6 +3,7 @@ package photo
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -82,7 +83,7 @@ func (im *importer) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	if err := job.Parallel(ctx, len(photos), func(i int) error { return open(photos[i].File, im.inspect(job, photos[i])) }); err != nil {
+	if err := job.Parallel(ctx, len(photos), func(i int) error { return im.inspect(job, photos[i]) }); err != nil {
 		return err
 	}
 	labels, err := im.label(ctx, job, photos)
@@ -92,6 +93,25 @@ func (im *importer) Run(ctx context.Context, job *stage.Job) error {
 	if err := im.mark(ctx, job, photos); err != nil {
 		return err
 	}
+	files := xslices.Map(photos, func(p *photo) stage.File { return p.File })
+	marked := labels.With(schemas.NewColumn("landmarks", xslices.Map(photos, func(p *photo) []float64 { return p.landmarks })))
+	sizes := xslices.Map(photos, im.size)
+	return stage.Import(ctx, job, &im.Images, files, marked, sizes, func(job *stage.Job, out *images, from, to int) error {
+		return im.decode(ctx, job, out, photos[from:to], labels.Slice(from, to))
+	})
+}
+
+type images = stage.Out[schemas.LandmarkedImage]
+
+// size guesses the bytes of a photo's pixels.
+func (im *importer) size(p *photo) int {
+	if im.Grey {
+		return p.header.Height * p.header.Width
+	}
+	return 3 * p.header.Height * p.header.Width
+}
+
+func (im *importer) decode(ctx context.Context, job *stage.Job, out *images, photos []*photo, labels *schemas.Table) error {
 	for from := 0; from < len(photos); {
 		rows := make([]schemas.LandmarkedImage, batchSize(photos[from:]))
 		err := job.Parallel(ctx, len(rows), func(i int) error {
@@ -110,7 +130,7 @@ func (im *importer) Run(ctx context.Context, job *stage.Job) error {
 		if err != nil {
 			return err
 		}
-		if err := im.Images.Write(rows, labels.Slice(from, from+len(rows))); err != nil {
+		if err := out.Write(rows, labels.Slice(from, from+len(rows))); err != nil {
 			return err
 		}
 		from += len(rows)
@@ -119,22 +139,39 @@ func (im *importer) Run(ctx context.Context, job *stage.Job) error {
 	return nil
 }
 
-func (im *importer) inspect(job *stage.Job, p *photo) func(*os.File) error {
-	return func(file *os.File) (err error) {
-		if info, err := file.Stat(); err == nil && info.Size() == 0 {
-			return errors.New("it is empty")
-		}
-		p.header, err = raster.Inspect(file)
-		if err != nil {
+func (im *importer) inspect(job *stage.Job, p *photo) error {
+	known, err := job.Remember("header", p.File, func() (header []byte, err error) {
+		err = open(p.File, func(file *os.File) (err error) {
+			header, err = im.readHeader(file)
 			return err
-		}
-		pixels := float64(p.header.Width) * float64(p.header.Height)
-		if pixels > float64(im.MaxPixels) {
-			return fmt.Errorf("it is %d pixels wide and %d high, more than max_pixels (%d); shrink it or raise that",
-				p.header.Width, p.header.Height, im.MaxPixels)
-		}
-		return job.Need(24*pixels, "decoding it")
+		})
+		return header, err
+	})
+	if err != nil {
+		return err
 	}
+	number := func(i int) int { return int(binary.BigEndian.Uint32(known[4*i:])) }
+	p.header = raster.Header{Height: number(0), Width: number(1), Orientation: raster.Orientation(number(2))}
+	if err := job.Need(24*float64(p.header.Width)*float64(p.header.Height), "decoding it"); err != nil {
+		return fmt.Errorf("%s: %w", p.Origin, err)
+	}
+	return nil
+}
+
+// readHeader gives the height, width and orientation, in four bytes each.
+func (im *importer) readHeader(file *os.File) ([]byte, error) {
+	if info, err := file.Stat(); err == nil && info.Size() == 0 {
+		return nil, errors.New("it is empty")
+	}
+	h, err := raster.Inspect(file)
+	if err != nil {
+		return nil, err
+	}
+	if float64(h.Width)*float64(h.Height) > float64(im.MaxPixels) {
+		return nil, fmt.Errorf("it is %d pixels wide and %d high, more than max_pixels (%d); shrink it or raise that",
+			h.Width, h.Height, im.MaxPixels)
+	}
+	return binary.Append(nil, binary.BigEndian, []uint32{uint32(h.Height), uint32(h.Width), uint32(h.Orientation)})
 }
 
 // batchSize is how many of the first photos to hold at once: enough to occupy several cores, in bounded memory.

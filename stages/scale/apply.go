@@ -13,7 +13,7 @@ var applyKind = stage.Define[apply]("scale.apply", "Standardises vectors with a 
 
 type apply struct {
 	Model    stage.In[schemas.Scaling]   `port:"model" doc:"From scale.fit."`
-	Features stage.In[schemas.Features]  `port:"features" doc:"Vectors as long as those fitted."`
+	Features stage.In[schemas.Features]  `port:"features,each" doc:"Vectors as long as those fitted."`
 	Scaled   stage.Out[schemas.Features] `port:"scaled" doc:"The same rows, scaled."`
 }
 

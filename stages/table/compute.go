@@ -15,7 +15,7 @@ var computeKind = stage.Define[compute]("table.compute", "Adds or replaces colum
 	"A name in an expression is the input's column or, if there is none, another of the new ones.")
 
 type compute struct {
-	Table    stage.In[schemas.Any]  `port:"table" doc:"Any table."`
+	Table    stage.In[schemas.Any]  `port:"table,each" doc:"Any table."`
 	Computed stage.Out[schemas.Any] `port:"computed" doc:"The same rows, with the new columns last, sorted by name."`
 	Columns  map[string]string      `param:"columns" doc:"Name: expression, such as (row + col // 2) % 2, index() for the row's index from 0, or \"'text'\" for constant text."`
 }
@@ -36,6 +36,11 @@ func (c *compute) parse() (map[string]*expr.Expr, error) {
 func (c *compute) Check() error {
 	_, err := c.parse()
 	return err
+}
+
+func (c *compute) NeedsWholeTable() bool {
+	parsed, _ := c.parse() // which Check has done
+	return slices.ContainsFunc(slices.Collect(maps.Values(parsed)), (*expr.Expr).UsesIndex)
 }
 
 func (c *compute) Run(ctx context.Context, job *stage.Job) error {

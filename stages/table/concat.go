@@ -15,7 +15,7 @@ var concatKind = stage.Define[concat]("table.concat",
 	"Stacks tables, or the points of a sweep, into one. Columns are matched by name, and one that a table lacks is null there.")
 
 type concat struct {
-	Tables stage.In[schemas.Any]  `port:"tables" doc:"A list of tables, or a gather."`
+	Tables stage.In[schemas.Any]  `port:"tables,each" doc:"A list of tables, or a gather."`
 	Table  stage.Out[schemas.Any] `port:"table" like:"tables" doc:"Their rows, in order."`
 	Labels map[string]string      `param:"labels" default:"{}" doc:"Constant columns to put in front, as name: value."`
 }

@@ -18,7 +18,7 @@ var featuresKind = stage.Define[features]("table.features",
 	"Packs numeric columns into one vector a row. A column of vectors gives all its numbers, and a missing number becomes NaN.")
 
 type features struct {
-	Table    stage.In[schemas.Any]       `port:"table" doc:"Any table."`
+	Table    stage.In[schemas.Any]       `port:"table,each" doc:"Any table."`
 	Features stage.Out[schemas.Features] `port:"features" doc:"The same rows, with the columns that were not packed as their labels."`
 	Columns  []string                    `param:"columns" default:"[]" doc:"The columns to pack, in this order; if empty, every numeric column but id, the row numbers that pandas and R save (index), and those in except."`
 	Except   []string                    `param:"except" default:"[]" doc:"Columns of numbers that are labels."`

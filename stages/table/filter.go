@@ -13,7 +13,7 @@ import (
 var filterKind = stage.Define[filter]("table.filter", "Keeps the rows for which a condition holds.")
 
 type filter struct {
-	Table    stage.In[schemas.Any]  `port:"table" doc:"Any table."`
+	Table    stage.In[schemas.Any]  `port:"table,each" doc:"Any table."`
 	Filtered stage.Out[schemas.Any] `port:"filtered" like:"table" doc:"The rows that pass, in order."`
 	Where    string                 `param:"where" doc:"An expression, such as fold != 0 and sex in ['f', 'm']. A row where it is null is left out."`
 }
@@ -21,6 +21,11 @@ type filter struct {
 func (f *filter) Check() error {
 	_, err := expr.Parse(f.Where)
 	return err
+}
+
+func (f *filter) NeedsWholeTable() bool {
+	where, err := expr.Parse(f.Where)
+	return err == nil && where.UsesIndex()
 }
 
 func (f *filter) Run(ctx context.Context, job *stage.Job) error {

@@ -1,9 +1,11 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
@@ -14,7 +16,7 @@ import (
 var foldsKind = stage.Define[folds]("table.folds", "Deals rows into folds for cross-validation, in turn, like cards.")
 
 type folds struct {
-	Table    stage.In[schemas.Any]  `port:"table" doc:"Any table."`
+	Table    stage.In[schemas.Any]  `port:"table,through" doc:"Any table."`
 	Folded   stage.Out[schemas.Any] `port:"folded" like:"table" doc:"The same rows in the same order, each with its fold, counted from 0."`
 	Folds    int                    `param:"folds" default:"5" min:"2" doc:"How many folds."`
 	Group    []string               `param:"group" default:"[]" doc:"Rows that agree in these columns, such as a person's, are dealt together."`
@@ -27,42 +29,41 @@ type folds struct {
 func (f *folds) Check() error { return checkNames([]string{f.Column}) }
 
 func (f *folds) Run(ctx context.Context, job *stage.Job) error {
-	labels, err := f.labels(ctx, job)
+	// A key is quoted, so it has no NUL.
+	labels, err := stage.Survey(ctx, job, &f.Table, "labels", func(batch stage.Batch[schemas.Any]) ([]string, error) {
+		groups, groupErr := keys(batch.Others, f.Group)
+		classes, classErr := keys(batch.Others, f.Stratify)
+		if err := cmp.Or(groupErr, classErr, job.Need(100*float64(batch.First+len(batch.Rows)), "dealing the rows")); err != nil {
+			return nil, err
+		}
+		return xslices.Generate(len(groups), func(row int) string { return groups[row] + "\x00" + classes[row] }), nil
+	})
 	if err != nil {
 		return err
 	}
-	dealt, err := f.deal(labels)
+	groups, classes := make([]string, len(labels)), make([]string, len(labels))
+	for row, label := range labels {
+		groups[row], classes[row], _ = strings.Cut(label, "\x00")
+	}
+	dealt, err := f.deal(groups, classes)
 	if err != nil {
 		return err
 	}
-	return stream(ctx, job, f.Table.Open, &f.Folded, func(batch *schemas.Table, first int) (*schemas.Table, error) {
+	folds := schemas.NewTable(schemas.NewColumn(f.Column, dealt))
+	return stage.Amend(ctx, job, &f.Table, &f.Folded, folds, func(batch, folds *schemas.Table) (*schemas.Table, error) {
 		if batch.Has(f.Column) {
 			return nil, fmt.Errorf("the table already has a column %q; set column to another name", f.Column)
 		}
-		return batch.With(schemas.NewColumn(f.Column, dealt[first:first+batch.Len()])), nil
+		return batch.With(folds.Columns()...), nil
 	})
 }
 
-// labels has the table's length, and only the columns that dealing looks at.
-func (f *folds) labels(ctx context.Context, job *stage.Job) (*schemas.Table, error) {
-	if names := slices.Concat(f.Group, f.Stratify); len(names) > 0 {
-		return load(ctx, job, &f.Table, names...)
-	}
-	reader, err := f.Table.Open()
-	if err != nil {
-		return nil, err
-	}
-	if err := job.Need(100*float64(reader.Len()), "dealing the rows"); err != nil {
-		return nil, err
-	}
-	return schemas.NewTable(schemas.NewColumn("", make([]bool, reader.Len()))), nil
-}
-
-func (f *folds) deal(labels *schemas.Table) ([]int, error) {
-	units := xslices.Rows(xslices.Indices(labels.Len()), 1)
+// deal takes each row's keys.
+func (f *folds) deal(groups, classes []string) ([]int, error) {
+	units := xslices.Rows(xslices.Indices(len(groups)), 1)
 	what := "rows"
 	if len(f.Group) > 0 {
-		units, _ = groups(labels, f.Group) // load has found the columns
+		units = xslices.Groups(groups)
 		what = "groups"
 	}
 	if len(units) < f.Folds {
@@ -72,15 +73,14 @@ func (f *folds) deal(labels *schemas.Table) ([]int, error) {
 	if f.Shuffle {
 		order = num.NewRand(f.Seed).Perm(len(units))
 	}
-	classes, _ := groups(labels, f.Stratify)
-	class := make([]int, labels.Len())
-	for i, rows := range classes {
+	class := make([]int, len(groups))
+	for i, rows := range xslices.Groups(classes) {
 		for _, row := range rows {
 			class[row] = i
 		}
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return class[units[a][0]] - class[units[b][0]] })
-	dealt := make([]int, labels.Len())
+	dealt := make([]int, len(groups))
 	for turn, unit := range order {
 		for _, row := range units[unit] {
 			dealt[row] = turn % f.Folds

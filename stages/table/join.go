@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -15,7 +16,7 @@ var joinKind = stage.Define[join]("table.join",
 	"Adds to each row the columns of the row of labels that has its key. Keys are compared as text, so 7 matches \"7\" but not \"007\".")
 
 type join struct {
-	Table     stage.In[schemas.Any]  `port:"table" doc:"The rows to label."`
+	Table     stage.In[schemas.Any]  `port:"table,through" doc:"The rows to label."`
 	Labels    stage.In[schemas.Any]  `port:"labels" doc:"At most one row for each key."`
 	Joined    stage.Out[schemas.Any] `port:"joined" doc:"The rows of table, in their order."`
 	On        []string               `param:"on" default:"[id]" doc:"The key's columns, which both inputs have. A key with a null in it matches nothing."`
@@ -58,48 +59,51 @@ func (j *join) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	added := labels.Without(j.On...)
-	var unmatched tally
-	err = stream(ctx, job, j.Table.Open, &j.Joined, func(batch *schemas.Table, _ int) (*schemas.Table, error) {
-		all, err := keys(batch, j.On)
+	all, err := stage.Survey(ctx, job, &j.Table, "keys", func(batch stage.Batch[schemas.Any]) ([]string, error) {
+		all, err := keys(batch.Others, j.On)
 		if err != nil {
 			return nil, fmt.Errorf("input table: %w", err)
 		}
-		if i := slices.IndexFunc(added.Names(), batch.Has); i >= 0 {
-			return nil, fmt.Errorf("both inputs have a column %q; add it to on, or drop or rename one with table.select", added.Names()[i])
-		}
-		var kept, matches []int
-		for row, key := range all {
-			match, found := index[key]
-			if !found {
-				match = -1
-				unmatched.add(key)
-			}
-			if found || j.Unmatched != "drop" {
-				kept = append(kept, row)
-				matches = append(matches, match)
-			}
-		}
-		left, err := batch.Take(kept)
-		if err != nil {
-			return nil, err
-		}
-		right, err := added.Take(matches)
-		if err != nil {
-			return nil, err
-		}
-		return left.With(right.Columns()...), nil
+		return all, nil
 	})
-	switch {
-	case err != nil || unmatched.count == 0:
+	if err != nil {
 		return err
-	case j.Unmatched != "fail":
-		job.Logf("there are no labels for %s", unmatched)
-		return nil
 	}
-	offered, _ := keys(labels.Slice(0, min(3, labels.Len())), j.On)
-	return fmt.Errorf("there are no labels for %s; the labels start with [%s]; add the missing ones, or set unmatched to keep or drop",
-		unmatched, strings.Join(offered, ", "))
+	var unmatched tally
+	matches, kept := make([]int, len(all)), make([]bool, len(all))
+	for row, key := range all {
+		match, found := index[key]
+		if !found {
+			match = -1
+			unmatched.add(key)
+		}
+		matches[row], kept[row] = match, found || j.Unmatched != "drop"
+	}
+	if unmatched.count > 0 && j.Unmatched == "fail" {
+		offered, _ := keys(labels.Slice(0, min(3, labels.Len())), j.On)
+		return fmt.Errorf("there are no labels for %s; the labels start with [%s]; add the missing ones, or set unmatched to keep or drop",
+			unmatched, strings.Join(offered, ", "))
+	}
+	if unmatched.count > 0 {
+		job.Logf("there are no labels for %s", unmatched)
+	}
+	added, err := labels.Without(j.On...).Take(matches)
+	if err != nil {
+		return err
+	}
+	return stage.Amend(ctx, job, &j.Table, &j.Joined, added.With(schemas.NewColumn(keptColumn, kept)), addLabels)
+}
+
+// keptColumn goes with the labels, and says whether their row stays. No table's own has a NUL in its name.
+const keptColumn = "\x00kept"
+
+func addLabels(batch, labels *schemas.Table) (*schemas.Table, error) {
+	kept, _ := schemas.Values[bool](labels, keptColumn)
+	labels = labels.Without(keptColumn)
+	if i := slices.IndexFunc(labels.Names(), batch.Has); i >= 0 {
+		return nil, fmt.Errorf("both inputs have a column %q; add it to on, or drop or rename one with table.select", labels.Names()[i])
+	}
+	return batch.With(labels.Columns()...).Take(xslices.Where(kept, func(keep bool) bool { return keep }))
 }
 
 // A tally counts rows, and remembers the first few keys among them.

@@ -16,7 +16,7 @@ var selectKind = stage.Define[selection]("table.select",
 	"Keeps, drops, reorders and renames columns. Every parameter uses the input's names.")
 
 type selection struct {
-	Table    stage.In[schemas.Any]  `port:"table" doc:"Any table."`
+	Table    stage.In[schemas.Any]  `port:"table,each" doc:"Any table."`
 	Selected stage.Out[schemas.Any] `port:"selected" doc:"The same rows."`
 	Keep     []string               `param:"keep" default:"[]" doc:"The columns to keep, in this order; all of them if empty."`
 	Drop     []string               `param:"drop" default:"[]" doc:"The columns to leave out."`

@@ -15,7 +15,7 @@ var sortKind = stage.Define[sorting]("table.sort",
 	"Orders the rows. Ties keep their order, and NaN and null come last in either direction.")
 
 type sorting struct {
-	Table  stage.In[schemas.Any]  `port:"table" doc:"A table that fits in memory."`
+	Table  stage.In[schemas.Any]  `port:"table,through" doc:"A table that fits in memory."`
 	Sorted stage.Out[schemas.Any] `port:"sorted" like:"table" doc:"The rows in their new order."`
 	By     []string               `param:"by" doc:"The columns to compare, in turn; -name puts the largest first."`
 	Limit  *int                   `param:"limit" min:"0" doc:"Keep only this many rows from the top."`

@@ -17,7 +17,7 @@ var applyKind = stage.Define[apply]("warp.apply",
 
 type apply struct {
 	Parts  stage.In[schemas.Part]            `port:"parts" doc:"From warp.fit."`
-	Images stage.In[schemas.LandmarkedImage] `port:"images" doc:"Images with the reference's landmarks."`
+	Images stage.In[schemas.LandmarkedImage] `port:"images,each" doc:"Images with the reference's landmarks."`
 	Pixels stage.Out[schemas.Features]       `port:"pixels" doc:"The same rows, with the grey pixels of each part in turn."`
 	Centre bool                              `param:"centre" default:"false" doc:"Subtract from each part of each image its own mean, which removes brightness."`
 }

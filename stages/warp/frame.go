@@ -17,7 +17,7 @@ var frameKind = stage.Define[frame]("warp.frame",
 		"Each new pixel is the mean of the area that it covers, and the image's edge goes on beyond it. Nothing is rotated.")
 
 type frame struct {
-	Images  stage.In[schemas.LandmarkedImage]  `port:"images" doc:"Images of any sizes."`
+	Images  stage.In[schemas.LandmarkedImage]  `port:"images,each" doc:"Images of any sizes."`
 	Framed  stage.Out[schemas.LandmarkedImage] `port:"framed" doc:"The squares, as float64 with white at 1, and the landmarks moved to match."`
 	Anchors []anchors                          `param:"anchors" doc:"One entry for each number of landmarks that images may have."`
 	Side    float64                            `param:"side" default:"2.8" min:"0.01" max:"100" doc:"The square's side, in distances between the anchors."`

@@ -14,7 +14,7 @@ var outlineKind = stage.Define[outline]("warp.outline",
 
 type outline struct {
 	Parts    stage.In[schemas.Part]            `port:"parts" doc:"From warp.fit."`
-	Images   stage.In[schemas.LandmarkedImage] `port:"images" doc:"Images with the reference's landmarks, black at 0 and white at 1."`
+	Images   stage.In[schemas.LandmarkedImage] `port:"images,each" doc:"Images with the reference's landmarks, black at 0 and white at 1."`
 	Outlined stage.Out[schemas.Image]          `port:"outlined" doc:"The same rows, in grey with yellow lines."`
 }
 

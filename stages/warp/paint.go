@@ -14,7 +14,7 @@ var paintKind = stage.Define[paint]("warp.paint",
 
 type paint struct {
 	Parts  stage.In[schemas.Part]     `port:"parts" doc:"From warp.fit."`
-	Pixels stage.In[schemas.Features] `port:"pixels" doc:"Vectors laid out as warp.apply gives them."`
+	Pixels stage.In[schemas.Features] `port:"pixels,each" doc:"Vectors laid out as warp.apply gives them."`
 	Images stage.Out[schemas.Image]   `port:"images" doc:"The same rows, as float64 images that are NaN outside the parts."`
 	Trim   bool                       `param:"trim" default:"false" doc:"Keep only the rectangle around the parts."`
 }

@@ -23,6 +23,11 @@ type Expr struct {
 	args     []*Expr
 }
 
+// UsesIndex reports whether the value depends on a row's place in its table.
+func (e *Expr) UsesIndex() bool {
+	return e.call == "index" || slices.ContainsFunc(e.args, (*Expr).UsesIndex)
+}
+
 var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[\pL_][\pL\pM\d_]*|'[^']*'|"[^"]*"|` +
 		"`[^`]+`" + `|\*\*|//|[<>=!]=|[-+*/%<>()\[\],])`)

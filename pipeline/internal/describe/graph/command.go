@@ -85,6 +85,7 @@ func (e *expansion) commandJobs() map[string]*sweep {
 		}
 		slices.SortFunc(c.Values, func(a, b Value) int { return strings.Compare(a.Name, b.Name) })
 		e.checkClashes(c, d.point, given)
+		e.planBatches(job, d.point)
 	})
 }
 

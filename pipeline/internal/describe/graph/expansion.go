@@ -93,7 +93,7 @@ func (e *expansion) wire(port node.Pair) {
 	for _, d := range e.drafts {
 		value, ok := e.fill(port.Value, d.point)
 		if ok && value != last {
-			sweeps, many, good = e.resolve(value)
+			sweeps, many, good = e.resolve(cmp.Or(value.Get("each"), value))
 			last = value
 		}
 		d.inputs = append(slices.Clip(d.inputs), Input{Port: port.Key.Text, Many: many})

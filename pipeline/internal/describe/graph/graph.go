@@ -56,6 +56,7 @@ type Job struct {
 	Params  params.Values
 	With    *node.Node // what Params were read from
 	Command *Command
+	Parts   *Parts // nil unless an output is in parts
 	Policy
 }
 
@@ -71,7 +72,7 @@ type Input struct {
 	Port    string
 	Sources []Source
 	Many    bool // a list, glob or gather
-	Table   bool // a kind's table port, which sees no names of files
+	Table   bool // read by Fovea as one table, so the job sees no names of files
 }
 
 // A Source is some of the user's files, or else an output of a job.
@@ -81,6 +82,7 @@ type Source struct {
 	Link     bool // the query's files reach a command as symbolic links
 	Job      *Job
 	Output   int
+	InParts  bool
 	Gathered []ref.Label
 }
 
@@ -91,6 +93,7 @@ type Output struct {
 	Path     string
 	Folder   bool
 	Contract *schemas.Contract // nil if it may be any file
+	InParts  bool
 }
 
 // A Library is what `uses` can name, beside files.

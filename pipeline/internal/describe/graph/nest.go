@@ -22,6 +22,10 @@ func (e *expansion) nest(uses *node.Node) map[string]*sweep {
 		inputs = append(inputs, kind.Port{Name: in.Name.Text, Doc: in.Doc, Contract: e.contract(in.Schema), Optional: in.Optional})
 	}
 	e.checkPorts(inputs)
+	e.eachPort(e.drafts[0].point)
+	if e.stage.Parts != nil {
+		e.Add(e.stage.Parts.Pos, "parts is for a kind or a command; those in %s have parts if their inputs do", uses)
+	}
 	name := e.prefix + e.name.Text
 	ports, aliases := map[string]*sweep{}, map[string]string{}
 	var names []string

@@ -89,7 +89,7 @@ func (e *expansion) addJobs(complete func(*Job, draft)) map[string]*sweep {
 		complete(job, d)
 		e.graph.Jobs = append(e.graph.Jobs, job)
 		for i, output := range job.Outputs {
-			ports[output.Port].rows = append(ports[output.Port].rows, row{d.point, []Source{{Job: job, Output: i}}})
+			ports[output.Port].rows = append(ports[output.Port].rows, row{d.point, []Source{{Job: job, Output: i, InParts: output.InParts}}})
 		}
 	}
 	return ports
@@ -128,6 +128,8 @@ func (e *expansion) kindJobs(k *kind.Kind) map[string]*sweep {
 			}
 			job.Outputs = append(job.Outputs, output)
 		}
+		e.eachPort(d.point)
+		e.planKindParts(job, d.point, values.Texts != nil && e.Count() == 0)
 	})
 }
 

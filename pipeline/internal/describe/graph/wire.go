@@ -26,6 +26,8 @@ func (s *scope) resolve(value *node.Node) (sweeps []*sweep, many, ok bool) {
 		case item.Get("path") != nil || item.Get("link") != nil || source.IsPath(item.Text):
 			paths++
 			found = s.path(item, exclude)
+		case item.Get("each") != nil:
+			s.Add(item.Pos, "each goes round all of an input, as in {each: [A, B]}")
 		case item.Shape == node.Map:
 			found = s.gather(item)
 		case strings.HasPrefix(item.Text, "inputs:"):

@@ -4,6 +4,7 @@ package kind
 
 import (
 	"context"
+	"crypto/sha256"
 	"embed"
 	"reflect"
 	"sync"
@@ -43,6 +44,8 @@ type Kind struct {
 	Struct reflect.Type
 	// Invoke binds ports into a copy of the struct that Decode made, and runs it.
 	Invoke func(ctx context.Context, values params.Values, call *Call) error
+	// NeedsWhole reports parameters for which a port that is marked [Each] is not that.
+	NeedsWhole func(values params.Values) bool
 }
 
 // A Port is an input or an output.
@@ -52,6 +55,7 @@ type Port struct {
 	Optional  bool              // an input that may be left out
 	Default   bool              // the output that is meant when none is named
 	Like      string            // the input whose contract an output has
+	Flow      Flow
 }
 
 // Decode reads a stage's `with`, which may be nil. What is missing is reported at stagePos.
@@ -69,6 +73,11 @@ type Call struct {
 	Progress func(done, total int)
 	// ExtraCore takes an idle core, if there is one, until release is called.
 	ExtraCore func() (release func(), ok bool)
+	// Parts is nil unless the kind may write parts itself.
+	Parts Parts
+	// Same and Loaded are nil unless the call is for one part. Loaded has the ports that all parts read.
+	Same   func(what, value string)
+	Loaded map[string]*Loaded
 }
 
 // A File is one file at an input port.
@@ -78,4 +87,7 @@ type File struct {
 	Origin string // what the user calls it
 	Place  string // as in [schemas.Source]
 	Labels *schemas.Table
+	Digest [sha256.Size]byte
+	// Check, if set, must pass before the file is read.
+	Check func() error
 }

@@ -103,6 +103,8 @@ func Schema(library graph.Library) []byte {
 		})),
 		"retries": atLeast(0, "Tries after a failure."),
 		"publish": typed("false keeps the outputs in the store only.", "boolean"),
+		"parts": variable("Write a folder of parts, and redo only those that change. A number is the mean rows in a part.",
+			either("", typed("", "boolean"), atLeast(1, ""))),
 	})
 	maps.Copy(stage.Properties, setting)
 	stage.Type, stage.Needs = []string{"object"}, map[string][]string{"out": {"run"}}
@@ -133,7 +135,11 @@ func Schema(library graph.Library) []byte {
 			record("", byName{
 				"gather": typed("The stage whose points are collected.", "string"),
 				"over":   either("The axes to collapse; all by default.", words),
-			}, "gather")),
+			}, "gather"),
+			record("Give a command only the rows that have no result yet.", byName{
+				"each": named("source"), "columns": either("The columns that it gets; all by default.", words),
+				"batch": variable("The most rows at once.", atLeast(1, "")),
+			}, "each")),
 		"axis": either("", typed("", "array", "string", "number", "boolean"),
 			record("A range; to is included.", byName{"from": number, "to": number, "step": number}, "from", "to"),
 			record("One point for each name.", byName{"cases": variable("", typed("", "object"))}, "cases"),

@@ -41,6 +41,7 @@ type Stage struct {
 	Name, Uses, Run *node.Node
 	In, Out, Matrix []node.Pair
 	With, Resources *node.Node
+	Parts           *node.Node
 	Setting
 	Retries *int
 	Publish *bool
@@ -51,7 +52,8 @@ type Stage struct {
 var (
 	FileKeys  = []string{"version", "doc", "params", "inputs", "outputs", "stages", "env", "pass_env", "tools", "shell", "output", "remote"}
 	StageKeys = []string{
-		"uses", "run", "in", "out", "with", "matrix", "env", "pass_env", "tools", "shell", "resources", "retries", "publish", "doc",
+		"uses", "run", "in", "out", "with", "matrix", "env", "pass_env", "tools", "shell", "resources", "retries", "publish", "parts",
+		"doc",
 	}
 )
 
@@ -114,7 +116,7 @@ func (r reader) stage(name, body *node.Node) *Stage {
 		Name: name, Uses: r.scalar(body, "uses"), Run: r.scalar(body, "run"),
 		In: r.named(body, "in", "a port"), Out: r.named(body, "out", "a port"),
 		Matrix: r.named(body, "matrix", "an axis"), With: body.Get("with"), Resources: body.Get("resources"),
-		Setting: r.setting(body), Publish: r.flag(body, "publish"), Doc: r.doc(body),
+		Setting: r.setting(body), Publish: r.flag(body, "publish"), Doc: r.doc(body), Parts: r.scalar(body, "parts"),
 	}
 	if given := body.Get("retries"); given != nil {
 		retries, ok := r.Int(given, "retries")

@@ -6,6 +6,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 )
 
 // An Event is one of the types below. A run sends them one at a time.
@@ -59,7 +60,8 @@ type Outcome struct {
 	Reasons  []string
 	Started  time.Time
 	Took     time.Duration
-	Err      error // an *execute.Failure, if the job itself is at fault
+	Rows     store.Rows // zero unless it ran on parts
+	Err      error      // an *execute.Failure, if the job itself is at fault
 }
 
 // A Summary is how a run ended.

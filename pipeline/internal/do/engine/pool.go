@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -34,6 +35,8 @@ type pool struct {
 	places int // in use
 	// wanted is set while a job waits for a core, so that no kind takes an idle one.
 	wanted bool
+	// given is closed, and replaced, whenever something is given back.
+	given chan struct{}
 }
 
 // newPool takes the size of the executor's queue, if it has one. This machine's cores then serve only to restore outputs.
@@ -42,7 +45,10 @@ func newPool(cpus, places int) *pool {
 		cpus = runtime.GOMAXPROCS(0)
 	}
 	gpus := visibleGPUs()
-	return &pool{total: demand{cpus: cpus, gpus: len(gpus), places: places}, cpus: cpus, gpus: gpus, freed: make(chan struct{}, 1)}
+	return &pool{
+		total: demand{cpus: cpus, gpus: len(gpus), places: places}, cpus: cpus, gpus: gpus, freed: make(chan struct{}, 1),
+		given: make(chan struct{}),
+	}
 }
 
 // devFolder is a variable for tests.
@@ -103,10 +109,29 @@ func (p *pool) take(d demand) (_ *allocation, lacksCPUs bool) {
 	return &allocation{d.cpus, gpus, sync.OnceFunc(func() { p.give(d, gpus) })}, false
 }
 
+// await takes a demand for a batch, which has no place in the scheduler's queues.
+func (p *pool) await(ctx context.Context, d demand) (*allocation, error) {
+	for ctx.Err() == nil {
+		p.mu.Lock()
+		given := p.given
+		p.mu.Unlock()
+		if held, _ := p.take(d); held != nil {
+			return held, nil
+		}
+		select {
+		case <-given:
+		case <-ctx.Done():
+		}
+	}
+	return nil, context.Cause(ctx)
+}
+
 func (p *pool) give(d demand, gpus []string) {
 	p.mu.Lock()
 	p.cpus, p.memory, p.gpus = p.cpus+d.cpus, p.memory-d.memory, append(p.gpus, gpus...)
 	p.places -= d.places
+	close(p.given)
+	p.given = make(chan struct{})
 	p.mu.Unlock()
 	select {
 	case p.freed <- struct{}{}:

@@ -40,6 +40,7 @@ type run struct {
 	planner  *plan.Planner
 	session  *store.Session
 	executor execute.Executor
+	local    *execute.Local
 	pool     *pool
 
 	started  time.Time
@@ -114,7 +115,7 @@ func Run(ctx context.Context, pipeline *project.Pipeline, options RunOptions) (S
 
 func (r *run) openExecutor(ctx context.Context) {
 	local := &execute.Local{Session: r.session, Digests: r.pipeline.Sources.Digests, Supervisor: r.planner.Supervisor}
-	r.executor = local
+	r.executor, r.local = local, local
 	if r.options.Executor != nil {
 		r.executor = r.options.Executor(ctx, local, func(text string, warning bool) { r.send(Notice{text, warning}) })
 	}

@@ -26,6 +26,9 @@ type scheduler struct {
 	readers readers
 	changes []change
 	again   bool
+	// halt keeps batches from starting.
+	halted context.Context
+	halt   context.CancelCauseFunc
 }
 
 // mostStale ends a run whose source is rewritten each time that it is looked at.
@@ -34,6 +37,8 @@ const mostStale = 4
 func (r *run) schedule(ctx context.Context) (again bool) {
 	jobs := r.pipeline.Jobs
 	s := &scheduler{run: r, ctx: ctx, waiting: make([]int, len(jobs)), below: map[int][]*graph.Job{}, reports: make(chan report)}
+	s.halted, s.halt = context.WithCancelCause(ctx)
+	defer s.halt(nil)
 	var planned Planned
 	for _, job := range jobs {
 		if state := r.decision(job).State; state == plan.MustRun || state == plan.Maybe {
@@ -95,6 +100,9 @@ func (s *scheduler) act(job *graph.Job) {
 		if d.Note != "" {
 			s.warn("%s: %s, so it runs again", job.Name, d.Note)
 		}
+		if job.Batched() {
+			wants = demand{cpus: 1} // to find the rows; the rest is for each batch
+		}
 		s.ready.add(job, wants)
 	}
 }
@@ -153,6 +161,7 @@ func (s *scheduler) fail(done report) {
 	s.send(Finished{done.job, *o})
 	if !s.options.KeepGoing {
 		s.stopped = true
+		s.halt(execute.ErrWithdrawn)
 		s.executor.Stop()
 	}
 }

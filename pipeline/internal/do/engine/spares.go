@@ -49,7 +49,7 @@ func (s *scheduler) sharingFor(job *graph.Job) execute.Sharing {
 	}
 	sharing := execute.Sharing{Dir: s.executor.SharedDir(), Stage: job.Stage.Name, Wanted: map[string]bool{}}
 	for _, f := range sight.Bulky() {
-		if s.readers.left[f.Origin] > 1 {
+		if s.readers.left[f.Origin] > 1 || job.Batched() {
 			sharing.Wanted[f.Origin], s.readers.spared[f.Origin] = true, true
 		}
 	}

@@ -1,13 +1,16 @@
 package engine
 
 import (
+	"context"
 	"slices"
 	"time"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 )
@@ -48,20 +51,47 @@ func (s *scheduler) start(job *graph.Job, held *allocation) {
 
 // execute takes a success's times from its result, which leaves out waiting for the disk or in a queue.
 func (s *scheduler) execute(task *execute.Task, done *report) {
-	done.result, done.Err = s.executor.Run(s.ctx, task)
+	executor := s.executor
+	if task.Job.Batched() {
+		executor = s.local
+	}
+	if task.Job.Parts != nil && !task.Force {
+		s.fetchPrevious(task)
+	}
+	done.result, done.Err = executor.Run(s.ctx, task)
 	done.Took = time.Since(done.Started)
 	if done.Err == nil {
 		done.Started = slices.MaxFunc([]time.Time{done.result.Started, s.started}, time.Time.Compare)
 		done.Took = time.Duration(done.result.Seconds * float64(time.Second))
+		done.Rows = done.result.Rows
+	}
+}
+
+// fetchPrevious downloads the parts that a task can reuse, if they are only in a remote. Those that it cannot get are made again.
+func (s *scheduler) fetchPrevious(task *execute.Task) {
+	previous, _ := s.pipeline.Store.Result(task.Previous)
+	if previous != nil && previous.Rows.Family == key.Family(task.Job, task.Key).Digest {
+		_ = s.pipeline.Cache.Ensure(s.ctx, store.Items(previous.Outputs)...)
 	}
 }
 
 func (s *scheduler) task(job *graph.Job, held *allocation) *execute.Task {
 	task := newTask(s.pipeline, job, s.decision(job))
 	task.CPUs, task.GPUs, task.Sharing = held.cpus, held.gpus, s.sharingFor(job)
-	task.Computed, task.ExtraCore = held.release, execute.ExtraCores(held.cpus, s.pool.takeIdleCore)
+	task.Computed, task.ExtraCore = held.release, kind.ExtraCores(held.cpus, s.pool.takeIdleCore)
 	task.Progress = func(done, total int) { s.send(Progress{job, done, total}) }
 	task.Warn = func(message string) { s.warn("%s: %s", job.Name, message) }
+	if job.Parts != nil {
+		task.Previous = s.planner.LastKey(job)
+	}
+	task.Batches = execute.Batches{Executor: s.executor, Reserve: func(context.Context) (int, []string, func(), error) {
+		wants, _ := s.pool.fit(job.Resources) // which act has checked
+		held, err := s.pool.await(s.halted, wants)
+		if err != nil {
+			return 0, nil, nil, err
+		}
+		return held.cpus, held.gpus, held.release, nil
+	}}
 	for parent := range job.Parents {
 		task.Parents = append(task.Parents, s.decision(parent).Key.Digest)
 	}

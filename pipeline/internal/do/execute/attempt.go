@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fovea-dag/fovea/pipeline/internal/do/parts"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/spare"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
@@ -25,6 +26,9 @@ type attempt struct {
 	batch *store.Batch
 	// inPlace lists the inputs that the job read where they lie.
 	inPlace []inPlace
+	// builder is nil unless an output is in parts. record describes those, or a batch's answer.
+	builder *parts.Builder
+	record  parts.Record
 
 	// The rest is for a command.
 
@@ -60,9 +64,10 @@ func (a *attempt) try(ctx context.Context, last bool) (*store.Result, error) {
 		return nil, cmp.Or(disk.RemoveAll(a.Checkpoint), ctx.Err(), err)
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case IsStale(err), errors.Is(err, spare.ErrUnavailable), errors.Is(err, errDiskFilled), errors.Is(err, ErrNoRoom):
+	case IsStale(err), errors.Is(err, spare.ErrUnavailable), errors.Is(err, errDiskFilled), errors.Is(err, ErrNoRoom),
+		errors.Is(err, ErrWithdrawn):
 		return nil, err
-	case last:
+	case last || a.Job.Batched(): // whose batches have had their tries
 		return nil, a.fail(ctx, err)
 	}
 	return nil, &retryError{err}
@@ -88,9 +93,15 @@ func (a *attempt) warn(message string) {
 
 func (a *attempt) run(ctx context.Context) (outputs []store.Output, err error) {
 	run, collect := a.runKind, a.collectKind
-	if a.Job.Command != nil {
+	switch {
+	case a.Job.Batched():
+		run, collect = a.runBatches, a.collectParts
+	case a.Job.Command != nil:
 		run, collect = a.runCommand, a.collectCommand
 		err = a.prepareFolder(ctx)
+	}
+	if a.Question != nil {
+		collect = a.collectAnswer
 	}
 	if err == nil {
 		err = a.withinTimeLimit(ctx, run)
@@ -104,7 +115,7 @@ func (a *attempt) run(ctx context.Context) (outputs []store.Output, err error) {
 
 func (a *attempt) withinTimeLimit(ctx context.Context, run func(context.Context) error) error {
 	limit := a.Job.Resources.Time
-	if limit == 0 {
+	if limit == 0 || a.Job.Batched() { // whose limit is for each batch
 		return run(ctx)
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it ran past its time limit of %v; raise time, under resources", limit))
@@ -132,7 +143,11 @@ func (a *attempt) commit(ctx context.Context, result *store.Result) (_ *store.Re
 		return nil, err
 	}
 	notes := a.Sight.Notes()
+	if a.Question != nil {
+		clear(notes) // the job's own result will have them
+	}
 	result.Notes = slices.SortedFunc(maps.Keys(notes), func(a, b content.Digest) int { return slices.Compare(a[:], b[:]) })
+	result.Notes, result.Rows = append(result.Notes, a.record.Notes...), a.record.Rows
 	for digest, text := range notes {
 		if err := a.batch.Write(digest, text); err != nil {
 			return nil, err
@@ -142,7 +157,12 @@ func (a *attempt) commit(ctx context.Context, result *store.Result) (_ *store.Re
 	result, err = a.batch.Commit(ctx, result, a.Force)
 	if err == nil && a.Job.Command != nil {
 		_ = disk.RemoveAll(a.Checkpoint) // what stays costs only space, until gc
+	}
+	if err == nil && a.Job.Command != nil && a.Question == nil { // another batch may have failed
 		_ = disk.RemoveAll(a.Failed)
+	}
+	if err == nil && a.builder != nil {
+		a.builder.Stored()
 	}
 	return result, err
 }
@@ -161,7 +181,10 @@ func (l *Local) Fail(ctx context.Context, log string, cause error) *Failure {
 // fail keeps the log, and a command's folder for `debug`.
 func (a *attempt) fail(ctx context.Context, cause error) error {
 	f := a.Fail(ctx, a.Log, cause)
-	if a.Job.Command != nil {
+	if ofBatch, is := errors.AsType[*Failure](cause); is {
+		f.Tail, f.Hints = ofBatch.Tail, ofBatch.Hints
+	}
+	if a.Job.Command != nil && !a.Job.Batched() {
 		f.Hints = a.hints(f.Tail)
 		_ = disk.Remove(a.Checkpoint) // only if it is empty
 		a.removeLargeCopies()

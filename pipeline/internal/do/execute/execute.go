@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/parts"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/spare"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
@@ -26,6 +27,12 @@ type Task struct {
 	Log, Checkpoint, Failed string
 
 	Sharing Sharing
+
+	// Previous is the key that the job last had, whose parts it may reuse.
+	Previous content.Digest
+	// Batches serves a command with each, and Question is set for one of its batches.
+	Batches  Batches
+	Question *parts.Question
 
 	CPUs int
 	GPUs []string

@@ -67,9 +67,9 @@ func pastDamage[T any](list []T, use func(T) error) (damage error) {
 	return damage
 }
 
-// eachInput visits every input of the job.
-func (a *attempt) eachInput(visit func(key.Port, key.Placed, input) error) error {
-	return pastDamage(a.Sight.Ports, func(port key.Port) error {
+// eachInput visits every input at some ports.
+func (a *attempt) eachInput(ports []key.Port, visit func(key.Port, key.Placed, input) error) error {
+	return pastDamage(ports, func(port key.Port) error {
 		return pastDamage(port.Files, func(f key.Placed) error {
 			return a.each(f, func(in input) error { return visit(port, f, in) })
 		})
@@ -128,7 +128,7 @@ func (a *attempt) checkInPlace(ctx context.Context, failed bool) error {
 			intact = a.matches(ctx, in.input, &info)
 		}
 		if !intact {
-			tainted = &taintedError{in.origin, a.Job.Command != nil}
+			tainted = &taintedError{in.origin, a.Job.Command != nil && !a.Job.Batched()}
 		}
 	}
 	return tainted

@@ -7,9 +7,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
@@ -18,7 +21,8 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 )
 
-func (a *attempt) runKind(ctx context.Context) error {
+// call gathers the inputs that Fovea or a kind reads in place. One whose parts are inherited is left to the builder.
+func (a *attempt) call(ctx context.Context) (*kind.Call, error) {
 	var warning sync.Mutex // a kind may warn from any goroutine
 	call := &kind.Call{
 		Inputs: map[string][]kind.File{}, OutDir: a.dir, Progress: a.Progress, ExtraCore: a.ExtraCore,
@@ -33,7 +37,11 @@ func (a *attempt) runKind(ctx context.Context) error {
 		},
 	}
 	seen := map[[2]string]bool{}
-	err := a.eachInput(func(port key.Port, f key.Placed, in input) error {
+	ports := xslices.Filter(a.Sight.Ports, func(port key.Port) bool {
+		inherited := a.Job.Parts != nil && a.Job.Parts.Inherited && port.Name == a.Job.Parts.Port
+		return !inherited && (a.Job.Kind != nil || port.Table)
+	})
+	err := a.eachInput(ports, func(port key.Port, f key.Placed, in input) error {
 		name := cmp.Or(path.Join(f.Place, in.Name), f.Name)
 		// Two patterns may match one file, but a table that is listed twice is meant twice.
 		if in.Mode == content.Folder || !port.Table && seen[[2]string{port.Name, name}] {
@@ -45,27 +53,46 @@ func (a *attempt) runKind(ctx context.Context) error {
 			origin += " " + f.Name // whose extension chooses a table's reader
 		}
 		place := f.Partitions() + in.Name
-		file := kind.File{Path: in.path, Name: name, Origin: origin, Place: place, Labels: ref.Columns(f.Labels)}
+		file := kind.File{Path: in.path, Name: name, Origin: origin, Place: place, Labels: ref.Columns(f.Labels), Digest: in.Digest}
 		call.Inputs[port.Name] = append(call.Inputs[port.Name], file)
 		return a.readInPlace(ctx, in)
 	})
+	for _, port := range ports {
+		if err == nil && port.Table && len(call.Inputs[port.Name]) == 0 {
+			err = fmt.Errorf("input %s: %s holds no files", port.Name, port.Files[0].Origin)
+		}
+	}
+	return call, err
+}
+
+func (a *attempt) runKind(ctx context.Context) error {
+	call, err := a.call(ctx)
 	if err != nil {
 		return err
-	}
-	for _, port := range a.Sight.Ports {
-		if port.Table && len(call.Inputs[port.Name]) == 0 {
-			return fmt.Errorf("input %s: %s holds no files", port.Name, port.Files[0].Origin)
-		}
 	}
 	for _, output := range a.Job.Outputs {
 		if err := disk.MkdirAll(filepath.Join(a.dir, output.Port)); err != nil {
 			return err
 		}
 	}
+	if a.Job.Parts == nil {
+		return untilCancelled(ctx, func(ctx context.Context) error { return a.Job.Kind.Invoke(ctx, a.Job.Params, call) })
+	}
+	if err := a.beginParts(ctx, call); err != nil {
+		return err
+	}
+	err = untilCancelled(ctx, a.builder.RunKind)
+	if err != nil {
+		_ = a.builder.Save(context.WithoutCancel(ctx)) // for the next try's sake, and no reason to hide the cause
+	}
+	return cmp.Or(a.builder.Damage(), err)
+}
+
+func untilCancelled(ctx context.Context, run func(context.Context) error) error {
 	done := make(chan error, 1)
-	go func() { done <- a.Job.Kind.Invoke(ctx, a.Job.Params, call) }()
+	go func() { done <- run(ctx) }()
 	select {
-	case err = <-done:
+	case err := <-done:
 		return err
 	case <-ctx.Done():
 	}
@@ -77,7 +104,16 @@ func (a *attempt) runKind(ctx context.Context) error {
 }
 
 func (a *attempt) collectKind(ctx context.Context) (outputs []store.Output, err error) {
+	if a.builder != nil {
+		outputs, err = a.collectParts(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
 	for _, output := range a.Job.Outputs {
+		if output.InParts {
+			continue
+		}
 		written, err := os.ReadDir(filepath.Join(a.dir, output.Port))
 		if err != nil {
 			return nil, err
@@ -98,21 +134,6 @@ func (a *attempt) collectKind(ctx context.Context) (outputs []store.Output, err 
 		}
 		outputs = append(outputs, store.Output{Port: output.Port, Item: item})
 	}
+	slices.SortFunc(outputs, func(a, b store.Output) int { return strings.Compare(a.Port, b.Port) })
 	return outputs, nil
-}
-
-// ExtraCores gives a kind the cores that its job holds beside the first, and then those from idle, which may be nil.
-func ExtraCores(held int, idle func() (release func(), ok bool)) func() (release func(), ok bool) {
-	inUse := make(chan struct{}, max(0, held-1))
-	return func() (func(), bool) {
-		select {
-		case inUse <- struct{}{}:
-			return func() { <-inUse }, true
-		default:
-		}
-		if idle == nil {
-			return nil, false
-		}
-		return idle()
-	}
 }

@@ -42,6 +42,9 @@ func placements(sight key.Sight) (all []placement) {
 	}
 	seen := map[place]bool{} // two ports may name one path
 	for _, port := range sight.Ports {
+		if port.Table { // of which a command gets only batches
+			continue
+		}
 		for _, f := range port.Files {
 			by := byCopy
 			if sight.Links(f) {

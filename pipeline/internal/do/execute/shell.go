@@ -31,6 +31,12 @@ func (l *Local) Shell(ctx context.Context, t *Task, use func(shell *exec.Cmd, fa
 	failedBefore := string(lines) == key.Of(t.Job, t.Sight).Lines
 
 	a := &attempt{Local: l, Task: t, dir: l.Session.Scratch()}
+	if t.Job.Batched() {
+		failedBefore = slices.Contains(key.Parse(string(lines)), key.Line{Sort: "batch", Value: t.Key.Digest.String()})
+		if err := a.asFirstBatch(ctx); err != nil {
+			return err
+		}
+	}
 	prepareFolder := a.prepareFolder
 	if failedBefore {
 		a.dir, prepareFolder = t.Failed, a.restoreLargeCopies
@@ -57,7 +63,7 @@ func (a *attempt) eachLargeCopy(visit func(in input, path string) error) error {
 		return err
 	}
 	return pastDamage(placements(a.Sight), func(p placement) error {
-		if !p.IsBulky() || p.method == bySymlink {
+		if !p.IsBulky() || p.method == bySymlink || p.Found != nil && p.Found.Temporary {
 			return nil
 		}
 		return a.each(p.Placed, func(in input) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/parts"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
@@ -25,6 +26,10 @@ type TaskSpec struct {
 	Sharing   Sharing
 
 	Large, NoRoom bool
+
+	Parts             *graph.Parts
+	Previous, BatchOf content.Digest
+	Question          *parts.Question
 
 	Log, Checkpoint, Failed string
 
@@ -51,7 +56,7 @@ type packedFile struct {
 
 type packedOutput struct {
 	Port, Path, Contract string
-	Folder               bool
+	Folder, InParts      bool
 	Fields               []schemas.Field
 }
 
@@ -61,6 +66,7 @@ func Pack(t *Task, send func(*source.Found) (name string, err error)) (_ *TaskSp
 		Key: t.Key, Force: t.Force, Resources: t.Job.Resources, Log: t.Log, Checkpoint: t.Checkpoint, Failed: t.Failed,
 		With: t.Job.With, Command: t.Job.Command, Tools: t.Sight.Tools,
 		Sharing: t.Sharing, Large: t.Sight.Large, NoRoom: t.Sight.NoRoom,
+		Parts: t.Job.Parts, Previous: t.Previous, BatchOf: t.Sight.BatchOf, Question: t.Question,
 	}
 	if t.Job.Kind != nil {
 		p.Kind = t.Job.Kind.Name
@@ -68,7 +74,7 @@ func Pack(t *Task, send func(*source.Found) (name string, err error)) (_ *TaskSp
 	for i, in := range t.Job.Inputs {
 		files := make([]packedFile, len(in.Sources))
 		for j, f := range t.Sight.Ports[i].Files {
-			wiring := graph.Source{Item: in.Sources[j].Item, Link: f.Link, Gathered: f.Labels}
+			wiring := graph.Source{Item: in.Sources[j].Item, Link: f.Link, Gathered: f.Labels, InParts: f.InParts}
 			files[j] = packedFile{Source: wiring, Item: f.Item, Origin: f.Origin}
 			if f.Found == nil {
 				continue
@@ -81,7 +87,7 @@ func Pack(t *Task, send func(*source.Found) (name string, err error)) (_ *TaskSp
 		p.Inputs = append(p.Inputs, packedInput{in.Port, in.Many, in.Table, files})
 	}
 	for _, output := range t.Job.Outputs {
-		packed := packedOutput{Port: output.Port, Path: output.Path, Folder: output.Folder}
+		packed := packedOutput{Port: output.Port, Path: output.Path, Folder: output.Folder, InParts: output.InParts}
 		if output.Contract != nil {
 			packed.Contract, packed.Fields = output.Contract.Name, output.Contract.Fields
 		}
@@ -96,9 +102,10 @@ func (p *TaskSpec) Open(
 	ctx context.Context, l *Local, library graph.Library, project string, receive func(name string) (*source.Found, error),
 ) (*Task, error) {
 	t := &Task{
-		Job:   &graph.Job{Command: p.Command, Policy: graph.Policy{Resources: p.Resources}},
+		Job:   &graph.Job{Command: p.Command, Parts: p.Parts, Policy: graph.Policy{Resources: p.Resources}},
 		Force: p.Force, Log: p.Log, Checkpoint: p.Checkpoint, Failed: p.Failed,
-		Sharing: p.Sharing, Sight: key.Sight{Large: p.Large, NoRoom: p.NoRoom},
+		Sharing: p.Sharing, Sight: key.Sight{Large: p.Large, NoRoom: p.NoRoom, BatchOf: p.BatchOf},
+		Previous: p.Previous, Question: p.Question,
 		Progress: func(int, int) {}, Computed: func() {}, queued: true,
 	}
 	if err := p.openCode(ctx, l, library, project, t); err != nil {
@@ -106,7 +113,7 @@ func (p *TaskSpec) Open(
 	}
 	for _, output := range p.Outputs {
 		t.Job.Outputs = append(t.Job.Outputs, graph.Output{
-			Port: output.Port, Path: output.Path, Folder: output.Folder,
+			Port: output.Port, Path: output.Path, Folder: output.Folder, InParts: output.InParts,
 			Contract: output.contract(),
 		})
 	}
@@ -132,7 +139,7 @@ func (p *TaskSpec) Open(
 		}
 		t.Sight.Ports = append(t.Sight.Ports, key.See(t.Job, in, files))
 	}
-	code, err := new(key.Identities).Of(t.Job.Kind, t.Sight.Ports)
+	code, err := new(key.Identities).Of(t.Job, t.Sight.Ports)
 	if err != nil {
 		return nil, err
 	}

@@ -36,11 +36,15 @@ func (p *Planner) Reasons(job *graph.Job) (reasons []string) {
 	if last != nil && !last.Key.IsZero() && last.Key != d.Key.Digest {
 		reasons = append(p.changes(job, last.Key), reasons...)
 	}
+	if d.State == Maybe {
+		reasons = append(reasons, "after "+stagesOf(d.After))
+	}
+	if why := p.whyEveryRow(job); why != "" {
+		reasons = append(reasons, why)
+	}
 	switch {
 	case d.State == Restore && (len(reasons) == 0 || d.Note == notLocal):
 		return append(reasons, d.Note)
-	case d.State == Maybe:
-		return append(reasons, "after "+stagesOf(d.After))
 	case len(reasons) > 0:
 		return reasons
 	case last == nil || last.Key.IsZero():

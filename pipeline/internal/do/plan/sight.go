@@ -54,7 +54,7 @@ func (p *Planner) see(ctx context.Context, job *graph.Job) (sight key.Sight, err
 		}
 	}
 	sight.Large = job.Command != nil && key.IsLarge(sight.Ports, p.pipeline.Cache.LargestFile)
-	sight.Code, err = p.identities.Of(job.Kind, sight.Ports)
+	sight.Code, err = p.identities.Of(job, sight.Ports)
 	return sight, err
 }
 

@@ -15,6 +15,7 @@ type Status struct {
 	State   State
 	Reasons []string
 	After   []*graph.Job // what a Maybe waits for
+	Rows    Rows
 }
 
 // Statuses decides the selected jobs and those they read from, and lists the published files that a run would
@@ -36,7 +37,7 @@ func Statuses(
 	var statuses []Status
 	for i, job := range pipeline.Jobs {
 		if p.Needed[i] {
-			statuses = append(statuses, Status{job, p.Decisions[i].State, p.Reasons(job), p.Decisions[i].After})
+			statuses = append(statuses, Status{job, p.Decisions[i].State, p.Reasons(job), p.Decisions[i].After, p.countRows(ctx, job)})
 		}
 	}
 	return statuses, pipeline.Output.Leftovers(p.Staying(func(i int) bool { return p.Decisions[i].Result != nil })), nil

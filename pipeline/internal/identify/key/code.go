@@ -10,9 +10,10 @@ import (
 
 	"github.com/fovea-dag/fovea/internal/gosource"
 	"github.com/fovea-dag/fovea/internal/hive"
-	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/rows"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -22,6 +23,8 @@ type Code struct {
 	// Readers names those that the job's tables need beside Parquet's and Arrow's. WithReaders covers them as well.
 	// They are apart from Own, so that a change of format, or an input that is not yet known, is not taken for a change of code.
 	Readers, WithReaders string
+	// Parts is the identity of the code that cuts and joins a table in parts.
+	Parts string
 }
 
 // Identities computes and remembers the identities of kinds.
@@ -35,20 +38,27 @@ type Identities struct {
 	text  []byte
 }
 
-// Of identifies the code that a kind can run on these inputs. A command, whose kind is nil, has none.
-func (c *Identities) Of(k *kind.Kind, ports []Port) (code Code, err error) {
-	if k == nil {
-		return code, nil
+// Of identifies the code of Fovea's that a job can run on these inputs.
+func (c *Identities) Of(job *graph.Job, ports []Port) (code Code, err error) {
+	switch {
+	case job.Batched(): // whose input and answers Fovea reads as a kind's table port does
+		code.Parts, err = c.identity(rows.ImportPath, "CodeWithReaders", "")
+	case job.Parts != nil:
+		code.Parts, err = c.identity(rows.ImportPath, "Code", "")
 	}
+	if job.Kind == nil || err != nil {
+		return code, err
+	}
+	pkg, name := job.Kind.Struct.PkgPath(), job.Kind.Struct.Name()
 	code.Readers = readersOf(ports)
-	code.Own, err = c.identity(k, "")
+	code.Own, err = c.identity(pkg, name, "")
 	if err == nil && code.Readers != "" {
-		code.WithReaders, err = c.identity(k, code.Readers)
+		code.WithReaders, err = c.identity(pkg, name, code.Readers)
 	}
 	return code, err
 }
 
-func (c *Identities) identity(k *kind.Kind, readers string) (string, error) {
+func (c *Identities) identity(pkg, name, readers string) (string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.known == nil {
@@ -63,7 +73,6 @@ func (c *Identities) identity(k *kind.Kind, readers string) (string, error) {
 			c.known[query] = identity
 		}
 	}
-	pkg, name := k.Struct.PkgPath(), k.Struct.Name()
 	query := pkg + " " + name + " " + readers
 	identity, ok := c.known[query]
 	if !ok {
@@ -91,6 +100,7 @@ func readersOf(ports []Port) string {
 		for _, f := range port.Files {
 			partitions := f.Partitions()
 			switch {
+			case f.InParts:
 			case f.Mode != content.Folder:
 				addReaders(needed, partitions+f.Name)
 			case f.Found != nil:

@@ -80,6 +80,9 @@ func (c Change) Explain() []string {
 		case was != nil && was.Value == l.Value || l.Sort == "port" || l.Sort == "large":
 		case l.Sort == "input":
 			reasons = append(reasons, c.input(was, l, origin)...)
+		case l.Sort == "parts-code" && was == nil: // which comes with the line parts
+		case l.Sort == "parts-code":
+			reasons = append(reasons, "the code that writes parts changed")
 		case l.Sort == "code" && was == nil:
 			otherReaders = true
 		case l.Sort == "code":
@@ -91,7 +94,7 @@ func (c Change) Explain() []string {
 	for _, l := range before {
 		port, place, _ := strings.Cut(l.Name, " ")
 		switch {
-		case old[l.label()] == nil || l.Sort == "port" || l.Sort == "large":
+		case old[l.label()] == nil || l.Sort == "port" || l.Sort == "large" || l.Sort == "parts-code":
 		case l.Sort == "code":
 			otherReaders = true
 		case c.Pending && (l.Sort == "input" || l.Sort == "no-room"):

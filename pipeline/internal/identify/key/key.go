@@ -23,11 +23,13 @@ type Key struct {
 
 // Sight is what a job sees beside its own declaration.
 type Sight struct {
-	Code  Code // of a kind
+	Code  Code
 	Tools []Tool
 	Ports []Port
 	// Large marks a command for which [IsLarge] holds, and NoRoom one that gets links for want of room.
 	Large, NoRoom bool
+	// BatchOf is the key of the job that a task is one batch of.
+	BatchOf content.Digest
 }
 
 // A Tool is a command and what it printed.
@@ -79,6 +81,12 @@ func Of(job *graph.Job, sight Sight) Key {
 		}
 	} else {
 		w.command(job, sight.Tools)
+	}
+	if job.Parts != nil {
+		w.parts(job, sight.Code)
+	}
+	if !sight.BatchOf.IsZero() {
+		w.line("batch", "", sight.BatchOf.String())
 	}
 	if sight.Large {
 		w.line("large", "", "inputs are regular files")
@@ -147,7 +155,7 @@ func seenAs(job *graph.Job, port Port, f Placed) string {
 	if f.Link {
 		return quote(f.Also) + linkMark
 	}
-	if job.Command != nil {
+	if job.Command != nil && !port.Table {
 		return quote(f.Also)
 	}
 	text := ""

@@ -41,7 +41,7 @@ func (s Sight) Links(f Placed) bool { return f.Link || s.NoRoom && f.IsBulky() }
 func (s Sight) Bulky() (files []Placed) {
 	for _, port := range s.Ports {
 		for _, f := range port.Files {
-			if f.IsBulky() && !f.Link {
+			if f.IsBulky() && !f.Link && !port.Table {
 				files = append(files, f)
 			}
 		}

@@ -39,6 +39,8 @@ type Placed struct {
 	Origin string
 	// Link is set if a command asked for symbolic links.
 	Link bool
+	// InParts marks a table that Fovea has cut.
+	InParts bool
 
 	item int
 }
@@ -62,7 +64,7 @@ func See(job *graph.Job, in graph.Input, files []Placed) Port {
 	port := Port{Name: in.Port, Table: in.Table, Files: files}
 	for i, s := range in.Sources {
 		files[i].Labels, files[i].item = s.Gathered, s.Item
-		files[i].Link = s.Link && job.Command != nil
+		files[i].Link, files[i].InParts = s.Link && job.Command != nil && !in.Table, s.InParts
 	}
 	// A list of one folder, perhaps with exclusions, is that folder.
 	single := len(files) == 1 && len(files[0].Labels) == 0 &&
@@ -80,7 +82,7 @@ func See(job *graph.Job, in graph.Input, files []Placed) Port {
 	for i := range files {
 		f := &files[i]
 		f.Place = path.Join(port.Path, f.Place)
-		if f.Found != nil && job.Command.Dir != "" {
+		if f.Found != nil && !f.Found.Temporary && !in.Table && job.Command.Dir != "" {
 			if below, err := filepath.Rel(job.Command.Dir, f.Found.Root); err == nil && filepath.IsLocal(below) {
 				f.Also = below
 			}

@@ -107,6 +107,8 @@ type Found struct {
 	Listing content.Listing
 	// Snapshot is set by [Scanner.TakeSnapshot].
 	Snapshot *Found
+	// Temporary marks a file that Fovea has written for one job, and that is no part of the project.
+	Temporary bool
 
 	err               error
 	seen              time.Time

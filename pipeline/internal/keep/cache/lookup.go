@@ -110,7 +110,7 @@ func fits(job *graph.Job, result *store.Result) bool {
 		if job.Command == nil {
 			return !strings.Contains(made.Name, "/")
 		}
-		return made.Name == declared.Path && declared.Folder == (made.Mode == content.Folder)
+		return made.Name == declared.Name() && (declared.Folder || declared.InParts) == (made.Mode == content.Folder)
 	})
 }
 

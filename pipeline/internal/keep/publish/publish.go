@@ -179,13 +179,6 @@ func below(folder string, listing content.Listing) content.Listing {
 	return all
 }
 
-// A draft is a complete copy of an output, waiting to take its place.
-type draft struct {
-	path  string
-	items content.Listing // the output itself comes first
-	dates []int64         // the modification times that the items were given
-}
-
 // Publish makes a job's folder hold its outputs. All are copied before any is replaced.
 func (f *Folder) Publish(ctx context.Context, job string, outputs []store.Output) error {
 	var drafts []draft
@@ -206,36 +199,6 @@ func (f *Folder) Publish(ctx context.Context, job string, outputs []store.Output
 	return nil
 }
 
-func (f *Folder) draft(ctx context.Context, name string, item content.Item) (draft, error) {
-	d := draft{path: f.at(fmt.Sprint(draftsFolder, "/", f.drafts.Add(1)))}
-	if err := f.store.CopyOut(ctx, item, d.path); err != nil {
-		return d, err
-	}
-	item.Name = name
-	d.items = content.Listing{item}
-	if item.Mode == content.Folder {
-		listing, err := f.store.Listing(item)
-		if err != nil {
-			return d, err
-		}
-		d.items = below(name, listing)
-	}
-	// A copy is dated back by a tick, so that even an edit made at once changes its stamp.
-	d.dates = make([]int64, len(d.items))
-	for i, each := range d.items {
-		if each.Mode == content.Folder {
-			continue
-		}
-		at := d.path + strings.TrimPrefix(each.Name, name)
-		info, err := disk.Lstat(at)
-		date := info.Modified - int64(info.Tick())
-		if err == nil && disk.SetTime(at, date) == nil {
-			d.dates[i] = date
-		}
-	}
-	return d, nil
-}
-
 func (f *Folder) place(ctx context.Context, d draft) error {
 	name := d.items[0].Name
 	f.respell(name)
@@ -247,7 +210,7 @@ func (f *Folder) place(ctx context.Context, d draft) error {
 		return err
 	}
 	if occupied {
-		err = f.swap(ctx, d.path, name)
+		err = f.swap(ctx, d, name)
 	} else {
 		err = disk.Rename(d.path, f.at(name))
 	}

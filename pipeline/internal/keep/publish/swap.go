@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
@@ -23,17 +24,25 @@ func (f *Folder) moveToRetired(ctx context.Context, from, name string) error {
 }
 
 // swap puts a draft in the place of what is at name, and clears that.
-func (f *Folder) swap(ctx context.Context, draft, name string) error {
+func (f *Folder) swap(ctx context.Context, d draft, name string) error {
 	at, old := f.at(name), f.retired()+"/"+name
-	if err := f.moveToRetired(ctx, draft, name); err != nil {
+	if err := f.moveToRetired(ctx, d.path, name); err != nil {
 		return err
 	}
 	err := disk.Exchange(old, at)
 	if errors.Is(err, errors.ErrUnsupported) { // so for a moment neither is there
-		err = exchangeVia(draft, old, at)
+		err = exchangeVia(d.path, old, at)
 	}
 	if err != nil {
 		return err
+	}
+	for below, inode := range d.linked { // which live on in the new folder, edited or not
+		if info, _ := disk.Lstat(f.retired() + "/" + below); info.Inode == inode && info.Links > 1 {
+			_ = disk.Remove(f.retired() + "/" + below) // or else it is read, below
+			if !disk.Exists(f.at(below)) {
+				f.manifest.forget(below)
+			}
+		}
 	}
 	return f.clear(ctx, f.retired(), name)
 }
@@ -64,6 +73,11 @@ func (f *Folder) retire(ctx context.Context, name string, unwanted map[string]bo
 	})
 	if err != nil || !whole {
 		return 0, err
+	}
+	if above := path.Dir(name); above != "." { // so that the run after a crash knows of the folder that this may empty
+		if err := f.manifest.writeAhead(content.Listing{{Name: above, Mode: content.Folder}}); err != nil {
+			return 0, err
+		}
 	}
 	if err := f.moveToRetired(ctx, f.at(name), name); err != nil {
 		return 0, err

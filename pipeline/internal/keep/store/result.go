@@ -17,7 +17,8 @@ type Result struct {
 	Lines   string           `json:"-"`
 	Outputs []Output         `json:"outputs"` // sorted by port
 	Log     content.Item     `json:"log,omitzero"`
-	Notes   []content.Digest `json:"notes,omitempty"` // objects that serve only to explain the key
+	Notes   []content.Digest `json:"notes,omitempty"` // objects that explain the key, or index the parts
+	Rows    Rows             `json:"rows,omitzero"`
 	Started time.Time        `json:"started"`
 	Seconds float64          `json:"seconds"`
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 
@@ -97,9 +98,10 @@ func (s *Session) Hold(ctx context.Context, work func() ([]content.Digest, error
 	return err
 }
 
-// A Batch is new objects, hashed and waiting in the scratch folder.
+// A Batch is new objects, hashed and waiting in the scratch folder. Any goroutine may add to it.
 type Batch struct {
 	session *Session
+	mu      sync.Mutex
 	files   map[content.Digest]string // empty for one that the store had
 	taken   []string                  // made read-only last, since an output may be a link to another and take its mode
 }
@@ -113,9 +115,15 @@ const readOnly = 0o444
 func (b *Batch) Take(ctx context.Context, path string) (content.Digest, int64, error) {
 	digest, size, err := disk.Hash(ctx, path)
 	if err == nil {
-		b.files[digest], b.taken = path, append(b.taken, path)
+		b.add(digest, path, path)
 	}
 	return digest, size, err
+}
+
+func (b *Batch) add(digest content.Digest, draft string, taken ...string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.files[digest], b.taken = draft, append(b.taken, taken...)
 }
 
 // Copy adds a copy of any file.
@@ -123,7 +131,7 @@ func (b *Batch) Copy(ctx context.Context, path string) (content.Digest, int64, e
 	draft := b.session.Scratch()
 	digest, size, err := disk.Copy(ctx, path, draft, readOnly)
 	if err == nil {
-		b.files[digest] = draft
+		b.add(digest, draft)
 	}
 	return digest, size, err
 }
@@ -131,15 +139,21 @@ func (b *Batch) Copy(ctx context.Context, path string) (content.Digest, int64, e
 // Write adds the bytes that have a digest, unless this process has seen them in the store.
 func (b *Batch) Write(digest content.Digest, data func() []byte) error {
 	if _, known := b.session.sound.Load(digest); known && disk.Exists(b.session.Path(digest)) {
-		b.files[digest] = ""
+		b.add(digest, "")
 		return nil
 	}
-	b.files[digest] = b.session.Scratch()
-	return disk.WriteNew(b.files[digest], data(), readOnly)
+	draft := b.session.Scratch()
+	err := disk.WriteNew(draft, data(), readOnly)
+	if err == nil {
+		b.add(digest, draft)
+	}
+	return err
 }
 
-// Put moves the objects into the store, and makes them durable with any other files.
+// Put moves the objects into the store, and makes them durable with any other files. The batch is then empty.
 func (b *Batch) Put(ctx context.Context, others ...string) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	s := b.session
 	for _, path := range b.taken {
 		if err := disk.Chmod(path, readOnly); err != nil {
@@ -156,6 +170,7 @@ func (b *Batch) Put(ctx context.Context, others ...string) error {
 		}
 		s.sound.Store(digest, true)
 	}
+	b.files, b.taken = map[content.Digest]string{}, nil
 	return s.syncer.Sync(others...)
 }
 
@@ -169,7 +184,7 @@ func (b *Batch) Commit(ctx context.Context, r *Result, replace bool) (*Result, e
 	}
 	err := s.Hold(ctx, func() ([]content.Digest, error) {
 		keys := []content.Digest{r.Key}
-		if err := b.Put(ctx, draft); err != nil {
+		if err := errors.Join(b.Put(ctx, draft), s.Enrol(r)); err != nil {
 			return nil, err
 		}
 		if !replace {

@@ -36,6 +36,7 @@ const (
 	sessions = "sessions"
 	failed   = "failed"
 	projects = "projects"
+	families = "families"
 )
 
 // Open refuses a store of a later format, and a folder that holds something else.
@@ -52,7 +53,7 @@ func Open(dir string) (*Store, error) {
 	allowed := []string{"format", ".gitignore", "lost+found"}
 	// One that was deleted under a run has whatever that run made next, and no mark. Elsewhere, those names may be a user's.
 	if filepath.Base(filepath.Dir(dir)) == ".fovea" {
-		allowed = append(allowed, objects, results, sessions, failed, projects, remoteResults, "lock")
+		allowed = append(allowed, objects, results, sessions, failed, projects, families, remoteResults, "lock")
 	}
 	if s.has(sessions) && s.has("lock") && s.has(".gitignore") {
 		return s, nil // one that has lost only its mark

@@ -216,7 +216,7 @@ func (c *checker) checkResult(key content.Digest) (usable bool, _ error) {
 		result.Log, lacks = content.Item{}, append(lacks, "its log is "+how)
 	}
 	if len(result.Notes) < notes {
-		lacks = append(lacks, "a note that explains its key is lost")
+		lacks = append(lacks, "a note on its key or its parts is lost")
 	}
 	if len(lacks) > 0 {
 		c.Faults = append(c.Faults, Fault{path, job + ": " + strings.Join(lacks, "; "), func() error { return c.store.Amend(result) }})

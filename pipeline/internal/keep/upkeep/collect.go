@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
@@ -35,7 +36,7 @@ type CollectOptions struct {
 type Collection struct {
 	Garbage []Garbage // largest first
 	Dropped []int     // ids of runs, oldest first
-	// Freed is the size of the byName, and Kept that of the results and objects that stay.
+	// Freed is the size of the garbage, and Kept that of the results and objects that stay.
 	Freed, Kept int64
 	Neighbours  int
 	Notes       []string
@@ -52,13 +53,14 @@ type collector struct {
 	CollectOptions
 	Collection
 	marker
-	stages  map[content.Digest]string // by key
-	tries   map[string]bool           // the folders of failed tries and checkpoints that are of use
-	starts  map[int64]bool            // of every run that was read
-	since   time.Time                 // the start of the oldest recent run
-	moved   []string                  // the entries of projects that now have another
-	byName  map[string]*Garbage
-	garbage []string
+	stages   map[content.Digest]string // by key
+	tries    map[string]bool           // the folders of failed tries and checkpoints that are of use
+	starts   map[int64]bool            // of every run that was read
+	since    time.Time                 // the start of the oldest recent run
+	moved    []string                  // the entries of projects that now have another
+	byName   map[string]*Garbage
+	garbage  []string
+	families map[string][]store.Member
 }
 
 // Collect removes what no tag, lock, recent run, live run or other project needs.
@@ -133,7 +135,27 @@ func (c *collector) mark(live store.Roots) (err error) {
 	if err := c.keepNeighbours(); err != nil {
 		return err
 	}
+	c.keepUnfinished()
 	return c.keepRecent(recent)
+}
+
+// longestUnfinished is how long the rows of a job that never ended are kept, where the recent runs do not say.
+const longestUnfinished = 30 * 24 * time.Hour
+
+// keepUnfinished keeps the batches of jobs that have not ended, as it does checkpoints. Another project's may be of any age.
+func (c *collector) keepUnfinished() {
+	since := c.since
+	if c.Project == nil || c.Neighbours > 0 {
+		since = time.Now().Add(-longestUnfinished)
+	}
+	c.families = c.store.Families()
+	for _, members := range c.families {
+		for _, member := range members {
+			if member.Partial && member.Added.After(since) {
+				c.follow(store.Roots{Keys: []content.Digest{member.Key}}).keep()
+			}
+		}
+	}
 }
 
 func (c *collector) tally(name string) *Garbage {
@@ -144,6 +166,15 @@ func (c *collector) tally(name string) *Garbage {
 // findStoredGarbage lists results before objects, so that no crash leaves a result without its outputs.
 func (c *collector) findStoredGarbage(activity store.Activity) {
 	needed := maps.Clone(c.kept.objects)
+	for dir, members := range c.families {
+		gone := xslices.Filter(members, func(m store.Member) bool { return !c.kept.results[m.Key] })
+		for _, member := range gone {
+			c.garbage = append(c.garbage, member.Path)
+		}
+		if len(gone) == len(members) {
+			c.garbage = append(c.garbage, dir)
+		}
+	}
 	for _, key := range sorted(c.Results) {
 		if !c.kept.results[key] {
 			garbage := c.tally(cmp.Or(c.stages[key], "(in no recorded run)"))

@@ -33,6 +33,11 @@ stages:
   stack:
     uses: table.concat
     in: {tables: "split:t"}
+    parts: 1
+  each:
+    run: printf 'y\n1\n' > "$o"
+    in: {rows: {each: stack, columns: [x], batch: 1}}
+    out: {o: o.csv}
 `
 
 const droppedStage = `  old: {run: mkdir "$o"; echo old | tee "$o/a" > "$o/b", out: {o: old/}}` + "\n"
@@ -131,7 +136,7 @@ func (s scene) act(t testing.TB, dir string) error {
 
 // scenes returns projects that must all come to the outputs of a clean build.
 func scenes(t *testing.T) (_ []scene, clean map[string]string) {
-	now := map[string]string{"pipeline.yaml": smallPipeline, "rows.csv": "id,x\na,2\n"}
+	now := map[string]string{"pipeline.yaml": smallPipeline, "rows.csv": "id,x\na,2\nb,3\n"}
 	first, again, gc, reference := t.TempDir(), t.TempDir(), t.TempDir(), t.TempDir()
 	write(t, reference, now)
 	must(build(t, reference))
@@ -140,7 +145,7 @@ func scenes(t *testing.T) (_ []scene, clean map[string]string) {
 	write(t, first, now)
 	write(t, first, map[string]string{"data/out/split": "a file where a folder goes"})
 
-	write(t, again, map[string]string{"pipeline.yaml": smallPipeline + droppedStage, "rows.csv": "id,x\na,1\n"})
+	write(t, again, map[string]string{"pipeline.yaml": smallPipeline + droppedStage, "rows.csv": "id,x\nb,3\nc,1\n"})
 	must(build(t, again))
 	write(t, again, now)
 	write(t, again, map[string]string{"data/out/split/t.csv": "edited", "data/out/split/d/sub/notes": "put in a folder"})
@@ -211,7 +216,7 @@ func (s scene) recover(t *testing.T, dir string, before, clean map[string]string
 			return fmt.Errorf("it succeeded without %s", name)
 		}
 	}
-	for _, folder := range []string{"split/d", "old/old"} {
+	for _, folder := range []string{"split/d", "old/old", "stack/table.parquet", "each/o.parquet"} {
 		is := within(left, folder)
 		missing := len(is) == 0 && strings.Contains(s.setting, "exFAT") // which cannot exchange two folders
 		if !missing && !maps.Equal(is, within(before, folder)) && !maps.Equal(is, within(clean, folder)) {
@@ -230,7 +235,7 @@ func (s scene) recover(t *testing.T, dir string, before, clean map[string]string
 	if err := lockAndCollect(t, dir); err != nil {
 		return fmt.Errorf("the next gc: %w", err)
 	}
-	if found := must(Check(t.Context(), proj.Store, proj, false, nil)); len(found.Faults)+len(found.Lost) > 0 || found.Results != 4 {
+	if found := must(Check(t.Context(), proj.Store, proj, false, nil)); len(found.Faults)+len(found.Lost) > 0 || found.Results != 5 {
 		return fmt.Errorf("after the next run and gc, fsck finds %+v", found)
 	}
 	if names := entries(dir); len(names) != len([]string{".fovea", "data", "fovea.lock", "pipeline.yaml", "rows.csv"}) {

@@ -2,6 +2,7 @@ package artifact
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -30,6 +31,7 @@ type File struct {
 	Path         string
 	Labels       []ref.Label
 	below        string // its path below the artifact's folder, if that is one
+	of           Part
 }
 
 // Files lists the artifact's files, with those in its folders. Stored ones up to
@@ -40,7 +42,7 @@ func (a *Artifact) Files(ctx context.Context, verifyUpTo int64) (files []File, e
 			return a.localFiles()
 		}
 		add := func(item content.Item, below string) error {
-			file := File{Item: item, Path: a.cache.Store.Path(item.Digest), Labels: part.Labels, below: below}
+			file := File{Item: item, Path: a.cache.Store.Path(item.Digest), Labels: part.Labels, below: below, of: part}
 			file.Name = path.Join(part.Name, below)
 			files = append(files, file)
 			if err := a.cache.Ensure(ctx, item); err != nil {
@@ -62,14 +64,40 @@ func (a *Artifact) Files(ctx context.Context, verifyUpTo int64) (files []File, e
 		} else if err == nil {
 			err = add(part.Item, "")
 		}
-		if store.IsDamage(err) {
-			return nil, fmt.Errorf("%s: %w (%s); make it again with: fovea run %[1]s", part.Job.Name, err, a.cache.Store.Dir)
-		}
 		if err != nil {
-			return nil, err
+			return nil, a.withRemedy(part, err)
 		}
 	}
 	return files, nil
+}
+
+func (a *Artifact) withRemedy(part Part, err error) error {
+	if store.IsDamage(err) {
+		return fmt.Errorf("%s: %w (%s); make it again with: fovea run %[1]s", part.Job.Name, err, a.cache.Store.Dir)
+	}
+	return err
+}
+
+// Verify hashes those of the artifact's files that are stored.
+func (a *Artifact) Verify(ctx context.Context, files []File) error {
+	for _, file := range files {
+		if file.of.Job == nil {
+			continue
+		}
+		err := a.cache.Store.Verify(ctx, file.Item)
+		if store.IsDamage(err) && file.of.Mode == content.Folder {
+			err = cmp.Or(a.cache.Store.Verify(ctx, file.of.Item), err) // which makes the folder a miss
+		}
+		if err != nil {
+			return a.withRemedy(file.of, err)
+		}
+	}
+	return nil
+}
+
+// IsPart reports a stored file of a folder that is named as a table's parts are.
+func (f File) IsPart() bool {
+	return f.of.Job != nil && f.Ext() == ".parquet" && f.below != "" && !strings.Contains(f.below, "/")
 }
 
 // localFiles lists a path, and finds the size of a folder.

@@ -1,0 +1,181 @@
+package stage
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/fovea-dag/fovea/internal/xslices"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
+	"github.com/fovea-dag/fovea/schemas"
+)
+
+// Remember returns what compute gives for a file, such as its header. In a job that writes parts, that may be what
+// it gave in an earlier run, so it must depend on nothing but the file and the parameters. what tells facts apart.
+func (j *Job) Remember(what string, file File, compute func() ([]byte, error)) ([]byte, error) {
+	if j.call.Parts == nil {
+		return compute()
+	}
+	return j.call.Parts.Remember(what, []kind.File{file.identity()}, compute)
+}
+
+func (f File) identity() kind.File { return kind.File{Name: f.Name, Digest: f.digest} }
+
+// Import writes a row for each file. load writes those from up to, but not including, to: all of them, or a part that has
+// no result yet. It must use only those files, those rows of labels, which has a column id, and the parameters.
+// sizes are about the bytes that each row will take.
+func Import[R any](ctx context.Context, job *Job, out *Out[R], files []File, labels *schemas.Table, sizes []int,
+	load func(job *Job, out *Out[R], from, to int) error,
+) error {
+	if !job.inParts(out.name) {
+		return load(job, out, 0, len(files))
+	}
+	ids, err := labels.Column("id")
+	if err != nil {
+		return err
+	}
+	ends := job.call.Parts.Ends(xslices.Generate(len(files), ids.Text), sizes)
+	starts := slices.Insert(slices.Clone(ends), 0, 0)
+	return job.call.Parts.Make(ctx, xslices.Generate(len(ends), func(i int) kind.Part {
+		from, to := starts[i], ends[i]
+		return kind.Part{
+			Files: xslices.Map(files[from:to], File.identity), Rows: labels.Slice(from, to),
+			Write: out.part(func(job *Job, out *Out[R]) error { return load(job, out, from, to) }),
+		}
+	}))
+}
+
+func (j *Job) inParts(output string) bool { return j.call.Parts != nil && j.call.Parts.Has(output) }
+
+// part lets write fill the port's file for one part.
+func (out *Out[R]) part(write func(*Job, *Out[R]) error) func(*kind.Call) error {
+	return func(call *kind.Call) error {
+		one := &Out[R]{}
+		one.bind(out.name, call)
+		return cmp.Or(write(&Job{call}, one), one.close())
+	}
+}
+
+// parts is nil unless the input is in parts, and the job too.
+func (in *In[R]) parts(job *Job) []*In[R] {
+	if job.call.Parts == nil {
+		return nil
+	}
+	return xslices.Map(job.call.Parts.At(in.name), func(files []kind.File) *In[R] { return &In[R]{name: in.name, files: files} })
+}
+
+// Survey returns a text for each row of an input, such as its key. describe gives those of a batch,
+// and must use only each row and the parameters: a part that an earlier run has surveyed is not read.
+func Survey[R any](ctx context.Context, job *Job, in *In[R], what string, describe func(Batch[R]) ([]string, error)) ([]string, error) {
+	read := func(in *In[R]) (texts []string, _ error) {
+		for batch, err := range in.Batches(ctx) {
+			var more []string
+			if err == nil {
+				more, err = describe(batch)
+			}
+			if err != nil {
+				return nil, err
+			}
+			texts = append(texts, more...)
+		}
+		return texts, nil
+	}
+	parts := in.parts(job)
+	if len(parts) == 0 {
+		return read(in)
+	}
+	all := make([][]string, len(parts))
+	err := job.Parallel(ctx, len(parts), func(i int) error {
+		packed, err := job.call.Parts.Remember("survey "+what, parts[i].files, func() ([]byte, error) {
+			texts, err := read(parts[i])
+			return pack(texts), err
+		})
+		all[i] = unpack(packed)
+		return err
+	})
+	return slices.Concat(all...), err
+}
+
+func pack(texts []string) (packed []byte) {
+	for _, text := range texts {
+		packed = append(binary.AppendUvarint(packed, uint64(len(text))), text...)
+	}
+	return packed
+}
+
+func unpack(packed []byte) (texts []string) {
+	for len(packed) > 0 {
+		length, n := binary.Uvarint(packed)
+		texts, packed = append(texts, string(packed[n:][:length])), packed[n:][length:]
+	}
+	return texts
+}
+
+// Amend writes what change makes of each batch of an input, and of the same rows of decided, which is as long as the
+// input. change must use only those and the parameters: a part for which both are as in an earlier run is not read.
+func Amend[A, B any](ctx context.Context, job *Job, in *In[A], out *Out[B], decided *schemas.Table,
+	change func(batch, decided *schemas.Table) (*schemas.Table, error),
+) error {
+	write := func(job *Job, in *In[A], out *Out[B], decided *schemas.Table) error {
+		reader, err := in.Open()
+		if err != nil {
+			return err
+		}
+		if reader.Len() != decided.Len() {
+			return fmt.Errorf("the kind has decided on %d rows, and input %s has %d", decided.Len(), in.name, reader.Len())
+		}
+		done := 0
+		for batch, err := range reader.Batches() {
+			if err := cmp.Or(err, ctx.Err()); err != nil {
+				return err
+			}
+			changed, err := change(batch, decided.Slice(done, done+batch.Len()))
+			if err == nil {
+				err = out.WriteTable(changed)
+			}
+			if err != nil {
+				return err
+			}
+			done += batch.Len()
+			job.Progress(done, reader.Len())
+		}
+		return nil
+	}
+	inputs := in.parts(job)
+	if len(inputs) == 0 || !job.inParts(out.name) {
+		return write(job, in, out, decided)
+	}
+	var parts []kind.Part
+	from := 0
+	for _, input := range inputs {
+		length, err := input.length(job)
+		if err != nil {
+			return err
+		}
+		to := min(from+length, decided.Len())
+		if len(parts) == len(inputs)-1 {
+			to = decided.Len() // so that rows left over are noticed
+		}
+		own := decided.Slice(from, to)
+		parts = append(parts, kind.Part{
+			Files: input.files, Rows: own, Write: out.part(func(job *Job, out *Out[B]) error { return write(job, input, out, own) }),
+		})
+		from = to
+	}
+	return job.call.Parts.Make(ctx, parts)
+}
+
+// length counts the rows of a part.
+func (in *In[R]) length(job *Job) (int, error) {
+	packed, err := job.call.Parts.Remember("length", in.files, func() ([]byte, error) {
+		reader, err := in.Open()
+		if err != nil {
+			return nil, err
+		}
+		return binary.AppendUvarint(nil, uint64(reader.Len())), nil
+	})
+	length, _ := binary.Uvarint(packed)
+	return int(length), err
+}
