@@ -73,7 +73,7 @@ func (a *app) show(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	checked := int64(artifact.Small)
+	checked := found.PreviewCheck()
 	if len(q.Sort) > 0 || q.Limit < 0 && (format != "table" || c.Bool("stats")) {
 		checked = artifact.VerifyAll
 	}

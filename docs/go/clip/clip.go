@@ -14,7 +14,7 @@ import (
 var Kind = stage.Define[clip]("lab.clip", "Limits each entry of each vector to a range.")
 
 type clip struct {
-	Features stage.In[schemas.Features]  `port:"features" doc:"Any vectors."`
+	Features stage.In[schemas.Features]  `port:"features,each" doc:"Any vectors."`
 	Clipped  stage.Out[schemas.Features] `port:"clipped" doc:"The same rows, clipped."`
 	Low      float64                     `param:"low" default:"-1" doc:"The least value kept."`
 	High     float64                     `param:"high" default:"1" doc:"The greatest value kept."`

@@ -15,6 +15,8 @@ stages:
   joined: {uses: table.join, in: {table: grid, labels: sites}}
   computed: {uses: table.compute, in: {table: joined}, with: {columns: {y: "exp(c1) + log(2 + id) * sin(c1) ** 2", step: int(c1 * 100)}}}
   filtered: {uses: table.filter, in: {table: computed}, with: {where: c1 < -0.72}}
+  numbered: {uses: table.compute, in: {table: joined}, with: {columns: {n: 2 * index()}}}
+  thinned: {uses: table.filter, in: {table: joined}, with: {where: index() % 2 == 1}}
   selected: {uses: table.select, in: {table: filtered}, with: {drop: height}}
   sorted: {uses: table.sort, in: {table: selected}, with: {by: -y}}
   dealt: {uses: table.folds, in: {table: computed}, with: {folds: 3, stratify: site}}
@@ -24,6 +26,7 @@ stages:
 
   fractals: {uses: fractal.quatjul, with: {size: 45, rows: 2, columns: 3, exemplars: 4, c1_step: 0.2, cj_step: 0.3}}
   listed-fractals: {uses: fractal.quatjul, in: {parameters: grid}, with: {size: 16}}
+  boxed: {uses: image.crop, in: {images: fractals}, with: {top: 1, bottom: 30, left: 2, right: 40}}
   equalized: {uses: image.equalize, in: {images: fractals}}
   fields: {uses: image.log, in: {images: equalized}, with: {size: 5}}
   pooled: {uses: image.log, in: {images: equalized}, with: {size: 5, pool: [3, 3]}}

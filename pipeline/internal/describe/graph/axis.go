@@ -2,8 +2,6 @@ package graph
 
 import (
 	"math/big"
-	"path"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -12,8 +10,6 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/spec"
-	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
-	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 )
 
 // axis reads one entry of a matrix. It returns nil after adding a problem.
@@ -29,6 +25,14 @@ func (s *scope) axis(name, declared *node.Node) []*coordinate {
 	}
 	var points []node.Pair // label and value
 	switch {
+	case form.HasUnknown():
+		return standInFor(name.Text, pending, nil)
+	case isSelector(form.Get("table")) && s.checkTableAxis(form):
+		return s.fedAxis(name.Text, form, form.Get("table"))
+	case isSelector(form.Get("files")):
+		s.OnlyKeys(form, "an axis of files", "files")
+		return s.fedAxis(name.Text, form, form.Get("files"))
+	case s.Count() > before:
 	case form.Get("cases") != nil:
 		s.OnlyKeys(form, "an axis of cases", "cases")
 		points = s.Pairs(form.Get("cases"), "cases")
@@ -65,7 +69,7 @@ func (s *scope) label(axis string, points []node.Pair) []*coordinate {
 	seen := make(map[string]*node.Node, len(points))
 	for i, p := range points {
 		label := ref.Label{Axis: axis, Text: p.Key.Text, Type: columnType}
-		coordinates[i] = &coordinate{label, label.String(), p.Value, i}
+		coordinates[i] = &coordinate{Label: label, element: label.String(), value: p.Value, order: i}
 		folded := strings.ToLower(nfc.Of(label.Text))
 		switch first := seen[folded]; {
 		case first != nil && first.Text == label.Text:
@@ -152,50 +156,4 @@ func (s *scope) rangeAxis(form *node.Node) (points []node.Pair) {
 		at.Add(at, &step)
 	}
 	return points
-}
-
-func (s *scope) filesAxis(form *node.Node) (points []node.Pair) {
-	s.OnlyKeys(form, "an axis of files", "files")
-	items := form.Get("files").AsList()
-	exclude, stems := s.exclusions(items), map[string]string{}
-	for _, item := range items {
-		if isExclusion(item) {
-			continue
-		}
-		found := s.find(item, "files", exclude)
-		if found == nil {
-			return nil
-		}
-		for _, entry := range matches(found) {
-			full := filepath.Join(found.Root, entry.Name)
-			typed := full
-			if below, err := filepath.Rel(item.Pos.Origin.Dir, full); err == nil && !filepath.IsAbs(item.Text) {
-				typed = strings.Replace("./"+below, "./../", "../", 1)
-			}
-			stem := filepath.Base(full)
-			if entry.Mode != content.Folder && path.Ext(stem) != stem {
-				stem = strings.TrimSuffix(stem, path.Ext(stem))
-			}
-			if first, taken := stems[stem]; taken {
-				s.Add(item.Pos, "%s and %s would both be the point %q; narrow the pattern, or rename one", first, typed, stem)
-				return nil
-			}
-			stems[stem] = typed
-			text := func(text string) *node.Node { return &node.Node{Pos: item.Pos, Text: text, Quoted: true} }
-			record := &node.Node{Pos: item.Pos, Shape: node.Map}
-			record.Pairs = []node.Pair{{Key: text("name"), Value: text(stem)}, {Key: text("path"), Value: text(typed)}}
-			points = append(points, node.Pair{Key: text(stem), Value: record})
-		}
-	}
-	return points
-}
-
-// matches lists what a pattern matched, without the contents of the folders among them.
-func matches(found *source.Found) (entries []source.Entry) {
-	for _, entry := range found.Entries {
-		if len(entries) == 0 || !strings.HasPrefix(entry.Name, entries[len(entries)-1].Name+"/") {
-			entries = append(entries, entry)
-		}
-	}
-	return entries
 }

@@ -68,13 +68,20 @@ func (e *expansion) commandJobs() map[string]*sweep {
 	}
 	e.describe("", names, "")
 	e.checkPlaces(outputs)
-	return e.addJobs(func(job *Job, d draft) {
+	isList := func(in Input, at point) bool {
+		each, _ := e.eachPort(at)
+		return in.Many && in.Port != each
+	}
+	return e.addJobs(isList, func(job *Job, d draft) {
 		c := &Command{Script: e.stage.Run.Text, Dir: e.file.Origin.Dir, Environment: e.environment(d.point)}
 		job.Command, job.Outputs = c, outputs
 		for _, axis := range d.point {
 			c.Values = append(c.Values, Value{axis.Axis, axis.value.String(), axis.value.JSON()})
 		}
 		with, _ := e.with(d.point)
+		if with == node.Unknown {
+			with = nil
+		}
 		var given []node.Pair
 		for _, pair := range e.Pairs(with, "with") {
 			spec.CheckName(pair.Key, "a parameter", e.Problems)

@@ -73,14 +73,29 @@ func (s *scope) expandAxes(stage *spec.Stage) *expansion {
 	return e
 }
 
-// fill substitutes a value at a point. It reports false after adding a problem,
-// unless an earlier one may be the cause.
+// fill is substitute, and also reports false for a value that is not yet known.
 func (e *expansion) fill(value *node.Node, at point) (*node.Node, bool) {
+	value, ok := e.substitute(value, at)
+	if e.isUnknown(value, at) {
+		return nil, false
+	}
+	return value, ok
+}
+
+// substitute fills in a value at a point. It reports false after adding a problem,
+// unless an earlier one may be the cause.
+func (e *expansion) substitute(value *node.Node, at point) (*node.Node, bool) {
 	value, failure := spec.Substitute(value, variables{e.params, at})
 	if failure != nil && (!e.broken || failure.Unknown == "") {
 		e.Add(failure.Pos, "%v", failure)
 	}
 	return value, failure == nil
+}
+
+// isUnknown reports a value that depends on a stand-in's.
+func (e *expansion) isUnknown(value *node.Node, at point) bool {
+	isStandIn := func(c *coordinate) bool { return c.standIn != 0 }
+	return (slices.ContainsFunc(at, isStandIn) || slices.ContainsFunc(e.outer, isStandIn)) && value.HasUnknown()
 }
 
 func (e *expansion) wire(port node.Pair) {
@@ -91,12 +106,13 @@ func (e *expansion) wire(port node.Pair) {
 		many, good bool
 	)
 	for _, d := range e.drafts {
-		value, ok := e.fill(port.Value, d.point)
+		value, ok := e.substitute(port.Value, d.point)
 		if ok && value != last {
 			sweeps, many, good = e.resolve(cmp.Or(value.Get("each"), value))
 			last = value
 		}
-		d.inputs = append(slices.Clip(d.inputs), Input{Port: port.Key.Text, Many: many})
+		unknown := slices.ContainsFunc(sweeps, func(s *sweep) bool { return s.unknown })
+		d.inputs = append(slices.Clip(d.inputs), Input{Port: port.Key.Text, Many: many, unknown: unknown})
 		grown := []draft{d}
 		for _, each := range sweeps {
 			ok = ok && good && e.pair(each, value.Pos)
@@ -130,7 +146,7 @@ func (e *expansion) join(drafts []draft, with *sweep, pos node.Pos) (joined []dr
 	for _, d := range drafts {
 		rows := with.matching(d.point)
 		if len(rows) == 0 {
-			e.Add(pos, "%s has no job at %s", with.name, d.point.path()[1:])
+			e.Add(pos, "%s has no job at %s", with.name, strings.TrimPrefix(d.point.path(), "/"))
 			return nil, false
 		}
 		for _, r := range rows {
@@ -178,6 +194,14 @@ func (e *expansion) pair(with *sweep, pos node.Pos) bool {
 			continue
 		}
 		here := cmp.Or(first.by, "this stage's matrix")
+		ours, its := first.points[0].standIn, with.rows[0].point.on(axis).standIn
+		if ours == pending || its == pending {
+			continue
+		}
+		if ours != its {
+			e.Add(pos, "the axis %s has points in only one of %s and %s; axes of one name pair up", axis, here, with.name)
+			return false
+		}
 		theirs := map[string]*coordinate{}
 		for _, c := range with.along(axis) {
 			theirs[c.Text] = c

@@ -15,6 +15,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/params"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/spec"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
@@ -31,6 +32,8 @@ type Graph struct {
 	Stages []*Stage
 	Jobs   []*Job
 	Params map[string]*node.Node
+	// Feeds are the outputs that axes take their points from.
+	Feeds []Feed
 }
 
 // A Stage is named OUTER/INNER if it is inside a pipeline file that a stage uses.
@@ -57,6 +60,9 @@ type Job struct {
 	With    *node.Node // what Params were read from
 	Command *Command
 	Parts   *Parts // nil unless an output is in parts
+	// Feeds are the jobs that its axes take their points from. A Pending job never runs: it stands for those that they will give.
+	Feeds   []*Job
+	Pending bool
 	Policy
 }
 
@@ -73,6 +79,8 @@ type Input struct {
 	Sources []Source
 	Many    bool // a list, glob or gather
 	Table   bool // read by Fovea as one table, so the job sees no names of files
+
+	unknown bool // it depends on a stand-in's value
 }
 
 // A Source is some of the user's files, or else an output of a job.
@@ -84,6 +92,10 @@ type Source struct {
 	Output   int
 	InParts  bool
 	Gathered []ref.Label
+	// File, if set, is the one file of the output's folder that is meant.
+	File *content.Item
+
+	absent bool // the job does not exist, since an axis has no points
 }
 
 // An Output is a port that a job must fill.
@@ -163,13 +175,19 @@ type builder struct {
 	files     map[string]*spec.File
 	contracts map[string]*schemas.Contract
 	points    int
+	products  map[string]Product // by JOB:PORT
+	fedFiles  map[string]*sweep
 }
 
-// Build expands root with the values of --set. The graph is whole only if no problem was added.
-func Build(root *spec.File, set []node.Pair, library Library, sources *source.Scanner, problems *node.Problems) *Graph {
+// Build expands root with the values of --set, and the feeds that are known.
+// The graph is whole only if no problem was added.
+func Build(
+	root *spec.File, set []node.Pair, products map[string]Product, library Library, sources *source.Scanner, problems *node.Problems,
+) *Graph {
 	b := &builder{
 		Library: library, Problems: problems, graph: &Graph{}, sources: sources, overrides: map[string][]node.Pair{},
 		stages: make(map[string]*Stage, len(root.Stages)), files: map[string]*spec.File{}, contracts: map[string]*schemas.Contract{},
+		products: products, fedFiles: map[string]*sweep{},
 	}
 	var given *node.Node
 	for _, pair := range set {
@@ -199,20 +217,19 @@ func Build(root *spec.File, set []node.Pair, library Library, sources *source.Sc
 	return b.graph
 }
 
-// Select returns the jobs that the selectors name, and those with all that they
-// read from, both by job index. No selector names every job.
-func (g *Graph) Select(selectors []string) (named, needed []bool, err error) {
+// Select marks the jobs that the selectors name, by index. No selector names every job.
+func (g *Graph) Select(selectors []string) (named []bool, err error) {
 	named = slices.Repeat([]bool{len(selectors) == 0}, len(g.Jobs))
 	for _, selector := range selectors {
 		jobs, err := g.Pick(selector)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		for _, job := range jobs {
 			named[job.Index] = true
 		}
 	}
-	return named, g.WithAncestors(named), nil
+	return named, nil
 }
 
 // WithAncestors marks some jobs, and all that they read from.
@@ -261,11 +278,19 @@ func (g *Graph) Pick(selector string) ([]*Job, error) {
 	if err != nil {
 		return nil, err
 	}
+	if jobs, open := g.pickOpen(r); open {
+		return jobs, nil
+	}
 	return ref.Pick(r, g.Jobs, func(job *Job) (string, []ref.Label) { return job.Stage.Name, job.Labels })
 }
 
-// Parents yields the job behind each source that is not a path, so the same one may come twice.
+// Parents yields the job behind each source that is not a path, and its feeds, so the same one may come twice.
 func (j *Job) Parents(yield func(*Job) bool) {
+	for _, feed := range j.Feeds {
+		if !yield(feed) {
+			return
+		}
+	}
 	for source := range j.Sources {
 		if source.Job != nil && !yield(source.Job) {
 			return

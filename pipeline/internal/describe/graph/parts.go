@@ -127,7 +127,7 @@ func (e *expansion) planBatches(job *Job, at point) {
 	case each == nil && w.on:
 		e.Add(e.stage.Parts.Pos, "a command's table is in parts if it works row by row; write one input as {each: SOURCE}")
 		return
-	case in == nil:
+	case in == nil || in.unknown || e.isUnknown(each, at):
 		return
 	case w.off:
 		e.Add(e.stage.Parts.Pos, "a command with each always writes parts; for one file, add a table.select with parts: false below it")

@@ -48,6 +48,12 @@ func (s *scope) bindParams(given, usedAt *node.Node) bool {
 			}
 		}
 	}
+	if given == node.Unknown {
+		for name := range s.params {
+			s.params[name] = given
+		}
+		return true
+	}
 	meant := map[string]bool{}
 	for _, pair := range s.Pairs(given, "with") {
 		if key := pair.Key.Text; s.params[key] != nil {

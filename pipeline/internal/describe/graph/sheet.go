@@ -9,24 +9,38 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 )
 
-func (s *scope) tableAxis(form *node.Node) (points []node.Pair) {
+func (s *scope) checkTableAxis(form *node.Node) bool {
+	before := s.Count()
 	s.OnlyKeys(form, "a table axis", "table", "key")
-	file, key := form.Get("table"), form.Get("key")
-	if key == nil || key.Shape != node.Scalar {
+	if key := form.Get("key"); key == nil || key.Shape != node.Scalar {
 		s.Add(form.Pos, "a table axis needs key, the column that names each row")
+	}
+	return s.Count() == before
+}
+
+func (s *scope) tableAxis(form *node.Node) []node.Pair {
+	if !s.checkTableAxis(form) {
 		return nil
 	}
-	found := s.findFile(file, "table")
+	found := s.findFile(form.Get("table"), "table")
 	if found == nil {
 		return nil
 	}
-	reader, err := schemas.Open(schemas.Source{Path: found.Root, Name: found.Shown, AsText: true})
+	return s.rowsOf(form, found.Shown, func() (*schemas.Reader, error) {
+		return schemas.Open(schemas.Source{Path: found.Root, Name: found.Shown, AsText: true})
+	})
+}
+
+// rowsOf makes a point of each row of a table, which messages call shown.
+func (s *scope) rowsOf(form *node.Node, shown string, open func() (*schemas.Reader, error)) (points []node.Pair) {
+	file, key := form.Get("table"), form.Get("key")
+	reader, err := open()
 	if err != nil {
 		s.Add(file.Pos, "%v", err)
 		return nil
 	}
 	if reader.Len() > MostJobs {
-		s.Add(file.Pos, "%s has more than %d rows, which is the most jobs that a pipeline can have", found.Shown, MostJobs)
+		s.Add(file.Pos, "%s has more than %d rows, which is the most jobs that a pipeline can have", shown, MostJobs)
 		return nil
 	}
 	table, err := reader.ReadAll()
@@ -35,13 +49,13 @@ func (s *scope) tableAxis(form *node.Node) (points []node.Pair) {
 		return nil
 	}
 	if _, err := table.Column(key.Text); err != nil {
-		s.Add(key.Pos, "%s: %v", found.Shown, err)
+		s.Add(key.Pos, "%s: %v", shown, err)
 		return nil
 	}
 	columns := table.Columns()
 	for i := range table.Len() {
 		// A path in a cell is relative to the pipeline file, as all others are.
-		name := fmt.Sprintf("%s: %s, row %d", file.Pos, found.Shown, i+1)
+		name := fmt.Sprintf("%s: %s, row %d", file.Pos, shown, i+1)
 		pos := node.Pos{Origin: &node.Origin{Name: name, Dir: file.Pos.Origin.Dir}}
 		record := &node.Node{Pos: pos, Shape: node.Map}
 		for _, column := range columns {

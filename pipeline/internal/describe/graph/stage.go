@@ -54,9 +54,12 @@ func (e *expansion) describe(uses string, ports []string, defaultPort string) {
 	}
 }
 
-// with returns a stage's parameters at a point, under any from --set.
+// with returns a stage's parameters at a point, under any from --set. They may hold [node.Unknown].
 func (e *expansion) with(at point) (*node.Node, bool) {
-	with, ok := e.fill(e.stage.With, at)
+	with, ok := e.substitute(e.stage.With, at)
+	if with == node.Unknown {
+		return with, true
+	}
 	if !ok || !with.IsNull() && !e.Shaped(with, node.Map, "with") {
 		return nil, false
 	}
@@ -70,7 +73,7 @@ func (e *expansion) with(at point) (*node.Node, bool) {
 }
 
 // addJobs makes a job of each draft, for complete to finish, and returns the stage's ports.
-func (e *expansion) addJobs(complete func(*Job, draft)) map[string]*sweep {
+func (e *expansion) addJobs(mayBeEmpty func(Input, point) bool, complete func(*Job, draft)) map[string]*sweep {
 	ports := map[string]*sweep{}
 	for _, port := range e.built.Ports {
 		ports[port] = &sweep{name: e.name.Text, rows: make([]row, 0, len(e.drafts))}
@@ -83,9 +86,16 @@ func (e *expansion) addJobs(complete func(*Job, draft)) map[string]*sweep {
 	}
 	for _, d := range e.drafts {
 		at := d.point.with(e.outer)
+		inputs, fed := withoutAbsent(d.inputs, func(in Input) bool { return mayBeEmpty(in, d.point) })
+		if !fed || at.has(empty) {
+			for _, port := range ports {
+				port.rows = append(port.rows, row{d.point, []Source{{absent: true}}})
+			}
+			continue
+		}
 		job := &Job{Index: len(e.graph.Jobs), Name: e.built.Name + at.path(), Stage: e.built, Labels: at.labels()}
-		job.Policy = e.policy(d.point)
-		job.Inputs = connected(d.inputs, e.stage.Run != nil)
+		job.Policy, job.Feeds, job.Pending = e.policy(d.point), at.feeds(), at.has(pending)
+		job.Inputs = connected(inputs, e.stage.Run != nil)
 		complete(job, d)
 		e.graph.Jobs = append(e.graph.Jobs, job)
 		for i, output := range job.Outputs {
@@ -96,7 +106,7 @@ func (e *expansion) addJobs(complete func(*Job, draft)) map[string]*sweep {
 }
 
 func connected(inputs []Input, keepEmptyLists bool) []Input {
-	return xslices.Filter(inputs, func(in Input) bool { return len(in.Sources) > 0 || in.Many && keepEmptyLists })
+	return xslices.Filter(inputs, func(in Input) bool { return len(in.Sources) > 0 || (in.Many || in.unknown) && keepEmptyLists })
 }
 
 func (e *expansion) kindJobs(k *kind.Kind) map[string]*sweep {
@@ -113,8 +123,12 @@ func (e *expansion) kindJobs(k *kind.Kind) map[string]*sweep {
 	e.checkPorts(k.Inputs)
 	var last *node.Node
 	var values params.Values
-	return e.addJobs(func(job *Job, d draft) {
-		if with, ok := e.with(d.point); ok && (with != last || values.Texts == nil) {
+	optional := func(in Input, _ point) bool {
+		return slices.ContainsFunc(k.Inputs, func(p kind.Port) bool { return p.Name == in.Port && p.Optional })
+	}
+	return e.addJobs(optional, func(job *Job, d draft) {
+		with, ok := e.with(d.point)
+		if ok && !e.isUnknown(with, d.point) && (with != last || values.Texts == nil) {
 			last, values = with, k.Decode(with, e.stage.Uses.Pos, e.Problems)
 		}
 		job.Kind, job.Params, job.With = k, values, last
@@ -187,7 +201,7 @@ func (e *expansion) checkPorts(ports []kind.Port) {
 		for _, d := range e.drafts {
 			in := inputAt(d.inputs, port.Name)
 			switch {
-			case in == nil:
+			case in == nil || in.unknown:
 			case len(in.Sources) == 0 && !port.Optional:
 				e.Add(pair.Value.Pos, "%s needs the input %q, and nothing is connected here", uses, port.Name)
 			case len(in.Sources) > 0 && &in.Sources[0] != checked:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 )
@@ -14,6 +15,8 @@ type coordinate struct {
 	element string // AXIS=VALUE
 	value   *node.Node
 	order   int
+	standIn standIn
+	feed    *Job // that the axis takes its points from, if any
 }
 
 // A point has one coordinate an axis, sorted by axis.
@@ -37,7 +40,9 @@ func (p point) axes() (axes []string) {
 
 func (p point) labels() (labels []ref.Label) {
 	for _, c := range p {
-		labels = append(labels, c.Label)
+		if c.standIn == 0 {
+			labels = append(labels, c.Label)
+		}
 	}
 	return labels
 }
@@ -45,7 +50,9 @@ func (p point) labels() (labels []ref.Label) {
 // path is what follows the stage in a job's name.
 func (p point) path() (path string) {
 	for _, c := range p {
-		path += "/" + c.element
+		if c.standIn == 0 {
+			path += "/" + c.element
+		}
 	}
 	return path
 }
@@ -89,6 +96,8 @@ type sweep struct {
 	name string // for messages
 	rows []row  // never empty, and all on the same axes
 	many bool
+	// unknown marks a source that depends on a stand-in's value.
+	unknown bool
 
 	indexes map[string]map[string][]row
 }
@@ -106,7 +115,17 @@ func (s *sweep) matching(p point) []row {
 		return s.rows
 	}
 	shared, _ := p.split(s.axes())
-	return s.index(shared.axes())[shared.path()]
+	return s.index(shared.axes())[s.standingIn(shared).path()]
+}
+
+// standingIn moves a point to the sweep's first on each axis where either has a stand-in, which matches anything.
+func (s *sweep) standingIn(p point) point {
+	return xslices.Map(p, func(c *coordinate) *coordinate {
+		if first := s.rows[0].point.on(c.Axis); first != nil && (c.standIn != 0 || first.standIn == pending) {
+			return first
+		}
+		return c
+	})
 }
 
 // index groups the rows by their place on some axes.
@@ -133,7 +152,7 @@ func (s *sweep) fix(labels []ref.Label) *sweep {
 		fixed = fixed.with(point{{Label: l, element: l.String()}})
 	}
 	out, axes := &sweep{name: s.name}, fixed.axes()
-	for _, r := range s.index(axes)[fixed.path()] {
+	for _, r := range s.index(axes)[s.standingIn(fixed).path()] {
 		_, rest := r.point.split(axes)
 		out.rows = append(out.rows, row{rest, r.sources})
 	}

@@ -23,6 +23,11 @@ func (s *scope) resolve(value *node.Node) (sweeps []*sweep, many, ok bool) {
 		switch {
 		case isExclusion(item):
 			continue
+		case item.HasUnknown():
+			paths++
+			found = &sweep{rows: []row{{}}, unknown: true}
+		case s.fedFiles[item.Text] != nil:
+			found = s.fedFiles[item.Text]
 		case item.Get("path") != nil || item.Get("link") != nil || source.IsPath(item.Text):
 			paths++
 			found = s.path(item, exclude)
@@ -92,7 +97,7 @@ func (s *scope) ownInput(item *node.Node) *sweep {
 		return nil
 	}
 	if in := inputAt(s.inputs, name); in != nil {
-		return &sweep{rows: []row{{sources: in.Sources}}, many: in.Many}
+		return &sweep{rows: []row{{sources: in.Sources}}, many: in.Many, unknown: in.unknown}
 	}
 	if s.file.Inputs[slices.Index(declared, name)].Optional {
 		return &sweep{rows: []row{{}}}
@@ -138,7 +143,9 @@ func (s *scope) output(item *node.Node) *sweep {
 	found := m.ports[port]
 	if len(r.Fixed) > 0 {
 		found = found.fix(r.Fixed)
-		if found == nil {
+		if found == nil && m.ports[port].rows[0].point.has(empty) {
+			s.Add(item.Pos, "%s has no jobs, since one of its axes has no points", r.Stage)
+		} else if found == nil {
 			_, err := ref.Pick(r, m.ports[port].rows, func(each row) (string, []ref.Label) { return r.Stage, each.point.labels() })
 			s.Add(item.Pos, "%v", err)
 		}

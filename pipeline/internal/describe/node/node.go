@@ -142,3 +142,12 @@ func Quote(text string) string {
 	_ = encoder.Encode(text) // a string and a Builder cannot fail
 	return strings.TrimSuffix(out.String(), "\n")
 }
+
+// Unknown stands for a value that only a run can give.
+var Unknown = &Node{Pos: Pos{Origin: &Origin{}}, Quoted: true}
+
+// HasUnknown reports whether a value is [Unknown], or holds it.
+func (n *Node) HasUnknown() bool {
+	return n == Unknown || n != nil && (slices.ContainsFunc(n.Items, (*Node).HasUnknown) ||
+		slices.ContainsFunc(n.Pairs, func(p Pair) bool { return p.Value.HasUnknown() }))
+}

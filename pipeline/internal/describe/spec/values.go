@@ -86,7 +86,7 @@ func follow(path string, pos node.Pos, vars Variables) (*node.Node, string, *Val
 		}
 		return nil, "", &ValueError{pos, name, fmt.Errorf("there is no param or axis %q%s", name, hint)}
 	}
-	for dotted {
+	for dotted && value != node.Unknown {
 		var field string
 		field, fields, dotted = strings.Cut(fields, ".")
 		if value.Shape != node.Map {
@@ -125,8 +125,8 @@ func interpolate(n *node.Node, vars Variables) (*node.Node, *ValueError) {
 				return nil, errorAt(n.Pos, "${ is not closed; write $$ for a plain dollar")
 			}
 			value, label, err := follow(path, n.Pos, vars)
-			if err != nil {
-				return nil, err
+			if err != nil || value == node.Unknown {
+				return value, err
 			}
 			if value.Shape == node.Scalar {
 				label = value.Text

@@ -14,17 +14,17 @@ import (
 
 // Debug calls use with a shell in the folder of one command's job.
 func Debug(ctx context.Context, p *project.Pipeline, selector string, use func(shell *exec.Cmd, failedBefore bool) error) error {
-	job, err := pickCommand(p, selector)
-	if err != nil {
-		return project.Usage(err)
-	}
-	planner, err := plan.New(p, []string{job.Name}, false)
+	planner, err := plan.New(p, []string{selector}, false)
 	if err != nil {
 		return err
 	}
 	defer planner.Close()
 	if err := planner.Plan(ctx); err != nil {
 		return err
+	}
+	job, err := pickCommand(p, selector)
+	if err != nil {
+		return project.Usage(err)
 	}
 	d := planner.Decisions[job.Index]
 	if d.Err != nil {
@@ -53,6 +53,8 @@ func pickCommand(p *project.Pipeline, selector string) (*graph.Job, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case len(jobs) == 0:
+		return nil, fmt.Errorf("%s has no jobs, since one of its axes has no points", selector)
 	case len(jobs) > 1:
 		return nil, fmt.Errorf("%s is %d jobs; name one, such as %s", selector, len(jobs), jobs[0].Name)
 	case jobs[0].Command == nil:

@@ -4,9 +4,11 @@ import (
 	"crypto/sha256"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
@@ -15,9 +17,10 @@ import (
 
 // record adds the run to the history, unless it changed nothing and has no tag. It returns the id, or 0.
 func (r *run) record(counts history.Counts) (int, error) {
+	kept := r.keptForPending()
 	header := history.Header{
 		Tag: r.options.Tag, Started: r.started, Seconds: time.Since(r.started).Seconds(),
-		Select: r.options.Select, Set: r.pipeline.Set, Params: r.pipeline.ParamTexts(), Counts: counts, Outcome: r.outcome(),
+		Select: r.options.Select, Set: r.pipeline.Set, Params: r.pipeline.ParamTexts(), Counts: counts, Outcome: r.outcome(kept),
 	}
 	if ids, _ := r.pipeline.History.IDs(); len(ids) > 0 && counts.Ran+counts.Failed == 0 && r.options.Tag == "" {
 		last, err := r.pipeline.History.Header(ids[len(ids)-1])
@@ -27,14 +30,42 @@ func (r *run) record(counts history.Counts) (int, error) {
 			return 0, r.register(nil)
 		}
 	}
-	record := &history.Run{Header: header, Stages: r.pipeline.Stages, Jobs: make([]*history.Job, len(r.pipeline.Jobs))}
+	record := &history.Run{Header: header, Stages: r.pipeline.Stages, Jobs: make([]*history.Job, 0, len(r.pipeline.Jobs))}
 	for i := range r.pipeline.Jobs {
-		record.Jobs[i] = r.recordJob(i)
+		if earlier, has := kept[i]; has {
+			record.Jobs = append(record.Jobs, earlier...)
+		} else {
+			record.Jobs = append(record.Jobs, r.recordJob(i))
+		}
 	}
 	if err := r.pipeline.History.Append(record); err != nil {
 		return 0, err
 	}
 	return record.ID, r.register(record)
+}
+
+// keptForPending gives a pending job the last records of those that it stands for, so that they can be shown and gc leaves them.
+func (r *run) keptForPending() map[int][]*history.Job {
+	kept, taken := map[int][]*history.Job{}, map[string]bool{}
+	latest := sync.OnceValue(r.pipeline.History.Latest)
+	for i, job := range r.pipeline.Jobs {
+		if !job.Pending || latest() == nil {
+			continue
+		}
+		for _, last := range latest().Jobs {
+			elsewhere := func(l ref.Label) bool { return !slices.Contains(last.Labels, l) }
+			if last.Stage != job.Stage.Name || last.Key.IsZero() || taken[last.Name] || slices.ContainsFunc(job.Labels, elsewhere) {
+				continue
+			}
+			record := &history.Job{Name: last.Name, Stage: last.Stage, Labels: last.Labels, State: r.outcomes[i].State}
+			record.Inherit(last, latest().Header)
+			if record.State == history.Untouched {
+				record.Error = last.Error
+			}
+			kept[i], taken[last.Name] = append(kept[i], record), true
+		}
+	}
+	return kept
 }
 
 // last is what the latest record says of a job, or nil.
@@ -54,7 +85,7 @@ func (r *run) recordJob(i int) *history.Job {
 	if o.State.Done() && !r.current(i) { // in a pass that was then given up
 		record.State = history.Skipped
 	}
-	if record.State.Unfinished() {
+	if record.State.Unfinished() && !job.Pending {
 		record.Tried = key.Of(job, key.Sight{Code: d.Sight.Code, Tools: d.Sight.Tools}).Lines
 	}
 	if !o.Started.IsZero() {
@@ -70,18 +101,10 @@ func (r *run) recordJob(i int) *history.Job {
 }
 
 // outcome hashes each job's name, result and sources' names, and whether it is in error.
-func (r *run) outcome() content.Digest {
+func (r *run) outcome(kept map[int][]*history.Job) content.Digest {
 	hash, text := sha256.New(), []byte{}
-	for i, job := range r.pipeline.Jobs {
-		var made history.Made
-		trouble := r.outcomes[i].State.Unfinished()
-		if r.current(i) {
-			made = r.planner.Decisions[i].Made()
-		} else if r.last(job) != nil {
-			last := r.last(job)
-			made, trouble = last.Made, trouble || last.Error != ""
-		}
-		text = append(append(append(text[:0], 0), job.Name...), made.Key[:]...)
+	add := func(name string, made history.Made, trouble bool) {
+		text = append(append(append(text[:0], 0), name...), made.Key[:]...)
 		if trouble {
 			text = append(text, 1)
 		}
@@ -92,6 +115,21 @@ func (r *run) outcome() content.Digest {
 			text = append(text, output.Digest[:]...)
 		}
 		hash.Write(text)
+	}
+	for i, job := range r.pipeline.Jobs {
+		trouble := r.outcomes[i].State.Unfinished()
+		switch {
+		case kept[i] != nil:
+			for _, last := range kept[i] {
+				add(last.Name, last.Made, trouble || last.Error != "")
+			}
+		case r.current(i):
+			add(job.Name, r.planner.Decisions[i].Made(), trouble)
+		case r.last(job) != nil:
+			add(job.Name, r.last(job).Made, trouble || r.last(job).Error != "")
+		default:
+			add(job.Name, history.Made{}, trouble)
+		}
 	}
 	for _, stage := range r.pipeline.Stages {
 		for _, port := range stage.Ports {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
@@ -47,9 +48,9 @@ type run struct {
 	outcomes []Outcome
 	passes   int
 	// stale counts how often each job found an input to be other than its key said.
-	stale         map[int]int
+	stale         map[string]int
 	snapshots     []*source.Found
-	warnedOfLinks map[*graph.Stage]bool
+	warnedOfLinks map[string]bool
 	stopped       bool
 	sending       sync.Mutex
 }
@@ -77,7 +78,7 @@ func Run(ctx context.Context, pipeline *project.Pipeline, options RunOptions) (S
 	}
 	r := &run{
 		options: options, pipeline: pipeline, planner: planner, outcomes: make([]Outcome, len(pipeline.Jobs)),
-		stale: map[int]int{}, warnedOfLinks: map[*graph.Stage]bool{},
+		stale: map[string]int{}, warnedOfLinks: map[string]bool{},
 	}
 	lock, err := pipeline.Lock(ctx, func() {
 		r.send(Notice{Text: "waiting for another run of this pipeline to end"})
@@ -135,11 +136,14 @@ func (r *run) beginDownloads(ctx context.Context) (end func()) {
 	}
 }
 
-// pass plans and runs. It reports whether it met damage or a changed source, so that all must be decided again.
+// pass plans and runs. It reports whether it met damage or a changed source, or made the points of an axis,
+// so that all must be decided again.
 func (r *run) pass(ctx context.Context) (again bool, _ error) {
 	var reads []content.Item
 	err := r.session.Hold(ctx, func() (keys []content.Digest, _ error) {
+		before := r.pipeline.Graph
 		err := r.planner.Plan(ctx)
+		r.follow(before)
 		for i := range r.planner.Decisions {
 			d := &r.planner.Decisions[i]
 			reads = append(reads, d.Reads()...)
@@ -165,9 +169,21 @@ func (r *run) pass(ctx context.Context) (again bool, _ error) {
 	if again || err != nil {
 		return again, cmp.Or(ctx.Err(), err)
 	}
-	again = r.schedule(ctx)
+	again = r.schedule(ctx) || r.planner.CanExpand()
 	err = r.pipeline.Cache.Save()
 	return again && !r.stopped, cmp.Or(ctx.Err(), err)
+}
+
+// follow moves the outcomes so far from an earlier graph's jobs to those of the same names.
+func (r *run) follow(before *graph.Graph) {
+	if before == r.pipeline.Graph {
+		return
+	}
+	byName := map[string]Outcome{}
+	for i, job := range before.Jobs {
+		byName[job.Name] = r.outcomes[i]
+	}
+	r.outcomes = xslices.Map(r.pipeline.Jobs, func(job *graph.Job) Outcome { return byName[job.Name] })
 }
 
 // finish reports the jobs that did not run, tidies the output folder, and records the run.

@@ -82,6 +82,9 @@ func (s *scheduler) act(job *graph.Job) {
 	case plan.Fresh:
 		o.State = cmp.Or(o.State, history.Cached)
 	case plan.Maybe:
+		if job.Pending { // the next pass has the jobs that it stands for
+			return
+		}
 		s.waiting[job.Index] = len(d.After)
 		for _, above := range d.After {
 			s.below[above.Index] = append(s.below[above.Index], job)
@@ -142,13 +145,13 @@ func (s *scheduler) receive(done report) {
 		*o = done.Outcome
 		s.release(job)
 	case s.ctx.Err() != nil && errors.Is(done.Err, s.ctx.Err()), errors.Is(done.Err, execute.ErrWithdrawn):
-	case !execute.IsStale(done.Err) || s.stale[job.Index] == mostStale:
+	case !execute.IsStale(done.Err) || s.stale[job.Name] == mostStale:
 		s.fail(done)
 	case changed != nil:
-		s.stale[job.Index]++
+		s.stale[job.Name]++
 		s.changes = append(s.changes, change{changed, done})
 	default:
-		s.stale[job.Index]++
+		s.stale[job.Name]++
 		s.again = true
 		s.warn("%s: %v; deciding again what must run", job.Name, done.Err)
 	}

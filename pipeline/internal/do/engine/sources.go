@@ -27,7 +27,7 @@ type change struct {
 // open reports a job that may run in this pass.
 func (r *run) open(job *graph.Job) bool {
 	state := r.decision(job).State
-	return (state == plan.MustRun || state == plan.Maybe) && r.outcomes[job.Index].State != history.Failed
+	return !job.Pending && (state == plan.MustRun || state == plan.Maybe) && r.outcomes[job.Index].State != history.Failed
 }
 
 // takeSnapshots copies the sources that cost least for each job that will read them, as far as the budget goes.

@@ -72,8 +72,8 @@ func (s *scheduler) doneReading(job *graph.Job) {
 
 // firstLinks is true once for each stage, so that a sweep has one warning.
 func (r *run) firstLinks(stage *graph.Stage) bool {
-	warned := r.warnedOfLinks[stage]
-	r.warnedOfLinks[stage] = true
+	warned := r.warnedOfLinks[stage.Name]
+	r.warnedOfLinks[stage.Name] = true
 	return !warned
 }
 

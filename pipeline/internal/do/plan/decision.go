@@ -63,6 +63,9 @@ func (d *Decision) Made() history.Made {
 			if f.Found != nil {
 				in.From = source.Below(f.Origin, f.Found.Glob)
 			}
+			if !f.Within.IsZero() {
+				in.Mode, in.Digest = content.Folder, f.Within
+			}
 			m.Inputs = append(m.Inputs, in)
 		}
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -26,23 +27,31 @@ func Judge(ctx context.Context, pipeline *project.Pipeline, records []*history.J
 	}
 	defer planner.Close()
 	pipeline.PublishNothing() // published copies do not matter here, and can take long to compare
-	jobs, asked := make(map[string]*graph.Job, len(pipeline.Jobs)), make([]bool, len(pipeline.Jobs))
-	for _, job := range pipeline.Jobs {
-		jobs[job.Name] = job
-	}
-	for _, record := range records {
-		if job := jobs[record.Name]; job != nil {
-			asked[job.Index] = true
+	// A job whose axis has no points as yet is judged by the one that stands for it.
+	var jobs, pending map[string]*graph.Job
+	planner.selected = func() ([]bool, error) {
+		jobs, pending = make(map[string]*graph.Job, len(pipeline.Jobs)), map[string]*graph.Job{}
+		for _, job := range pipeline.Jobs {
+			jobs[job.Name] = job
+			if job.Pending {
+				pending[job.Stage.Name] = job
+			}
 		}
+		asked := make([]bool, len(pipeline.Jobs))
+		for _, record := range records {
+			if job := cmp.Or(jobs[record.Name], pending[record.Stage]); job != nil {
+				asked[job.Index] = true
+			}
+		}
+		return asked, nil
 	}
-	planner.Needed = pipeline.WithAncestors(asked)
-	if err := planner.Plan(ctx); err != nil {
+	if err := cmp.Or(planner.choose(), planner.Plan(ctx)); err != nil {
 		return nil, err
 	}
 	verdicts := make([]Verdict, len(records))
 	causes := map[*graph.Job]Verdict{}
 	for i, record := range records {
-		job := jobs[record.Name]
+		job := cmp.Or(jobs[record.Name], pending[record.Stage])
 		switch {
 		case job == nil:
 			verdicts[i] = Verdict{Job: record.Name, Reason: "it is no longer in the pipeline"}
@@ -59,7 +68,7 @@ func (p *Planner) agrees(job *graph.Job, made history.Made) bool {
 	if d.Result != nil {
 		return slices.Equal(d.Result.Outputs, made.Outputs)
 	}
-	return d.Key.Digest == made.Key
+	return !job.Pending && d.Key.Digest == made.Key
 }
 
 // cause is a job's own change, or else that of the first job that it waits for. known holds the answers so far.
@@ -69,7 +78,7 @@ func (p *Planner) cause(job *graph.Job, known map[*graph.Job]Verdict) Verdict {
 	}
 	d := &p.Decisions[job.Index]
 	var changes []string
-	if last := p.Previous().Job(job.Name); last != nil && d.Err == nil {
+	if last := p.Previous().Job(job.Name); last != nil && d.Err == nil && !job.Pending {
 		changes = p.changes(job, last.Key)
 	}
 	verdict := Verdict{Job: job.Name}

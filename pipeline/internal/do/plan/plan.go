@@ -34,36 +34,52 @@ type Planner struct {
 
 	pipeline   *project.Pipeline
 	identities *key.Identities
-	// named marks the jobs that were selected by name. Their outputs are wanted even if they are not published.
-	named, forced []bool
+	// named marks the selected jobs. If that was byName, their outputs are wanted even if they are not published.
+	named         []bool
+	selected      func() ([]bool, error)
+	byName, force bool
+	// ran has the jobs that need no more forcing. Like noRoom and feeds it is by name, which outlasts a graph.
+	ran, feeds map[string]bool
+	// expandedFrom has the feeds that the graph was made from, and unreadable how often each was found damaged.
+	expandedFrom map[string]content.Item
+	unreadable   map[content.Digest]int
 	// claims has the job that will run for each key.
 	claims map[content.Digest]*graph.Job
 	// announced marks the jobs whose keys the cache has been told to expect.
 	announced map[int]bool
 	tools     sync.Map // of func() (key.Tool, error)
 	// noRoom marks the jobs that have found no room to copy their inputs. free is the room while none runs.
-	noRoom map[int]bool
+	noRoom map[string]bool
 	free   int64
 }
 
 // New decides nothing yet. The caller calls [Planner.Close].
 func New(pipeline *project.Pipeline, selectors []string, force bool) (*Planner, error) {
-	selected, needed, err := pipeline.Select(selectors)
-	if err != nil {
-		return nil, project.Usage(err)
-	}
 	p := &Planner{
-		Needed: needed, Supervisor: &execute.Supervisor{}, Previous: sync.OnceValue(pipeline.History.LookUpLatest),
-		pipeline: pipeline, named: make([]bool, len(needed)), forced: make([]bool, len(needed)),
-		announced: map[int]bool{}, noRoom: map[int]bool{}, identities: &key.Identities{Path: pipeline.IdentitiesFile()},
+		Supervisor: &execute.Supervisor{}, Previous: sync.OnceValue(pipeline.History.LookUpLatest),
+		pipeline: pipeline, identities: &key.Identities{Path: pipeline.IdentitiesFile()}, byName: len(selectors) > 0, force: force,
+		ran: map[string]bool{}, noRoom: map[string]bool{}, feeds: map[string]bool{}, unreadable: map[content.Digest]int{},
+		selected: func() ([]bool, error) { return pipeline.Select(selectors) },
 	}
-	if len(selectors) > 0 {
-		p.named = selected
+	return p, p.choose()
+}
+
+// choose marks the jobs of the pipeline's graph. A feed stays needed, even if it leaves its axis without a job to need it.
+func (p *Planner) choose() error {
+	named, err := p.selected()
+	if err != nil {
+		return project.Usage(err)
 	}
-	if force {
-		copy(p.forced, selected)
+	wanted := slices.Clone(named)
+	for _, feed := range p.pipeline.Feeds {
+		wanted[feed.Job.Index] = wanted[feed.Job.Index] || p.feeds[feed.Job.Name]
 	}
-	return p, nil
+	p.named, p.Needed, p.announced = named, p.pipeline.WithAncestors(wanted), map[int]bool{}
+	return nil
+}
+
+func (p *Planner) forced(job *graph.Job) bool {
+	return p.force && p.named[job.Index] && !p.ran[job.Name]
 }
 
 // Close keeps what has been learnt of the user's files.
@@ -72,9 +88,8 @@ func (p *Planner) Close() {
 	p.pipeline.Sources.Digests.Save()
 }
 
-// Plan decides every needed job, as far as can be without running any. Jobs of
-// one depth read nothing of each other, so they are examined side by side.
-func (p *Planner) Plan(ctx context.Context) error {
+// decideAll examines the jobs of one depth side by side, since they read nothing of each other.
+func (p *Planner) decideAll(ctx context.Context) error {
 	p.Decisions, p.claims = make([]Decision, len(p.Needed)), map[content.Digest]*graph.Job{}
 	p.free = disk.Free(p.pipeline.Store.Dir)
 	forget := p.pipeline.Cache.StopReadingAhead()
@@ -111,13 +126,20 @@ func (p *Planner) Decide(ctx context.Context, job *graph.Job) *Decision {
 
 // Ran gives a job the result that it has made.
 func (p *Planner) Ran(job *graph.Job, result *store.Result) {
-	p.Decisions[job.Index].Result, p.forced[job.Index] = result, false
+	p.Decisions[job.Index].Result = result
+	if p.force {
+		p.ran[job.Name] = true
+	}
 }
 
 // examine finds a job's key, the store's result for it, and whether that is published.
 func (p *Planner) examine(ctx context.Context, job *graph.Job) {
 	d := &p.Decisions[job.Index]
-	*d = Decision{State: MustRun, Forced: p.forced[job.Index], After: p.unfinishedParents(job)}
+	*d = Decision{State: MustRun, Forced: p.forced(job), After: p.unfinishedParents(job)}
+	if job.Pending {
+		d.State, d.After = Maybe, job.Feeds
+		return
+	}
 	d.Sight, d.Err = p.see(ctx, job)
 	if len(d.After) > 0 {
 		d.State = Maybe
@@ -165,7 +187,7 @@ const notLocal = "from the remote"
 
 func (p *Planner) lookUp(ctx context.Context, job *graph.Job) {
 	d := &p.Decisions[job.Index]
-	wanted := !job.Unlisted || p.named[job.Index]
+	wanted := !job.Unlisted || p.byName && p.named[job.Index]
 	answer := p.pipeline.Cache.Lookup(cache.Query{Job: job, Key: d.Key.Digest, Wanted: wanted, Next: p.nextKeys(ctx, job)})
 	switch {
 	case answer.Result == nil:
@@ -183,7 +205,8 @@ func (p *Planner) nextKeys(ctx context.Context, from *graph.Job) iter.Seq[conten
 		p.announced[from.Index] = true
 		next := p.pipeline.Jobs[from.Index+1:]
 		for _, job := range next[:min(len(next), threshold.AskAhead)] {
-			if !p.Needed[job.Index] || p.forced[job.Index] || p.announced[job.Index] || len(p.unfinishedParents(job)) > 0 {
+			if !p.Needed[job.Index] || p.forced(job) || job.Pending || p.announced[job.Index] ||
+				len(p.unfinishedParents(job)) > 0 {
 				continue
 			}
 			p.announced[job.Index] = true

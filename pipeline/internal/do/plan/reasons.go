@@ -22,6 +22,8 @@ func (p *Planner) Reasons(job *graph.Job) (reasons []string) {
 		return nil
 	case d.Err != nil:
 		return []string{strings.Join(strings.Fields(d.Err.Error()), " ")}
+	case job.Pending:
+		return []string{"after " + stagesOf(d.After) + ", which gives its points"}
 	case d.Twin:
 		return []string{"is the same job as " + d.After[0].Name + ", which runs first"}
 	case d.Forced:

@@ -48,6 +48,9 @@ func (p *Planner) see(ctx context.Context, job *graph.Job) (sight key.Sight, err
 			}
 			output, _ := history.Made{Outputs: result.Outputs}.Output(s.Job.Outputs[s.Output].Port)
 			files[i] = key.Placed{Item: output.Item, Origin: p.pipeline.Origin(s)}
+			if s.File != nil {
+				files[i].Item, files[i].Within = *s.File, output.Digest
+			}
 		}
 		if known {
 			sight.Ports = append(sight.Ports, key.See(job, in, files))

@@ -26,6 +26,9 @@ type Pipeline struct {
 	Remote  remote.URL
 	// Set has the arguments of --set.
 	Set []string
+
+	build    func(map[string]graph.Product, *node.Problems) *graph.Graph
+	unlisted bool
 }
 
 // Load reads and checks the pipeline file, with the arguments of --set. Even
@@ -62,9 +65,22 @@ func (p *Project) Load(library graph.Library, set []string) (*Pipeline, error) {
 	if file := spec.Read(p.parse(text, problems), problems); file != nil {
 		loaded.openOutput(file, problems)
 		loaded.chooseRemote(file, problems)
-		loaded.Graph = graph.Build(file, values, library, loaded.Sources, problems)
+		loaded.build = func(products map[string]graph.Product, problems *node.Problems) *graph.Graph {
+			return graph.Build(file, values, products, library, loaded.Sources, problems)
+		}
+		loaded.Graph = loaded.build(nil, problems)
 	}
 	return loaded, Usage(problems.Err())
+}
+
+// Expand gives the pipeline a new graph, whose axes have the points of these feeds. After an error it is of no use.
+func (p *Pipeline) Expand(products map[string]graph.Product) error {
+	problems := &node.Problems{}
+	p.Graph = p.build(products, problems)
+	if p.unlisted {
+		p.PublishNothing()
+	}
+	return Usage(problems.Err())
 }
 
 func (p *Pipeline) openCache() {
@@ -118,11 +134,12 @@ func (p *Pipeline) Origin(s graph.Source) string {
 	if s.Job == nil {
 		return p.Sources.Show(s.Query.Root)
 	}
-	return s.Job.Name + ":" + s.Job.Outputs[s.Output].Port
+	return s.Name()
 }
 
 // PublishNothing marks every job as publish: false.
 func (p *Pipeline) PublishNothing() {
+	p.unlisted = true
 	for _, job := range p.Jobs {
 		job.Unlisted = true
 	}
@@ -137,7 +154,7 @@ func (p *Pipeline) InScratch(session *store.Session) (*Pipeline, error) {
 	project := *p.Project
 	project.Store = empty
 	project.keepRecordsIn(session.Scratch())
-	scratch := &Pipeline{Project: &project, Graph: p.Graph, Sources: p.Sources, Set: p.Set}
+	scratch := &Pipeline{Project: &project, Graph: p.Graph, Sources: p.Sources, Set: p.Set, build: p.build}
 	scratch.Output = publish.New(session.Scratch(), "", project.state, empty, p.Sources.Digests)
 	scratch.openCache()
 	scratch.PublishNothing()

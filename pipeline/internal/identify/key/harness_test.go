@@ -69,7 +69,7 @@ func (p project) see(t *testing.T) (*graph.Job, key.Sight) {
 	var problems node.Problems
 	file := spec.Parse([]byte(p["pipeline.yaml"]), &node.Origin{Name: "pipeline.yaml", Dir: dir}, &problems)
 	must(t, problems.Err())
-	jobs := graph.Build(file, nil, library, scanner, &problems).Jobs
+	jobs := graph.Build(file, nil, nil, library, scanner, &problems).Jobs
 	must(t, problems.Err())
 
 	job, sight := jobs[len(jobs)-1], key.Sight{Code: key.Code{Own: p[kindCode]}}

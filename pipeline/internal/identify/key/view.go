@@ -39,6 +39,8 @@ type Placed struct {
 	Origin string
 	// Link is set if a command asked for symbolic links.
 	Link bool
+	// Within is the digest of the stored folder that it is one file of, if so. No job sees it.
+	Within content.Digest
 	// InParts marks a table that Fovea has cut.
 	InParts bool
 

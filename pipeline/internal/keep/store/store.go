@@ -138,6 +138,15 @@ func (s *Store) Verify(ctx context.Context, item content.Item) error {
 	return s.Recheck(ctx, item)
 }
 
+// VerifyIn checks one file of a stored folder. If that is damaged it checks the rest, and the folder becomes a miss.
+func (s *Store) VerifyIn(ctx context.Context, folder, file content.Item) error {
+	err := s.Verify(ctx, file)
+	if IsDamage(err) && folder.Mode == content.Folder {
+		_ = s.Verify(ctx, folder) // which now finds that file missing
+	}
+	return err
+}
+
 // Recheck hashes one object, whatever is known of it.
 func (s *Store) Recheck(ctx context.Context, item content.Item) error {
 	found, _, err := disk.Hash(ctx, s.Path(item.Digest))

@@ -45,7 +45,7 @@ func Verify(ctx context.Context, proj *project.Project, library graph.Library, s
 		return nil, err
 	}
 	options.KeepGoing = true
-	if _, _, err := pipeline.Select(options.Select); err != nil {
+	if _, err := pipeline.Select(options.Select); err != nil {
 		return nil, project.Usage(err)
 	}
 	// In a session, the rebuild has the store's room, and is cleared after a crash.
@@ -66,7 +66,7 @@ func Verify(ctx context.Context, proj *project.Project, library graph.Library, s
 		return nil, fmt.Errorf("the rebuild: %w", err)
 	}
 	c := comparison{before: index(before, pipeline.Store), after: index(lock.Of(run, scratch.Store), scratch.Store)}
-	v.compare(ctx, c, pipeline.Jobs, run)
+	v.compare(ctx, c, scratch.Jobs, run)
 	for _, job := range before.Jobs {
 		if len(options.Select) == 0 && run.Job(job.Name) == nil {
 			v.Differences = append(v.Differences, Difference{Job: job.Name, Causes: []Cause{{ByPipeline, "it no longer has this job"}}})

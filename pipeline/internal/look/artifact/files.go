@@ -2,7 +2,6 @@ package artifact
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -84,20 +83,17 @@ func (a *Artifact) Verify(ctx context.Context, files []File) error {
 		if file.of.Job == nil {
 			continue
 		}
-		err := a.cache.Store.Verify(ctx, file.Item)
-		if store.IsDamage(err) && file.of.Mode == content.Folder {
-			err = cmp.Or(a.cache.Store.Verify(ctx, file.of.Item), err) // which makes the folder a miss
-		}
-		if err != nil {
+		if err := a.cache.Store.VerifyIn(ctx, file.of.Item, file.Item); err != nil {
 			return a.withRemedy(file.of, err)
 		}
 	}
 	return nil
 }
 
-// IsPart reports a stored file of a folder that is named as a table's parts are.
+// IsPart reports a file that is named as those of a table in parts are, such as x.parquet/000012.parquet.
 func (f File) IsPart() bool {
-	return f.of.Job != nil && f.Ext() == ".parquet" && f.below != "" && !strings.Contains(f.below, "/")
+	number, is := strings.CutSuffix(f.below, ".parquet")
+	return is && len(number) >= 6 && strings.Trim(number, "0123456789") == "" && Ext(f.of.Name) == ".parquet"
 }
 
 // localFiles lists a path, and finds the size of a folder.
@@ -111,7 +107,7 @@ func (a *Artifact) localFiles() (files []File, err error) {
 	for _, entry := range entries {
 		if entry.Mode != content.Folder {
 			item := content.Item{Name: entry.Name, Mode: entry.Mode, Size: entry.Size}
-			files = append(files, File{Item: item, Path: filepath.Join(a.Name, entry.Name), below: entry.Name})
+			files = append(files, File{Item: item, Path: filepath.Join(a.Name, entry.Name), below: entry.Name, of: *part})
 			part.Size += entry.Size
 		}
 	}

@@ -24,6 +24,9 @@ type Vertex struct {
 // Planned describes a job of the pipeline file.
 func Planned(job *graph.Job, state string, scanner *source.Scanner) Vertex {
 	v := Vertex{Stage: job.Stage.Name, State: state, Labels: job.Labels}
+	for _, feed := range job.Feeds {
+		v.From = append(v.From, feed.Stage.Name)
+	}
 	for _, in := range job.Inputs {
 		for _, s := range in.Sources {
 			if s.Job != nil {

@@ -2,6 +2,7 @@ package artifact
 
 import (
 	"context"
+	"slices"
 
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
@@ -34,16 +35,24 @@ func (f *Freshness) Port(from *cache.Cache, port Port) *Artifact {
 // Small is the size up to which a preview hashes a file, or parses a text table.
 const Small = 16 << 20
 
+// PreviewCheck is the size up to which a preview hashes the artifact's files. The parts of a large table are each small.
+func (a *Artifact) PreviewCheck() int64 {
+	if slices.ContainsFunc(a.Parts, func(p Part) bool { return p.Mode == content.Folder && Ext(p.Name) == ".parquet" && p.Size > Small }) {
+		return 0
+	}
+	return Small
+}
+
 // QuickTable opens an artifact as a table if that is quick, and otherwise returns nil.
 func (a *Artifact) QuickTable(ctx context.Context) *schemas.Reader {
 	for _, part := range a.Parts {
 		file := File{Item: part.Item}
 		quick := file.isColumnar() || file.IsTable() && part.Size <= Small
-		if !quick || part.Mode == content.Folder {
+		if !quick || part.Mode == content.Folder && file.Ext() != ".parquet" {
 			return nil
 		}
 	}
-	files, _ := a.Files(ctx, Small) // what is lost or unreadable is no table
+	files, _ := a.Files(ctx, a.PreviewCheck()) // what is lost or unreadable is no table
 	reader, _ := AsTable(files)
 	return reader
 }

@@ -59,7 +59,7 @@ func unshared(before, after []artifact.File) (own, others []artifact.File) {
 		}
 		for _, f := range files {
 			name := nameOf(f)
-			if f.IsPart() && left[name] > 0 {
+			if f.IsPart() && !f.Digest.IsZero() && left[name] > 0 {
 				left[name]--
 				shared = append(shared, name)
 				if len(shared) > 1 {

@@ -118,5 +118,10 @@ func copyFiles(ctx context.Context, files []artifact.File, to string) (what stri
 // wantsCopies reports a name that asks for the files as they are, even if they are a table: a folder for a folder, or JSON for JSON.
 func wantsCopies(a *artifact.Artifact, files []artifact.File, to string) bool {
 	ext := artifact.Ext(to)
+	if len(files) > 0 && files[0].IsPart() {
+		if reader, _ := artifact.AsTable(files); reader != nil && HasImages(reader.Shape()) { // which become pictures, as in one file
+			return false
+		}
+	}
 	return a.HasFolder() && isFolder(to) || len(files) == 1 && files[0].Ext() == ext && (ext == ".json" || ext == ".tsv")
 }
