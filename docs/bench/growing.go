@@ -132,8 +132,9 @@ func growing() {
 	compare("20,000 photographs, cold", 3, func() cost { return a.cold(growingPipeline) },
 		"without parts", func() cost { return a.cold(withoutParts) })
 	cold := a.cold(growingPipeline)
-	python := medians(5, func() cost { return run(a.dir, "python3", "-c", "import numpy, pyarrow.parquet") })[0]
-	fmt.Printf("| Python's own start | %v | | |\n", python)
+	run(a.dir, "fovea", "export", "features", "none.parquet", "--limit", "0")
+	python := medians(5, func() cost { return run(a.dir, "python3", "embed.py", "none.parquet", "out.parquet") })[0]
+	fmt.Printf("| Python's own start: the script on no rows | %v | | |\n", python)
 	alone("The same, no-op", 5, a.rerun)
 	edits := 0
 	next := func() string { edits++; return nameOf(edits) }

@@ -41,7 +41,7 @@ func Import[R any](ctx context.Context, job *Job, out *Out[R], files []File, lab
 	return job.call.Parts.Make(ctx, xslices.Generate(len(ends), func(i int) kind.Part {
 		from, to := starts[i], ends[i]
 		return kind.Part{
-			Files: xslices.Map(files[from:to], File.identity), Rows: labels.Slice(from, to),
+			Files: func() []kind.File { return xslices.Map(files[from:to], File.identity) }, Rows: labels.Slice(from, to),
 			Write: out.part(func(job *Job, out *Out[R]) error { return load(job, out, from, to) }),
 		}
 	}))
@@ -160,7 +160,8 @@ func Amend[A, B any](ctx context.Context, job *Job, in *In[A], out *Out[B], deci
 		}
 		own := decided.Slice(from, to)
 		parts = append(parts, kind.Part{
-			Files: input.files, Rows: own, Write: out.part(func(job *Job, out *Out[B]) error { return write(job, input, out, own) }),
+			Files: func() []kind.File { return input.files }, Rows: own,
+			Write: out.part(func(job *Job, out *Out[B]) error { return write(job, input, out, own) }),
 		})
 		from = to
 	}

@@ -16,7 +16,7 @@ import (
 
 // A photo is an image file and what has been learnt of it.
 type photo struct {
-	stage.File
+	*stage.File
 	id        string
 	sidecars  []stage.File // landmark files of the same name
 	header    raster.Header
@@ -48,9 +48,9 @@ func extensionOf(name string) string { return strings.ToLower(path.Ext(name)) }
 func findPhotos(job *stage.Job, files []stage.File) ([]*photo, error) {
 	var photos []*photo
 	var others []string
-	byID := map[string]*photo{}
+	byID := make(map[string]*photo, len(files))
 	landmarkFiles := map[string][]stage.File{}
-	for _, file := range files {
+	for i, file := range files {
 		stem, extension := split(file.Name)
 		switch {
 		case strings.Contains("/"+file.Name, "/."): // hidden, as are the ._NAME.jpg that macOS leaves
@@ -61,8 +61,8 @@ func findPhotos(job *stage.Job, files []stage.File) ([]*photo, error) {
 					"%s and %s would both have the id %q; rename one, leave it out with \"!PATTERN\", or give a folder that holds both",
 					twin.Origin, file.Origin, stem)
 			}
-			byID[stem] = &photo{File: file, id: stem}
-			photos = append(photos, byID[stem])
+			p := &photo{File: &files[i], id: stem}
+			byID[stem], photos = p, append(photos, p)
 		case landmarkReaders[extension] != nil:
 			landmarkFiles[strings.ToLower(stem)] = append(landmarkFiles[strings.ToLower(stem)], file)
 		default:

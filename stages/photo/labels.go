@@ -90,7 +90,7 @@ func (im *importer) fromTable(job *stage.Job, labels, table *schemas.Table, phot
 	matches.warnOfFolder(job, "labels", photos)
 	key := matches.key.Name
 	job.Logf("labels are matched to images by the column %q", key)
-	rows, used := make([]int, len(photos)), map[int]bool{}
+	rows, used := make([]int, len(photos)), make(map[int]bool, len(photos))
 	for i, found := range matches.rows {
 		if len(found) > 1 {
 			return nil, fmt.Errorf("rows %d and %d are both for %s; keep one", found[0]+1, found[1]+1, photos[i].Origin)

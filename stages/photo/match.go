@@ -36,7 +36,9 @@ func match(table *schemas.Table, named *string, own *schemas.Table, photos []*ph
 	}
 	var all, rowNumbers []matching
 	for _, column := range table.Columns() {
-		m := matchPaths(column, photos)
+		// Once a column of names fits every photo, another matters only if it does too.
+		complete := slices.IndexFunc(all, func(m matching) bool { return m.missing == nil })
+		m := matchPaths(column, photos, complete >= 0 && !isNumeric(all[complete].key))
 		if named == nil && slices.Contains(rowlabel.Names, column.Name) && isNumeric(column) {
 			rowNumbers = append(rowNumbers, m) // never chosen: they fit images named 0, 1, 2 by chance
 		} else {
@@ -45,7 +47,7 @@ func match(table *schemas.Table, named *string, own *schemas.Table, photos []*ph
 	}
 	for _, column := range table.Columns() {
 		if label, err := own.Column(column.Name); err == nil && column.Name != "id" {
-			m := newIndex(column).match(photos, func(i int) [][]string { return [][]string{{label.Text(i)}} })
+			m := newIndex(column, false).match(photos, func(i int) [][]string { return [][]string{{label.Text(i)}} })
 			m.shared = true
 			all = append(all, m)
 		}
@@ -81,15 +83,17 @@ func isNumeric(column schemas.Column) bool { return strings.Contains(column.Type
 type index struct {
 	key  schemas.Column
 	rows map[string][]int
+	// hasty ends a match at the first photo that has no row.
+	hasty bool
 }
 
-func newIndex(key schemas.Column) index {
+func newIndex(key schemas.Column, hasty bool) index {
 	rows, numeric := map[string][]int{}, isNumeric(key)
 	for row := range key.Array.Len() {
 		name := canonical(key.Text(row), numeric)
 		rows[name] = append(rows[name], row)
 	}
-	return index{key, rows}
+	return index{key, rows, hasty}
 }
 
 // match gives each photo the rows under the first of its sets of names that the column holds.
@@ -108,6 +112,9 @@ func (x index) match(photos []*photo, names func(photo int) [][]string) matching
 		}
 		if m.rows[i] == nil {
 			m.missing = append(m.missing, p.Origin)
+			if x.hasty {
+				break
+			}
 		}
 	}
 	return m
@@ -120,7 +127,7 @@ func (m matching) check(photos []*photo) error {
 	case m.shared:
 		return nil
 	}
-	owners := map[int]*photo{}
+	owners := make([]*photo, m.key.Array.Len())
 	for i, p := range photos {
 		first := m.rows[i][0]
 		if owner := owners[first]; owner != nil {
@@ -134,11 +141,13 @@ func (m matching) check(photos []*photo) error {
 // canonical undoes what programs do to a file's name: Windows's slashes, the decomposed
 // accents of macOS and, in a column of numbers, a spreadsheet's loss of leading zeros.
 func canonical(name string, numeric bool) string {
-	if n, err := strconv.Atoi(name); numeric && err == nil {
-		return strconv.Itoa(n)
+	if numeric {
+		if n, err := strconv.Atoi(name); err == nil {
+			return strconv.Itoa(n)
+		}
 	}
 	name = strings.TrimPrefix(strings.ReplaceAll(strings.TrimSpace(name), `\`, "/"), "./")
-	if stem, extension := split(name); slices.Contains(raster.Extensions, extension) {
+	if stem, extension := split(name); !strings.HasSuffix(name, extension) && slices.Contains(raster.Extensions, extension) {
 		name = stem + extension
 	}
 	return nfc.Of(name)

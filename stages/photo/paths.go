@@ -12,8 +12,8 @@ import (
 
 // matchPaths gives each photo the rows that hold the most of its path.
 // Or else the column's paths start further up, and then by the same folders for all photos.
-func matchPaths(column schemas.Column, photos []*photo) matching {
-	x := newIndex(column)
+func matchPaths(column schemas.Column, photos []*photo, hasty bool) matching {
+	x := newIndex(column, hasty)
 	all := []matching{x.match(photos, func(i int) (sets [][]string) {
 		for name, more := photos[i].Name, true; more; _, name, more = strings.Cut(name, "/") {
 			id, _ := split(name)
@@ -21,6 +21,9 @@ func matchPaths(column schemas.Column, photos []*photo) matching {
 		}
 		return sets
 	})}
+	if all[0].missing == nil {
+		return all[0]
+	}
 	for _, folder := range leadingFolders(x) {
 		m := x.match(photos, func(i int) [][]string { return [][]string{{folder + photos[i].Name, folder + photos[i].id}} })
 		m.folder = folder

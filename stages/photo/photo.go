@@ -93,7 +93,7 @@ func (im *importer) Run(ctx context.Context, job *stage.Job) error {
 	if err := im.mark(ctx, job, photos); err != nil {
 		return err
 	}
-	files := xslices.Map(photos, func(p *photo) stage.File { return p.File })
+	files := xslices.Map(photos, func(p *photo) stage.File { return *p.File })
 	marked := labels.With(schemas.NewColumn("landmarks", xslices.Map(photos, func(p *photo) []float64 { return p.landmarks })))
 	sizes := xslices.Map(photos, im.size)
 	return stage.Import(ctx, job, &im.Images, files, marked, sizes, func(job *stage.Job, out *images, from, to int) error {
@@ -116,7 +116,7 @@ func (im *importer) decode(ctx context.Context, job *stage.Job, out *images, pho
 		rows := make([]schemas.LandmarkedImage, batchSize(photos[from:]))
 		err := job.Parallel(ctx, len(rows), func(i int) error {
 			p := photos[from+i]
-			return open(p.File, func(file *os.File) error {
+			return open(*p.File, func(file *os.File) error {
 				m, err := raster.Decode(file, im.Grey)
 				if err != nil {
 					return err
@@ -140,8 +140,8 @@ func (im *importer) decode(ctx context.Context, job *stage.Job, out *images, pho
 }
 
 func (im *importer) inspect(job *stage.Job, p *photo) error {
-	known, err := job.Remember("header", p.File, func() (header []byte, err error) {
-		err = open(p.File, func(file *os.File) (err error) {
+	known, err := job.Remember("header", *p.File, func() (header []byte, err error) {
+		err = open(*p.File, func(file *os.File) (err error) {
 			header, err = im.readHeader(file)
 			return err
 		})

@@ -70,7 +70,7 @@ func Decode(file io.ReaderAt, grey bool) (Image, error) {
 }
 
 func whole(file io.ReaderAt) io.Reader {
-	return bufio.NewReaderSize(io.NewSectionReader(file, 0, math.MaxInt64), 1<<16)
+	return bufio.NewReader(io.NewSectionReader(file, 0, math.MaxInt64))
 }
 
 func unreadable(format string, err error) error {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
 // ballast counts as live, and takes no memory that is not written.
@@ -20,7 +21,23 @@ func init() {
 	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(80<<20)
 	runtime.AddCleanup(new(*int), func(struct{}) {
 		ballast = make([]byte, 32<<20)
-		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(limit)
+		pace(percent)
 	}, struct{}{})
+}
+
+// large is the live heap from which room to double would be much memory.
+const large = 128 << 20
+
+// pace collects more often while the heap is large, and looks again after each collection.
+func pace(usual int) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	if live[0].Value.Uint64() > large {
+		ballast = nil
+		debug.SetGCPercent(usual / 2)
+	} else {
+		debug.SetGCPercent(usual)
+	}
+	runtime.AddCleanup(new(*int), pace, usual)
 }

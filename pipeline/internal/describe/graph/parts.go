@@ -27,8 +27,8 @@ type Parts struct {
 	Batch   int
 }
 
-// usualBatch is enough rows to be worth a program's start, and few enough to lose in a crash.
-const usualBatch = 1000
+// usualBatch is enough rows to be worth loading a model, and few enough to lose in a crash.
+const usualBatch = 5000
 
 // Batched reports a command with {each: SOURCE}.
 func (j *Job) Batched() bool { return j.Command != nil && j.Parts != nil }

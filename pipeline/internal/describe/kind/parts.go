@@ -34,7 +34,7 @@ type Parts interface {
 
 // A Part is named by its files and rows, which must be all that Write reads beside the parameters.
 type Part struct {
-	Files []File
+	Files func() []File
 	// Rows may be nil, if Files are a table.
 	Rows  *schemas.Table
 	Write func(*Call) error

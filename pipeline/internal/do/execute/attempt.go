@@ -25,7 +25,8 @@ type attempt struct {
 	log   io.Writer
 	batch *store.Batch
 	// inPlace lists the inputs that the job read where they lie.
-	inPlace []inPlace
+	inPlace   []inPlace
+	unchecked []uncheckedFolder
 	// builder is nil unless an output is in parts. record describes those, or a batch's answer.
 	builder *parts.Builder
 	record  parts.Record

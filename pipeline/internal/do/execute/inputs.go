@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"path/filepath"
+	"runtime"
 	"time"
 
+	"github.com/fovea-dag/fovea/internal/parallel"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
@@ -42,16 +44,23 @@ func (a *attempt) each(f key.Placed, visit func(input) error) error {
 	if a.Sight.Links(f) {
 		from = f.Found
 	}
-	for i, entry := range from.Entries {
-		err := visit(input{
-			Item: from.ItemAt(i), path: filepath.Join(from.Root, entry.Name), origin: source.Below(f.Origin, entry.Name),
-			original: filepath.Join(f.Found.Root, entry.Name), stamp: entry.Stamp,
-		})
-		if err != nil {
+	for i := range from.Entries {
+		if err := visit(userInput(f, from, i)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// userInput is an entry of one of the user's paths, as it is in from, which may be a snapshot.
+func userInput(f key.Placed, from *source.Found, i int) input {
+	entry := from.Entries[i]
+	in := input{Item: from.ItemAt(i), path: from.Path(i), origin: source.Below(f.Origin, entry.Name), stamp: entry.Stamp}
+	in.original = in.path
+	if from != f.Found {
+		in.original = f.Found.Path(i)
+	}
+	return in
 }
 
 // pastDamage calls use for each of a list. It goes on past damage in the store, so that one more pass mends it all.
@@ -131,5 +140,42 @@ func (a *attempt) checkInPlace(ctx context.Context, failed bool) error {
 			tainted = &taintedError{in.origin, a.Job.Command != nil && !a.Job.Batched()}
 		}
 	}
-	return tainted
+	if tainted != nil {
+		return tainted
+	}
+	return a.checkFolders(ctx)
+}
+
+// checksOnlyAfter reports a folder of the user's, of which a job in parts reads few files, and which it soon checks.
+// Its files are then held to the stamps that they were hashed with, which saves a stat of each.
+func (a *attempt) checksOnlyAfter(f key.Placed) bool {
+	return a.Job.Parts != nil && f.Found != nil && f.Found.IsFolder()
+}
+
+type uncheckedFolder struct {
+	key.Placed
+	from *source.Found
+}
+
+func (a *attempt) checkFolders(ctx context.Context) error {
+	const filesAtOnce = 1000
+	for _, f := range a.unchecked {
+		chunks := xslices.Rows(xslices.Indices(len(f.from.Entries)), filesAtOnce)
+		err := parallel.Each(runtime.GOMAXPROCS(0), chunks, func(chunk []int) error {
+			for _, i := range chunk {
+				in := userInput(f.Placed, f.from, i)
+				if in.Mode == content.Folder {
+					continue
+				}
+				if info, err := disk.Stat(in.path); err != nil || info.Stamp != in.stamp || !a.matches(ctx, in, &info) {
+					return in.changed()
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

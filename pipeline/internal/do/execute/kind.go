@@ -42,12 +42,20 @@ func (a *attempt) call(ctx context.Context) (*kind.Call, error) {
 		return !inherited && (a.Job.Kind != nil || port.Table)
 	})
 	err := a.eachInput(ports, func(port key.Port, f key.Placed, in input) error {
-		name := cmp.Or(path.Join(f.Place, in.Name), f.Name)
+		name := cmp.Or(in.Name, f.Name)
+		if f.Place != "" {
+			name = path.Join(f.Place, in.Name)
+		}
 		// Two patterns may match one file, but a table that is listed twice is meant twice.
 		if in.Mode == content.Folder || !port.Table && seen[[2]string{port.Name, name}] {
 			return nil
 		}
-		seen[[2]string{port.Name, name}] = true
+		if len(port.Files) > 1 {
+			seen[[2]string{port.Name, name}] = true
+		}
+		if call.Inputs[port.Name] == nil && f.Found != nil {
+			call.Inputs[port.Name] = make([]kind.File, 0, len(f.Found.Entries))
+		}
 		origin := in.origin
 		if f.Found == nil && in.Name == "" {
 			origin += " " + f.Name // whose extension chooses a table's reader
@@ -55,8 +63,16 @@ func (a *attempt) call(ctx context.Context) (*kind.Call, error) {
 		place := f.Partitions() + in.Name
 		file := kind.File{Path: in.path, Name: name, Origin: origin, Place: place, Labels: ref.Columns(f.Labels), Digest: in.Digest}
 		call.Inputs[port.Name] = append(call.Inputs[port.Name], file)
+		if a.checksOnlyAfter(f) {
+			return nil
+		}
 		return a.readInPlace(ctx, in)
 	})
+	for _, port := range ports {
+		for _, f := range xslices.Filter(port.Files, a.checksOnlyAfter) {
+			a.unchecked = append(a.unchecked, uncheckedFolder{f, f.Found.Steady()})
+		}
+	}
 	for _, port := range ports {
 		if err == nil && port.Table && len(call.Inputs[port.Name]) == 0 {
 			err = fmt.Errorf("input %s: %s holds no files", port.Name, port.Files[0].Origin)

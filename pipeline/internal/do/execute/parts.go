@@ -75,7 +75,7 @@ func (a *attempt) runBatches(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.inPlace = nil
+	a.inPlace, a.unchecked = nil, nil
 	var logging sync.Mutex
 	return a.builder.RunCommand(ctx, func(ctx context.Context) (func(parts.Batch) (*store.Result, error), func(), error) {
 		a.Computed() // or one core would wait for itself

@@ -53,17 +53,23 @@ type Builder struct {
 	saved   time.Time
 	damage  error
 	// absorbed are the partial results that the job's own will replace.
-	absorbed        map[*store.Result]bool
-	oldFacts, facts facts
-	said            map[string]bool
+	absorbed map[*store.Result]bool
+	facts    func() *facts
+	said     map[string]bool
 }
 
 // New finds the work that a job can reuse, unless it is forced, and the parts of its input.
 func New(ctx context.Context, job Job, force bool, place Workplace) (*Builder, error) {
 	b := &Builder{
 		Workplace: place, memory: &memory{store: place.Session.Store}, job: job, family: key.Family(job.Job, job.Key),
-		saved: time.Now(), absorbed: map[*store.Result]bool{}, facts: facts{}, said: map[string]bool{},
+		saved: time.Now(), absorbed: map[*store.Result]bool{}, said: map[string]bool{},
 	}
+	b.facts = sync.OnceValue(func() *facts {
+		if i := slices.IndexFunc(b.earlier, func(e *earlier) bool { return !e.Facts.IsZero() }); i >= 0 {
+			return readFacts(b.store.Note(b.earlier[i].Facts))
+		}
+		return &facts{}
+	})
 	err := disk.MkdirAll(b.Call.OutDir)
 	if err == nil && !force {
 		err = b.Session.Hold(ctx, func() ([]content.Digest, error) {
@@ -234,7 +240,7 @@ type Record struct {
 }
 
 // record adds the listings and the index of some parts to a batch.
-func record(batch *store.Batch, outputs []graph.Output, parts []*part, x index, remembered facts) (r Record, err error) {
+func record(batch *store.Batch, outputs []graph.Output, parts []*part, x index, remembered []byte) (r Record, err error) {
 	note := func(text []byte) content.Digest {
 		digest := content.Of(text)
 		r.Notes = append(r.Notes, digest)
@@ -251,7 +257,7 @@ func record(batch *store.Batch, outputs []graph.Output, parts []*part, x index, 
 		x.Rows = note(answered)
 	}
 	if len(remembered) > 0 {
-		x.Facts = note(remembered.encode())
+		x.Facts = note(remembered)
 	}
 	text, _ := json.Marshal(x) // it holds nothing that JSON cannot
 	r.Rows.Index = note(text)
@@ -300,7 +306,7 @@ func (b *Builder) Finish(ctx context.Context) (r Record, err error) {
 		r.Outputs, err = xslices.TryMap(b.outputs(), func(output graph.Output) (store.Output, error) { return b.cut(ctx, output) })
 		return r, err
 	}
-	r, err = record(b.Batch, b.outputs(), b.parts, index{Withheld: b.withheld}, b.facts)
+	r, err = record(b.Batch, b.outputs(), b.parts, index{Withheld: b.withheld}, b.facts().note())
 	r.Rows.Family, r.Rows.Ran, r.Rows.Reused = b.family.Digest, b.ran, b.reused
 	return r, err
 }

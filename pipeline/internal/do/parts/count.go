@@ -43,7 +43,7 @@ func Count(ctx context.Context, s *store.Store, job Job) (unknown, total int) {
 			total += p.Rows
 			continue
 		}
-		length, err := lengthOf(kind.Part{Files: files})
+		length, err := lengthOf(files)
 		if err != nil {
 			return 0, 0
 		}

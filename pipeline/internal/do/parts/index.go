@@ -2,9 +2,7 @@ package parts
 
 import (
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/json"
-	"maps"
 	"slices"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
@@ -96,28 +94,4 @@ func readEarlier(s *store.Store, r *store.Result, ports []string) *earlier {
 		p.answered, rest = rest[:size], rest[size:]
 	}
 	return e
-}
-
-// facts are what a kind has remembered, by the digest of what it asked and of the files.
-type facts map[content.Digest][]byte
-
-func (f facts) encode() (text []byte) {
-	for _, name := range slices.SortedFunc(maps.Keys(f), func(a, b content.Digest) int { return slices.Compare(a[:], b[:]) }) {
-		text = append(binary.AppendUvarint(append(text, name[:]...), uint64(len(f[name]))), f[name]...)
-	}
-	return text
-}
-
-// decodeFacts stops at the first that is cut short.
-func decodeFacts(text []byte) facts {
-	f := make(facts, len(text)/64)
-	for len(text) > sha256.Size {
-		length, n := binary.Uvarint(text[sha256.Size:])
-		if n <= 0 || length > uint64(len(text)-sha256.Size-n) {
-			break
-		}
-		value := text[sha256.Size+n:]
-		f[content.Digest(text)], text = value[:length], value[length:]
-	}
-	return f
 }

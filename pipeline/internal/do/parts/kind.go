@@ -29,7 +29,7 @@ func (b *Builder) RunKind(ctx context.Context) error {
 	}
 	delete(loaded, port)
 	return b.Make(ctx, xslices.Map(b.pieces, func(files piece) kind.Part {
-		return kind.Part{Files: files, Write: func(call *kind.Call) error {
+		return kind.Part{Files: func() []kind.File { return files }, Write: func(call *kind.Call) error {
 			call.Inputs, call.Loaded = maps.Clone(call.Inputs), loaded
 			call.Inputs[port] = files
 			return k.Invoke(ctx, b.job.Params, call)
@@ -52,25 +52,14 @@ func (b *Builder) At(input string) [][]kind.File {
 func (b *Builder) Ends(ids []string, sizes []int) []int { return b.job.Parts.Size.Ends(ids, sizes) }
 
 // Remember looks in the facts of the first earlier result that has any.
-func (b *Builder) Remember(what string, files []kind.File, compute func() ([]byte, error)) (_ []byte, err error) {
+func (b *Builder) Remember(what string, files []kind.File, compute func() ([]byte, error)) ([]byte, error) {
 	name := nameOf(what, files, nil)
-	b.mu.Lock()
-	if b.oldFacts == nil {
-		var text []byte
-		if i := slices.IndexFunc(b.earlier, func(e *earlier) bool { return !e.Facts.IsZero() }); i >= 0 {
-			text = b.store.Note(b.earlier[i].Facts)
-		}
-		b.oldFacts = decodeFacts(text)
+	if fact, known := b.facts().recall(name); known {
+		return fact, nil
 	}
-	fact, known := b.oldFacts[name]
-	b.mu.Unlock()
-	if !known {
-		fact, err = compute()
-	}
+	fact, err := compute()
 	if err == nil {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.facts[name] = fact
+		b.facts().add(name, fact)
 	}
 	return fact, err
 }
@@ -79,7 +68,7 @@ func (b *Builder) Remember(what string, files []kind.File, compute func() ([]byt
 func (b *Builder) Make(ctx context.Context, wanted []kind.Part) error {
 	parts, names := make([]*part, len(wanted)), make([]content.Digest, len(wanted))
 	err := b.Call.Parallel(ctx, len(wanted), func(i int) error {
-		names[i] = nameOf("", wanted[i].Files, wanted[i].Rows)
+		names[i] = nameOf("", wanted[i].Files(), wanted[i].Rows)
 		parts[i] = b.find(names[i])
 		return nil
 	})
@@ -137,16 +126,17 @@ func (b *Builder) write(ctx context.Context, wanted kind.Part) (*part, error) {
 		}
 		p.files, p.Same[columnsOf+port] = append(p.files, file), spellColumns(reader.Shape())
 	}
+	if wanted.Rows != nil {
+		p.Rows = wanted.Rows.Len()
+		return p, nil
+	}
 	var err error
-	p.Rows, err = lengthOf(wanted)
+	p.Rows, err = lengthOf(wanted.Files())
 	return p, err
 }
 
-func lengthOf(p kind.Part) (int, error) {
-	if p.Rows != nil {
-		return p.Rows.Len(), nil
-	}
-	reader, err := open(p.Files, nil)
+func lengthOf(files piece) (int, error) {
+	reader, err := open(files, nil)
 	if err != nil {
 		return 0, err
 	}

@@ -1,6 +1,7 @@
 package key
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -245,12 +246,28 @@ func (c Change) input(was *Line, is Line, origin string) []string {
 		return []string{fmt.Sprintf("input %s has another name or type", port)}
 	case !source.IsPath(origin):
 		return []string{fmt.Sprintf("input %s changed (%s)", port, origin)}
-	case a.Mode == content.Folder && b.Mode == content.Folder && c.Note(a.Digest) != nil && c.Note(b.Digest) != nil:
-		before, _ := content.ParseListing(c.Note(a.Digest)) // each matched its digest
-		after, _ := content.ParseListing(c.Note(b.Digest))
-		return ChangedFiles(origin, before, after)
+	case a.Mode == content.Folder && b.Mode == content.Folder:
+		if was, is := c.Note(a.Digest), c.Note(b.Digest); was != nil && is != nil {
+			before, after := unlike(was, is)
+			return ChangedFiles(origin, before, after)
+		}
 	}
 	return []string{origin + changed(a, b)}
+}
+
+// unlike parses two listings, less the lines that they start or end with alike, which as a rule are nearly all.
+func unlike(a, b []byte) (before, after content.Listing) {
+	for n := bytes.IndexByte(a, '\n') + 1; n > 0 && bytes.HasPrefix(b, a[:n]); n = bytes.IndexByte(a, '\n') + 1 {
+		a, b = a[n:], b[n:]
+	}
+	lastLine := func(text []byte) []byte { return text[bytes.LastIndexByte(text[:len(text)-1], '\n')+1:] }
+	for len(a) > 0 && len(b) > 0 && bytes.Equal(lastLine(a), lastLine(b)) {
+		n := len(lastLine(a))
+		a, b = a[:len(a)-n], b[:len(b)-n]
+	}
+	before, _ = content.ParseListing(a) // each matched its digest
+	after, _ = content.ParseListing(b)
+	return before, after
 }
 
 // ChangedFiles says how a folder's files differ.

@@ -29,6 +29,9 @@ func (f *Found) ItemAt(i int) content.Item {
 	return item
 }
 
+// Path is where one of the entries is.
+func (f *Found) Path(i int) string { return under(f.Root, f.Entries[i].Name) }
+
 // Cost is the work of reading or copying the files, in bytes.
 func (f *Found) Cost() int64 { return f.Item.Size + int64(len(f.Entries))*costOfAFile }
 

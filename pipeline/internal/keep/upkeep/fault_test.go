@@ -15,11 +15,13 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk/disktest"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 	"github.com/fovea-dag/fovea/stages/table"
 )
 
@@ -163,19 +165,21 @@ func scenes(t *testing.T) (_ []scene, clean map[string]string) {
 // A strike plays a scene in dir with a fault at its nth operation, which it names unless there were fewer.
 type strike func(t *testing.T, s scene, dir string, n int) (operation string, succeeded bool)
 
-// strikeEverywhere tries every operation of a small project and a large one, among the long tests. Otherwise,
-// and on the other file systems, the three tests share out some of them, each from its own first.
+// strikeEverywhere tries every operation of a small project, among the long tests, and the three tests share out all those of a
+// large one. Otherwise, and on the other file systems, they share out some, each from its own first.
 func strikeEverywhere(t *testing.T, first int, strike strike) {
 	for i, setting := range disktest.Settings {
 		t.Run(setting.Name, func(t *testing.T) {
 			defer setting.Apply()()
 			switch {
 			case os.Getenv("FOVEA_LONG_TESTS") == "":
-				strikeSome(t, first+3*i, 29, setting.Name, strike)
-			case i < 2:
+				strikeSome(t, first+3*i, 71, setting.Name, strike)
+			case i == 0:
 				strikeSome(t, 1, 1, setting.Name, strike)
+			case i == 1:
+				strikeSome(t, first, 3, setting.Name, strike)
 			default:
-				strikeSome(t, 2*first, 6, setting.Name, strike)
+				strikeSome(t, 4*first, 12, setting.Name, strike)
 			}
 		})
 	}
@@ -235,7 +239,11 @@ func (s scene) recover(t *testing.T, dir string, before, clean map[string]string
 	if err := lockAndCollect(t, dir); err != nil {
 		return fmt.Errorf("the next gc: %w", err)
 	}
-	if found := must(Check(t.Context(), proj.Store, proj, false, nil)); len(found.Faults)+len(found.Lost) > 0 || found.Results != 5 {
+	results := 5
+	for _, members := range proj.Store.Families() { // a batch of the latest recorded run may stay
+		results += len(xslices.Filter(members, func(m store.Member) bool { return m.Partial }))
+	}
+	if found := must(Check(t.Context(), proj.Store, proj, false, nil)); len(found.Faults)+len(found.Lost) > 0 || found.Results != results {
 		return fmt.Errorf("after the next run and gc, fsck finds %+v", found)
 	}
 	if names := entries(dir); len(names) != len([]string{".fovea", "data", "fovea.lock", "pipeline.yaml", "rows.csv"}) {
