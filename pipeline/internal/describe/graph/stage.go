@@ -106,7 +106,9 @@ func (e *expansion) addJobs(mayBeEmpty func(Input, point) bool, complete func(*J
 }
 
 func connected(inputs []Input, keepEmptyLists bool) []Input {
-	return xslices.Filter(inputs, func(in Input) bool { return len(in.Sources) > 0 || (in.Many || in.unknown) && keepEmptyLists })
+	return xslices.Filter(inputs, func(in Input) bool {
+		return len(in.Sources) > 0 || (in.Many || in.unknown) && keepEmptyLists
+	})
 }
 
 func (e *expansion) kindJobs(k *kind.Kind) map[string]*sweep {

@@ -86,7 +86,8 @@ func Entries(library graph.Library) (entries []Entry) {
 		k := library.Kind(name)
 		e := Entry{Name: k.Name, Doc: sentences(k.Doc), Params: paramFields("", k.Params)}
 		for _, p := range k.Inputs {
-			doc := sentences(p.Doc, when(p.Flow == kind.Each, "Read part by part."), when(p.Flow == kind.Through, "Its parts are inherited."))
+			doc := sentences(p.Doc, when(p.Flow == kind.Each, "Read part by part."),
+				when(p.Flow == kind.Through, "Its parts are inherited."))
 			e.Inputs = append(e.Inputs, Field{Name: p.Name, Type: contractName(p), Doc: doc, Required: !p.Optional})
 		}
 		for _, p := range k.Outputs {

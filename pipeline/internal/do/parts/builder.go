@@ -210,7 +210,8 @@ func agree(parts []*part) error {
 				return fmt.Errorf("the %s must be the same in every part: %s", what,
 					differentColumns(is, fmt.Sprint("part ", i+1), was, fmt.Sprint("part ", firsts[what]+1)))
 			default:
-				return fmt.Errorf("%s must be the same in all rows, and is %s in part %d and %s in part %d", what, is, i+1, was, firsts[what]+1)
+				return fmt.Errorf("%s must be the same in all rows, and is %s in part %d and %s in part %d",
+					what, is, i+1, was, firsts[what]+1)
 			}
 		}
 	}
@@ -286,7 +287,9 @@ func (b *Builder) Save(ctx context.Context) error {
 	}
 	lines := b.family.Lines + "partial\t" + r.Rows.Index.String() + "\n"
 	r.Rows.Family, r.Rows.Partial = b.family.Digest, true
-	result := &store.Result{Key: content.Of([]byte(lines)), Lines: lines, Outputs: r.Outputs, Notes: r.Notes, Rows: r.Rows, Started: time.Now()}
+	result := &store.Result{
+		Key: content.Of([]byte(lines)), Lines: lines, Outputs: r.Outputs, Notes: r.Notes, Rows: r.Rows, Started: time.Now(),
+	}
 	_, err = b.Batch.Commit(ctx, result, true)
 	b.absorb(result)
 	return err

@@ -138,7 +138,8 @@ func (b *Builder) RunCommand(ctx context.Context, runner Runner) error {
 			return nil, err
 		}
 		file, err := take(ctx, b.Batch, path)
-		return &part{entry: entry{Rows: table.Len(), Same: q.model.Same}, files: []content.Item{file}, answered: joinDigests(s.digests[i])}, err
+		described := entry{Rows: table.Len(), Same: q.model.Same}
+		return &part{entry: described, files: []content.Item{file}, answered: joinDigests(s.digests[i])}, err
 	})
 	if s.total == 0 { // the types that a command gives no rows say nothing of those that it gives some
 		for _, p := range b.parts {
@@ -168,7 +169,8 @@ func (a *answers) load(ctx context.Context, p *part) (*schemas.Table, error) {
 		return table, nil
 	}
 	file := p.files[0]
-	table, err := read(piece{{Path: a.store.Path(file.Digest), Check: func() error { return a.store.Verify(ctx, file) }}}, p.from.Withheld...)
+	check := func() error { return a.store.Verify(ctx, file) }
+	table, err := read(piece{{Path: a.store.Path(file.Digest), Check: check}}, p.from.Withheld...)
 	if err != nil {
 		return nil, err
 	}

@@ -56,7 +56,9 @@ func stored(ctx context.Context, s *store.Store, job Job, damaged func(error)) (
 		}
 		files, labels := make([]kind.File, len(listing)), ref.Columns(folder.Labels)
 		for i, item := range listing {
-			files[i] = kind.File{Path: s.Path(item.Digest), Origin: path.Join(folder.Origin, item.Name), Labels: labels, Digest: item.Digest}
+			files[i] = kind.File{
+				Path: s.Path(item.Digest), Origin: path.Join(folder.Origin, item.Name), Labels: labels, Digest: item.Digest,
+			}
 			item.Name = path.Join(folder.Name, item.Name)
 			files[i].Check = func() error {
 				err := s.VerifyIn(ctx, folder.Item, item)

@@ -15,13 +15,11 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk/disktest"
-	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 	"github.com/fovea-dag/fovea/stages/table"
 )
 
@@ -240,8 +238,10 @@ func (s scene) recover(t *testing.T, dir string, before, clean map[string]string
 		return fmt.Errorf("the next gc: %w", err)
 	}
 	results := 5
-	for _, members := range proj.Store.Families() { // a batch of the latest recorded run may stay
-		results += len(xslices.Filter(members, func(m store.Member) bool { return m.Partial }))
+	for key := range must(proj.Store.Inventory()).Results {
+		if must(proj.Store.Result(key)).Rows.Partial { // of the run that met the fault, which gc may take for unfinished
+			results++
+		}
 	}
 	if found := must(Check(t.Context(), proj.Store, proj, false, nil)); len(found.Faults)+len(found.Lost) > 0 || found.Results != results {
 		return fmt.Errorf("after the next run and gc, fsck finds %+v", found)
