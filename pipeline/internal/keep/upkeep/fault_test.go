@@ -234,6 +234,8 @@ func (s scene) recover(t *testing.T, dir string, before, clean map[string]string
 	} else if (succeeded || s.name == "gc") && summary.Ran > 0 {
 		return fmt.Errorf("the next run ran %d jobs", summary.Ran)
 	}
+	// A session that could not be removed has this process's id, so gc would take it for live.
+	must(0, os.RemoveAll(filepath.Join(proj.Store.Dir, "sessions")))
 	if err := lockAndCollect(t, dir); err != nil {
 		return fmt.Errorf("the next gc: %w", err)
 	}
