@@ -36,6 +36,8 @@ stages:
     in: {rows: {each: features, columns: [features], batch: $batch}}
     out: {o: o.csv}
   heavy: {uses: table.filter, in: {table: embed}, with: {where: "text(weight) > '4'"}}
+  rare: {uses: table.filter, in: {table: images}, with: {where: "text(weight) == '7b'"}}
+  few: {run: *answer, with: {tag: few}, in: {rows: {each: rare, columns: [id]}}, out: {o: o.csv}}
   folds: {uses: table.folds, in: {table: embed}, with: {folds: 2, group: species}}
   places: {uses: table.join, in: {table: folds, labels: ./places.csv}, with: {on: species, unmatched: drop}}
   both: {uses: table.concat, in: {tables: [heavy, places]}}
@@ -102,7 +104,12 @@ func (g *growingSet) edit() (what string) {
 		"add":     g.add,
 		"repaint": func() { g.paint(p.name) },
 		"relabel": func() { p.weight = fmt.Sprint(g.IntN(10)) },
-		"retype":  func() { p.weight = "7b" },
+		"untype": func() {
+			for i := range g.photos {
+				g.photos[i].weight = strings.TrimSuffix(g.photos[i].weight, "b")
+			}
+		},
+		"retype": func() { p.weight = "7b" },
 		"reorder": func() {
 			g.Shuffle(len(g.photos), func(a, b int) { g.photos[a], g.photos[b] = g.photos[b], g.photos[a] })
 		},

@@ -223,7 +223,10 @@ func (a *app) project(c *cli.Context) (*project.Project, error) {
 
 func (a *app) finder(c *cli.Context) (artifact.Finder, error) {
 	proj, err := a.project(c)
-	return artifact.NewFinder(proj, a.library), err
+	if err != nil {
+		return artifact.Finder{}, err
+	}
+	return artifact.NewFinder(proj, a.library), nil
 }
 
 func setFlag() cli.Flag {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"fmt"
 	"slices"
 
 	"github.com/fovea-dag/fovea/internal/xslices"
@@ -15,7 +14,7 @@ import (
 // Remember returns what compute gives for a file, such as its header. In a job that writes parts, that may be what
 // it gave in an earlier run, so it must depend on nothing but the file and the parameters. what tells facts apart.
 func (j *Job) Remember(what string, file File, compute func() ([]byte, error)) ([]byte, error) {
-	if j.call.Parts == nil {
+	if !j.InParts() {
 		return compute()
 	}
 	return j.call.Parts.Remember(what, []kind.File{file.identity()}, compute)
@@ -29,7 +28,7 @@ func (f File) identity() kind.File { return kind.File{Name: f.Name, Digest: f.di
 func Import[R any](ctx context.Context, job *Job, out *Out[R], files []File, labels *schemas.Table, sizes []int,
 	load func(job *Job, out *Out[R], from, to int) error,
 ) error {
-	if !job.inParts(out.name) {
+	if !job.writesParts(out.name) {
 		return load(job, out, 0, len(files))
 	}
 	ids, err := labels.Column("id")
@@ -41,13 +40,17 @@ func Import[R any](ctx context.Context, job *Job, out *Out[R], files []File, lab
 	return job.call.Parts.Make(ctx, xslices.Generate(len(ends), func(i int) kind.Part {
 		from, to := starts[i], ends[i]
 		return kind.Part{
-			Files: func() []kind.File { return xslices.Map(files[from:to], File.identity) }, Rows: labels.Slice(from, to),
+			Files: func() []kind.File { return xslices.Map(files[from:to], File.identity) },
+			Rows:  func() (*schemas.Table, error) { return labels.Slice(from, to), nil },
 			Write: out.part(func(job *Job, out *Out[R]) error { return load(job, out, from, to) }),
 		}
 	}))
 }
 
-func (j *Job) inParts(output string) bool { return j.call.Parts != nil && j.call.Parts.Has(output) }
+// InParts reports a job that is called once, and whose table will be in parts.
+func (j *Job) InParts() bool { return j.call.Parts != nil }
+
+func (j *Job) writesParts(output string) bool { return j.InParts() && j.call.Parts.Has(output) }
 
 // part lets write fill the port's file for one part.
 func (out *Out[R]) part(write func(*Job, *Out[R]) error) func(*kind.Call) error {
@@ -60,7 +63,7 @@ func (out *Out[R]) part(write func(*Job, *Out[R]) error) func(*kind.Call) error 
 
 // parts is nil unless the input is in parts, and the job too.
 func (in *In[R]) parts(job *Job) []*In[R] {
-	if job.call.Parts == nil {
+	if !job.InParts() {
 		return nil
 	}
 	return xslices.Map(job.call.Parts.At(in.name), func(files []kind.File) *In[R] { return &In[R]{name: in.name, files: files} })
@@ -113,27 +116,28 @@ func unpack(packed []byte) (texts []string) {
 	return texts
 }
 
-// Amend writes what change makes of each batch of an input, and of the same rows of decided, which is as long as the
-// input. change must use only those and the parameters: a part for which both are as in an earlier run is not read.
-func Amend[A, B any](ctx context.Context, job *Job, in *In[A], out *Out[B], decided *schemas.Table,
-	change func(batch, decided *schemas.Table) (*schemas.Table, error),
+// Amend writes what change makes of each batch of an input, and of what has been decided for its rows. decided gives that for
+// the rows from up to, but not including, to, and may be asked more than once, from any goroutine. change must use only its
+// arguments and the parameters: a part for which they are as in an earlier run is not read.
+func Amend[A, B any](ctx context.Context, job *Job, in *In[A], out *Out[B],
+	decided func(from, to int) (*schemas.Table, error), change func(batch, decided *schemas.Table) (*schemas.Table, error),
 ) error {
-	write := func(job *Job, in *In[A], out *Out[B], decided *schemas.Table) error {
+	write := func(job *Job, in *In[A], out *Out[B], first int) error {
 		reader, err := in.Open()
 		if err != nil {
 			return err
-		}
-		if reader.Len() != decided.Len() {
-			return fmt.Errorf("the kind has decided on %d rows, and input %s has %d", decided.Len(), in.name, reader.Len())
 		}
 		done := 0
 		for batch, err := range reader.Batches() {
 			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return err
 			}
-			changed, err := change(batch, decided.Slice(done, done+batch.Len()))
+			table, err := decided(first+done, first+done+batch.Len())
 			if err == nil {
-				err = out.WriteTable(changed)
+				table, err = change(batch, table)
+			}
+			if err == nil {
+				err = out.WriteTable(table)
 			}
 			if err != nil {
 				return err
@@ -144,26 +148,23 @@ func Amend[A, B any](ctx context.Context, job *Job, in *In[A], out *Out[B], deci
 		return nil
 	}
 	inputs := in.parts(job)
-	if len(inputs) == 0 || !job.inParts(out.name) {
-		return write(job, in, out, decided)
+	if len(inputs) == 0 || !job.writesParts(out.name) {
+		return write(job, in, out, 0)
 	}
 	var parts []kind.Part
-	from := 0
+	end := 0
 	for _, input := range inputs {
 		length, err := input.length(job)
 		if err != nil {
 			return err
 		}
-		to := min(from+length, decided.Len())
-		if len(parts) == len(inputs)-1 {
-			to = decided.Len() // so that rows left over are noticed
-		}
-		own := decided.Slice(from, to)
+		first := end
+		end += length
 		parts = append(parts, kind.Part{
-			Files: func() []kind.File { return input.files }, Rows: own,
-			Write: out.part(func(job *Job, out *Out[B]) error { return write(job, input, out, own) }),
+			Files: func() []kind.File { return input.files },
+			Rows:  func() (*schemas.Table, error) { return decided(first, first+length) },
+			Write: out.part(func(job *Job, out *Out[B]) error { return write(job, input, out, first) }),
 		})
-		from = to
 	}
 	return job.call.Parts.Make(ctx, parts)
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,9 +34,13 @@ func (f *features) Check() error {
 	return checkNames(f.Columns)
 }
 
+// NeedsWholeTable reports that columns are chosen, for which those of text are judged by all their cells.
+func (f *features) NeedsWholeTable() bool { return len(f.Columns) == 0 }
+
 func (f *features) Run(ctx context.Context, job *stage.Job) error {
-	return stream(ctx, job, f.Table.Open, &f.Features, func(batch *schemas.Table, first int) (*schemas.Table, error) {
-		packed, err := f.choose(batch)
+	texts := textColumns{}
+	err := stream(ctx, job, f.Table.Open, &f.Features, func(batch *schemas.Table, first int) (*schemas.Table, error) {
+		packed, err := f.choose(batch, texts)
 		if err != nil {
 			return nil, err
 		}
@@ -52,9 +58,10 @@ func (f *features) Run(ctx context.Context, job *stage.Job) error {
 		}
 		return batch.With(schemas.Encode(rows).Columns()...), nil
 	})
+	return cmp.Or(texts.strayWord(), err)
 }
 
-func (f *features) choose(t *schemas.Table) (*schemas.Table, error) {
+func (f *features) choose(t *schemas.Table, texts textColumns) (*schemas.Table, error) {
 	if len(f.Columns) > 0 {
 		return t.Select(f.Columns...)
 	}
@@ -70,11 +77,8 @@ func (f *features) choose(t *schemas.Table) (*schemas.Table, error) {
 	for _, c := range t.Without("id").Without(rowlabel.Names...).Columns() {
 		if c.Type() != "null" && (schemas.Holds[float64](c) || schemas.Holds[[]float64](c)) {
 			names = append(names, c.Name)
-			continue
-		}
-		if word, found := strayWord(c); found {
-			return nil, fmt.Errorf("column %q is mostly numbers, but holds %.40q; "+
-				"if that means no value, list it in missing of table.import, and if the column is a label, in except", c.Name, word)
+		} else {
+			texts.add(c)
 		}
 	}
 	if len(names) == 0 {
@@ -83,19 +87,37 @@ func (f *features) choose(t *schemas.Table) (*schemas.Table, error) {
 	return t.Select(names...)
 }
 
-// strayWord finds what turned a column of numbers into text, so that it is not left out unnoticed.
-func strayWord(c schemas.Column) (word string, found bool) {
+// textColumns counts the cells of the columns that are not packed.
+type textColumns map[string]*textCount
+
+type textCount struct {
+	numbers, words int
+	firstWord      string
+}
+
+func (t textColumns) add(c schemas.Column) {
+	count := cmp.Or(t[c.Name], &textCount{})
+	t[c.Name] = count
 	cells, _ := schemas.ValuesOrZero[string](c) // none, unless it is text
-	numbers, words := 0, 0
 	for _, cell := range cells {
 		if _, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil {
-			numbers++
+			count.numbers++
 		} else if cell != "" {
-			word = cmp.Or(word, cell)
-			words++
+			count.firstWord = cmp.Or(count.firstWord, cell)
+			count.words++
 		}
 	}
-	return word, words > 0 && numbers > words
+}
+
+// strayWord finds what turned a column of numbers into text, so that it is not left out unnoticed.
+func (t textColumns) strayWord() error {
+	for _, name := range slices.Sorted(maps.Keys(t)) {
+		if count := t[name]; count.words > 0 && count.numbers > count.words {
+			return fmt.Errorf("column %q is mostly numbers, but holds %.40q; "+
+				"if that means no value, list it in missing of table.import, and if the column is a label, in except", name, count.firstWord)
+		}
+	}
+	return nil
 }
 
 func pack(rows []schemas.Features, c schemas.Column, first int) error {

@@ -49,7 +49,9 @@ func (f *folds) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	folds := schemas.NewTable(schemas.NewColumn(f.Column, dealt))
+	folds := func(from, to int) (*schemas.Table, error) {
+		return schemas.NewTable(schemas.NewColumn(f.Column, dealt[from:to])), nil
+	}
 	return stage.Amend(ctx, job, &f.Table, &f.Folded, folds, func(batch, folds *schemas.Table) (*schemas.Table, error) {
 		if batch.Has(f.Column) {
 			return nil, fmt.Errorf("the table already has a column %q; set column to another name", f.Column)

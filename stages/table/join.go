@@ -59,39 +59,91 @@ func (j *join) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	all, err := stage.Survey(ctx, job, &j.Table, "keys", func(batch stage.Batch[schemas.Any]) ([]string, error) {
-		all, err := keys(batch.Others, j.On)
+	m := &matcher{join: j, labels: labels, rowOf: index}
+	if job.InParts() {
+		return m.amend(ctx, job)
+	}
+	err = stream(ctx, job, j.Table.Open, &j.Joined, func(batch *schemas.Table, _ int) (*schemas.Table, error) {
+		all, err := j.keysOf(batch)
 		if err != nil {
-			return nil, fmt.Errorf("input table: %w", err)
+			return nil, err
 		}
-		return all, nil
+		added, err := m.labelsAt(m.match(all))
+		if err != nil {
+			return nil, err
+		}
+		return addLabels(batch, added)
 	})
 	if err != nil {
 		return err
 	}
-	var unmatched tally
-	matches, kept := make([]int, len(all)), make([]bool, len(all))
-	for row, key := range all {
-		match, found := index[key]
-		if !found {
-			match = -1
-			unmatched.add(key)
-		}
-		matches[row], kept[row] = match, found || j.Unmatched != "drop"
+	return m.reportUnmatched(job)
+}
+
+func (j *join) keysOf(batch *schemas.Table) ([]string, error) {
+	all, err := keys(batch, j.On)
+	if err != nil {
+		return nil, fmt.Errorf("input table: %w", err)
 	}
-	if unmatched.count > 0 && j.Unmatched == "fail" {
-		offered, _ := keys(labels.Slice(0, min(3, labels.Len())), j.On)
-		return fmt.Errorf("there are no labels for %s; the labels start with [%s]; add the missing ones, or set unmatched to keep or drop",
-			unmatched, strings.Join(offered, ", "))
-	}
-	if unmatched.count > 0 {
-		job.Logf("there are no labels for %s", unmatched)
-	}
-	added, err := labels.Without(j.On...).Take(matches)
+	return all, nil
+}
+
+// A matcher finds each row's labels.
+type matcher struct {
+	*join
+	labels    *schemas.Table
+	rowOf     map[string]int
+	unmatched tally
+}
+
+// amend holds every row's key, so that it need write only the parts whose labels differ.
+func (m *matcher) amend(ctx context.Context, job *stage.Job) error {
+	all, err := stage.Survey(ctx, job, &m.Table, "keys", func(batch stage.Batch[schemas.Any]) ([]string, error) {
+		return m.keysOf(batch.Others)
+	})
 	if err != nil {
 		return err
 	}
-	return stage.Amend(ctx, job, &j.Table, &j.Joined, added.With(schemas.NewColumn(keptColumn, kept)), addLabels)
+	matches := m.match(all)
+	if err := m.reportUnmatched(job); err != nil {
+		return err
+	}
+	decided := func(from, to int) (*schemas.Table, error) { return m.labelsAt(matches[from:to]) }
+	return stage.Amend(ctx, job, &m.Table, &m.Joined, decided, addLabels)
+}
+
+// match gives each key its row of labels, or -1.
+func (m *matcher) match(keys []string) []int {
+	return xslices.Map(keys, func(key string) int {
+		row, found := m.rowOf[key]
+		if !found {
+			m.unmatched.add(key)
+			return -1
+		}
+		return row
+	})
+}
+
+func (m *matcher) labelsAt(matches []int) (*schemas.Table, error) {
+	added, err := m.labels.Without(m.On...).Take(matches)
+	if err != nil {
+		return nil, err
+	}
+	kept := xslices.Map(matches, func(row int) bool { return row >= 0 || m.Unmatched != "drop" })
+	return added.With(schemas.NewColumn(keptColumn, kept)), nil
+}
+
+func (m *matcher) reportUnmatched(job *stage.Job) error {
+	switch {
+	case m.unmatched.count == 0:
+		return nil
+	case m.Unmatched != "fail":
+		job.Logf("there are no labels for %s", m.unmatched)
+		return nil
+	}
+	offered, _ := keys(m.labels.Slice(0, min(3, m.labels.Len())), m.On)
+	return fmt.Errorf("there are no labels for %s; the labels start with [%s]; add the missing ones, or set unmatched to keep or drop",
+		m.unmatched, strings.Join(offered, ", "))
 }
 
 // keptColumn goes with the labels, and says whether their row stays. No table's own has a NUL in its name.

@@ -36,7 +36,7 @@ type Parts interface {
 type Part struct {
 	Files func() []File
 	// Rows may be nil, if Files are a table.
-	Rows  *schemas.Table
+	Rows  func() (*schemas.Table, error)
 	Write func(*Call) error
 }
 

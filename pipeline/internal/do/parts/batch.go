@@ -216,16 +216,17 @@ func (q *questioner) compare(p *part, name string) error {
 	if p.Same[answer] == q.model.Same[answer] {
 		return nil
 	}
-	remedy := "have the command state each column's type, so that it does not depend on the rows"
+	const remedy = "have the command state each column's type, so that it does not depend on the rows"
+	orForce := ""
 	for _, e := range []*earlier{p.from, q.model.from} {
 		if e.Result.Rows.Partial {
 			q.Session.Dismiss(e.Result)
 		} else {
-			remedy += "; or, if the earlier run is at fault, redo all rows with --force"
+			orForce = "; or, if the earlier run is at fault, redo all rows with --force"
 		}
 	}
 	return fmt.Errorf("every batch must give the same columns, but %s; %s",
-		differentColumns(p.Same[answer], name, q.model.Same[answer], q.modelName), remedy)
+		differentColumns(p.Same[answer], name, q.model.Same[answer], q.modelName), remedy+orForce)
 }
 
 // FirstRows is a batch of the input's first rows, whether or not they have answers.

@@ -43,8 +43,10 @@ type Builder struct {
 	pieces []piece // of the job's port
 
 	// parts is set once all are made.
-	parts       []*part
-	withheld    []string
+	parts    []*part
+	withheld []string
+	// overruled are the results from before a forced job, whose rows must not come back.
+	overruled   []store.Member
 	ran, reused int
 
 	mu      sync.Mutex
@@ -71,6 +73,9 @@ func New(ctx context.Context, job Job, force bool, place Workplace) (*Builder, e
 		return &facts{}
 	})
 	err := disk.MkdirAll(b.Call.OutDir)
+	if force {
+		b.overruled = b.store.Members(b.family.Digest)
+	}
 	if err == nil && !force {
 		err = b.Session.Hold(ctx, func() ([]content.Digest, error) {
 			b.memory = recall(b.store, job, b.family.Digest)
@@ -342,6 +347,11 @@ func (b *Builder) written(dir, port string) (_ *schemas.Reader, path string, _ e
 
 // Stored tidies up once the job's result is in the store.
 func (b *Builder) Stored() {
+	for _, member := range b.overruled {
+		if member.Key != b.job.Key.Digest {
+			_ = disk.Remove(member.Path) // or else the job's own rows still come first
+		}
+	}
 	for result := range b.absorbed {
 		b.store.Dismiss(result)
 	}

@@ -63,6 +63,9 @@ func surveyRows(ctx context.Context, m *memory, job Job, pieces []piece, call *k
 			s.places[digest] = nowhere
 		}
 	}
+	if s.total == 0 { // the columns are then those that the command gives no rows
+		clear(s.parts)
+	}
 	s.unknown = len(s.places)
 	for _, e := range m.earlier {
 		s.locate(ctx, e)

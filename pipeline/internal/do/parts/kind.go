@@ -13,6 +13,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
+	"github.com/fovea-dag/fovea/schemas"
 )
 
 // RunKind runs a kind on each part that has no result or, unless it is row-wise, once.
@@ -67,8 +68,17 @@ func (b *Builder) Remember(what string, files []kind.File, compute func() ([]byt
 // Make writes the parts that no earlier result has.
 func (b *Builder) Make(ctx context.Context, wanted []kind.Part) error {
 	parts, names := make([]*part, len(wanted)), make([]content.Digest, len(wanted))
-	err := b.Call.Parallel(ctx, len(wanted), func(i int) error {
-		names[i] = nameOf("", wanted[i].Files(), wanted[i].Rows)
+	lengths := make([]int, len(wanted))
+	err := b.Call.Parallel(ctx, len(wanted), func(i int) (err error) {
+		var table *schemas.Table
+		if wanted[i].Rows != nil {
+			table, err = wanted[i].Rows()
+			if err != nil {
+				return err
+			}
+			lengths[i] = table.Len()
+		}
+		names[i] = nameOf("", wanted[i].Files(), table)
 		parts[i] = b.find(names[i])
 		return nil
 	})
@@ -79,6 +89,12 @@ func (b *Builder) Make(ctx context.Context, wanted []kind.Part) error {
 	gaps := len(xslices.Where(parts, func(p *part) bool { return p == nil }))
 	err = b.build(ctx, parts, names, func(i int) (*part, error) {
 		p, err := b.write(ctx, wanted[i])
+		if err == nil && wanted[i].Rows == nil {
+			lengths[i], err = lengthOf(wanted[i].Files())
+		}
+		if err == nil {
+			p.Rows = lengths[i]
+		}
 		if err != nil && len(wanted) > 1 && wanted[i].Rows == nil { // where rows are counted from the part's first
 			err = fmt.Errorf("part %d of %d: %w", i+1, len(wanted), err)
 		}
@@ -126,13 +142,7 @@ func (b *Builder) write(ctx context.Context, wanted kind.Part) (*part, error) {
 		}
 		p.files, p.Same[columnsOf+port] = append(p.files, file), spellColumns(reader.Shape())
 	}
-	if wanted.Rows != nil {
-		p.Rows = wanted.Rows.Len()
-		return p, nil
-	}
-	var err error
-	p.Rows, err = lengthOf(wanted.Files())
-	return p, err
+	return p, nil
 }
 
 func lengthOf(files piece) (int, error) {

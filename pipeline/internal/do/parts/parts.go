@@ -66,6 +66,10 @@ func recall(s *store.Store, job Job, family content.Digest) *memory {
 		}
 		if e := readEarlier(s, result, job.ports()); e != nil {
 			m.earlier = append(m.earlier, e)
+			// A command may not answer alike each time, and then its latest answers count. So the other results give only rows.
+			if job.Batched() && (e.Result.Rows.Partial || len(m.byName) > 0) {
+				continue
+			}
 			for _, p := range e.parts {
 				m.byName[p.Name] = append(m.byName[p.Name], p)
 			}

@@ -27,12 +27,12 @@ func (p *Planner) Plan(ctx context.Context) error {
 	}
 }
 
-// knownFeeds has the outputs that axes read, as far as they are decided.
+// knownFeeds has the outputs that the axes of needed jobs read, as far as they are decided.
 func (p *Planner) knownFeeds() map[string]content.Item {
 	known := map[string]content.Item{}
 	for _, feed := range p.pipeline.Feeds {
 		result := p.Decisions[feed.Job.Index].Result
-		if result == nil {
+		if result == nil || !p.feeds[feed.Job.Name] {
 			continue
 		}
 		output, _ := history.Made{Outputs: result.Outputs}.Output(feed.Job.Outputs[feed.Output].Port)
@@ -58,11 +58,6 @@ func (p *Planner) expand(ctx context.Context) error {
 			return err
 		}
 		products[name] = product
-	}
-	for _, feed := range p.pipeline.Feeds {
-		if p.Needed[feed.Job.Index] {
-			p.feeds[feed.Job.Name] = true
-		}
 	}
 	before := p.pipeline.Graph
 	err := p.pipeline.Expand(products)

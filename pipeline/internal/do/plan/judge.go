@@ -45,6 +45,7 @@ func Judge(ctx context.Context, pipeline *project.Pipeline, records []*history.J
 		}
 		return asked, nil
 	}
+	clear(planner.feeds) // which New chose for the whole pipeline
 	if err := cmp.Or(planner.choose(), planner.Plan(ctx)); err != nil {
 		return nil, err
 	}

@@ -75,6 +75,11 @@ func (p *Planner) choose() error {
 		wanted[feed.Job.Index] = wanted[feed.Job.Index] || p.feeds[feed.Job.Name]
 	}
 	p.named, p.Needed, p.announced = named, p.pipeline.WithAncestors(wanted), map[int]bool{}
+	for _, job := range p.pipeline.Jobs {
+		for i := 0; p.Needed[job.Index] && i < len(job.Feeds); i++ {
+			p.feeds[job.Feeds[i].Name] = true
+		}
+	}
 	return nil
 }
 

@@ -73,8 +73,10 @@ func Survey(ctx context.Context, pipeline *project.Pipeline) (*history.Run, erro
 func (p *Planner) Staying(current func(job int) bool) func(name string) bool {
 	outputs := make(map[string]bool, len(p.Decisions))
 	stages, unfinished := map[string]bool{}, map[string]bool{}
+	for _, stage := range p.pipeline.Stages { // one may have no jobs
+		stages[stage.Name] = stage.Aliases == nil
+	}
 	for i, job := range p.pipeline.Jobs {
-		stages[job.Stage.Name] = true
 		if !current(i) {
 			unfinished[job.Stage.Name] = true
 		} else if !job.Unlisted {

@@ -7,6 +7,7 @@ import (
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/schemas"
 )
 
 // parts leaves out the size of a batch, which changes no byte.
@@ -43,8 +44,8 @@ func isOfRows(job *graph.Job, l Line) bool {
 	switch l.Sort {
 	case "parts", "columns", "large":
 		return true
-	case "parts-code": // a command's answers outlast the code that lays them out
-		return job.Command != nil
+	case "parts-code": // a command's answers outlast the code that lays them out, but not that which guessed their types
+		return job.Command != nil && schemas.TextFormat(job.Outputs[0].Path) == ""
 	case "input", "port":
 		return port == job.Parts.Port || !job.Parts.RowWise
 	}

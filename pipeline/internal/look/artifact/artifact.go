@@ -135,6 +135,10 @@ func withPathHint(text string, err error) error {
 // notFound tells a mistyped reference from one that is not built yet.
 func (f Finder) notFound(typed ref.Ref, run *history.Run, cause error) error {
 	if run != nil {
+		covered := func(job *history.Job) bool { return typed.Covers(job.Stage) }
+		if run.Stage(typed.Stage) != nil && !slices.ContainsFunc(run.Jobs, covered) && !run.Pulled {
+			return project.Usagef("%s had no jobs in run @%d, since an axis had no points", typed.Stage, run.ID)
+		}
 		if _, err := run.Pick(typed); err == nil || typed.Run != "" {
 			return project.Usage(cause)
 		}

@@ -45,37 +45,42 @@ func Open(ctx context.Context, before, after *artifact.Artifact) (sides [2]Side,
 	return sides, nil
 }
 
-// unshared leaves out the parts that both lists have, if they have them in the same order, but for one, which keeps the columns.
+// unshared leaves out the parts that both lists have, if they have them in the same order.
+// The first of each stretch of those stays, so that a row which has moved past them is seen to have.
 func unshared(before, after []artifact.File) (own, others []artifact.File) {
-	type part struct {
-		digest content.Digest
-		labels string
-	}
-	nameOf := func(f artifact.File) part { return part{f.Digest, fmt.Sprint(f.Labels)} }
-	split := func(files, others []artifact.File) (own []artifact.File, shared []part) {
-		left := map[part]int{}
-		for _, f := range others {
-			left[nameOf(f)]++
-		}
-		for _, f := range files {
-			name := nameOf(f)
-			if f.IsPart() && !f.Digest.IsZero() && left[name] > 0 {
-				left[name]--
-				shared = append(shared, name)
-				if len(shared) > 1 {
-					continue
-				}
-			}
-			own = append(own, f)
-		}
-		return own, shared
-	}
-	own, first := split(before, after)
-	others, second := split(after, before)
-	if !slices.Equal(first, second) {
+	first, second := sharedWith(before, after), sharedWith(after, before)
+	if !slices.EqualFunc(first, second, func(i, j int) bool { return partOf(before[i]) == partOf(after[j]) }) {
 		return before, after
 	}
-	return own, others
+	skipped := [2]map[int]bool{{}, {}}
+	for k := 1; k < len(first); k++ {
+		if first[k] == first[k-1]+1 && second[k] == second[k-1]+1 {
+			skipped[0][first[k]], skipped[1][second[k]] = true, true
+		}
+	}
+	rest := func(files []artifact.File, skipped map[int]bool) []artifact.File {
+		return xslices.Pick(files, xslices.Filter(xslices.Indices(len(files)), func(i int) bool { return !skipped[i] }))
+	}
+	return rest(before, skipped[0]), rest(after, skipped[1])
+}
+
+type part struct {
+	digest content.Digest
+	labels string
+}
+
+func partOf(f artifact.File) part { return part{f.Digest, fmt.Sprint(f.Labels)} }
+
+// sharedWith lists the places of the stored parts that another list has too.
+func sharedWith(files, others []artifact.File) []int {
+	left := map[part]int{}
+	for _, f := range others {
+		left[partOf(f)]++
+	}
+	return xslices.Where(files, func(f artifact.File) bool {
+		left[partOf(f)]--
+		return f.IsPart() && !f.Digest.IsZero() && left[partOf(f)] >= 0
+	})
 }
 
 // Rows is [Tables] for two sides. It passes over the parts that they share, unless rows can be matched only by position.
