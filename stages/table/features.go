@@ -114,7 +114,8 @@ func (t textColumns) strayWord() error {
 	for _, name := range slices.Sorted(maps.Keys(t)) {
 		if count := t[name]; count.words > 0 && count.numbers > count.words {
 			return fmt.Errorf("column %q is mostly numbers, but holds %.40q; "+
-				"if that means no value, list it in missing of table.import, and if the column is a label, in except", name, count.firstWord)
+				"if that means no value, list it in missing of table.import, and if the column is a label, in except",
+				name, count.firstWord)
 		}
 	}
 	return nil

@@ -99,7 +99,8 @@ func (e *expansion) addJobs(mayBeEmpty func(Input, point) bool, complete func(*J
 		complete(job, d)
 		e.graph.Jobs = append(e.graph.Jobs, job)
 		for i, output := range job.Outputs {
-			ports[output.Port].rows = append(ports[output.Port].rows, row{d.point, []Source{{Job: job, Output: i, InParts: output.InParts}}})
+			made := Source{Job: job, Output: i, InParts: output.InParts}
+			ports[output.Port].rows = append(ports[output.Port].rows, row{d.point, []Source{made}})
 		}
 	}
 	return ports

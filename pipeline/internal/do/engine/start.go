@@ -84,14 +84,15 @@ func (s *scheduler) task(job *graph.Job, held *allocation) *execute.Task {
 	if job.Parts != nil {
 		task.Previous = s.planner.LastKey(job)
 	}
-	task.Batches = execute.Batches{Executor: s.executor, Reserve: func(context.Context) (int, []string, func(), error) {
+	task.Batches = execute.Batches{Executor: s.executor, KeepGoing: s.options.KeepGoing}
+	task.Batches.Reserve = func(context.Context) (int, []string, func(), error) {
 		wants, _ := s.pool.fit(job.Resources) // which act has checked
 		held, err := s.pool.await(s.halted, wants)
 		if err != nil {
 			return 0, nil, nil, err
 		}
 		return held.cpus, held.gpus, held.release, nil
-	}}
+	}
 	for parent := range job.Parents {
 		task.Parents = append(task.Parents, s.decision(parent).Key.Digest)
 	}
@@ -100,7 +101,7 @@ func (s *scheduler) task(job *graph.Job, held *allocation) *execute.Task {
 
 func newTask(p *project.Pipeline, job *graph.Job, d *plan.Decision) *execute.Task {
 	return &execute.Task{
-		Job: job, Key: d.Key, Sight: d.Sight, Force: d.Forced,
+		Job: job, Key: d.Key, Sight: d.Sight, Force: d.Forced || p.Scratch && job.Parts != nil,
 		Log: p.LogFile(job.Name), Checkpoint: p.Checkpoint(d.Key.Digest), Failed: p.FailedDir(job.Name),
 	}
 }

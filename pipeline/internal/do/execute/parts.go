@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
@@ -24,7 +22,8 @@ import (
 
 // Batches is how a command with each gets its batches run. The task itself runs on this machine, and only directs them.
 type Batches struct {
-	Executor Executor
+	Executor  Executor
+	KeepGoing bool
 	// Reserve waits for the resources of one batch.
 	Reserve func(ctx context.Context) (cpus int, gpus []string, release func(), err error)
 }
@@ -76,8 +75,8 @@ func (a *attempt) runBatches(ctx context.Context) error {
 		return err
 	}
 	a.inPlace, a.unchecked = nil, nil
-	var logging sync.Mutex
-	return a.builder.RunCommand(ctx, func(ctx context.Context) (func(parts.Batch) (*store.Result, error), func(), error) {
+	log := &batchLog{to: a.log}
+	runner := func(ctx context.Context) (func(parts.Batch) (*store.Result, error), func(), error) {
 		a.Computed() // or one core would wait for itself
 		cpus, gpus, release, err := a.Batches.Reserve(ctx)
 		return func(batch parts.Batch) (*store.Result, error) {
@@ -86,13 +85,18 @@ func (a *attempt) runBatches(ctx context.Context) error {
 				return nil, err
 			}
 			task.CPUs, task.GPUs = cpus, gpus
+			stop := log.follow(batch, task.Log)
 			result, err := a.Batches.Executor.Run(ctx, task)
+			stop()
 			_ = disk.RemoveAll(filepath.Dir(file)) // or else when the run ends
-			logging.Lock()
-			defer logging.Unlock()
-			return result, a.endBatch(batch, task.Log, err)
+			if _, failed := errors.AsType[*Failure](err); failed {
+				log.write(batch, fmt.Appendf(nil, "fovea: the rows of batch %d are: %s\n", batch.Number, strings.Join(batch.IDs, ", ")))
+				return nil, &parts.BatchError{Batch: batch, Err: err}
+			}
+			return result, err
 		}, release, err
-	})
+	}
+	return a.builder.RunCommand(ctx, a.Batches.KeepGoing, runner)
 }
 
 // batchTask moves a batch's file below dir, to a path that a later run would choose too, for a job that is still in a queue.
@@ -128,26 +132,6 @@ func (a *attempt) batchTask(ctx context.Context, batch parts.Batch, dir string) 
 	task.Began, task.Computed, task.Progress = func() {}, func() {}, nil
 	task.Warn = func(message string) { a.Warn(batch.String() + ": " + message) }
 	return &task, file, nil
-}
-
-// endBatch moves a batch's log to the end of the job's, and names the batch in a failure.
-func (a *attempt) endBatch(batch parts.Batch, log string, err error) error {
-	if file, err := os.Open(log); err == nil {
-		if info, err := file.Stat(); err == nil && info.Size() > 0 {
-			fmt.Fprintf(a.log, "fovea: %s\n", batch)
-			_, _ = io.Copy(a.log, file) // a log is no reason to lose the result
-		}
-		_ = file.Close()
-		_ = disk.Remove(log)
-	}
-	failure, failed := errors.AsType[*Failure](err)
-	if !failed {
-		return err
-	}
-	fmt.Fprintf(a.log, "fovea: the rows of batch %d are: %s\n", batch.Number, strings.Join(batch.IDs, ", "))
-	named := *failure
-	named.Err = fmt.Errorf("%s: %w", batch, failure.Err)
-	return &named
 }
 
 // asFirstBatch turns an attempt at a command with each into one at its first rows, for a shell.

@@ -22,8 +22,6 @@ type Batch struct {
 	Question
 	Path   string
 	Number int
-	// IDs name the rows: by their column id, or else by their numbers in the input.
-	IDs []string
 }
 
 func (b Batch) String() string {
@@ -37,6 +35,15 @@ func (b Batch) String() string {
 	}
 }
 
+// A BatchError is the command's own failure on a batch.
+type BatchError struct {
+	Batch Batch
+	Err   error
+}
+
+func (e *BatchError) Error() string { return e.Batch.String() + ": " + e.Err.Error() }
+func (e *BatchError) Unwrap() error { return e.Err }
+
 // A Runner waits for the resources of one batch. The caller calls release when it is done with them.
 type Runner func(ctx context.Context) (run func(Batch) (*store.Result, error), release func(), err error)
 
@@ -47,7 +54,8 @@ const mostBatchBytes = 1 << 30
 type questioner struct {
 	*Builder
 	*survey
-	runner Runner
+	runner    Runner
+	keepGoing bool
 
 	open    *draft
 	batches int
@@ -58,6 +66,8 @@ type questioner struct {
 	model     *part
 	modelName string
 	failure   error
+	// passed are the failures of batches that the others have gone on after.
+	passed []error
 }
 
 // A draft is a batch that is being written.
@@ -68,13 +78,14 @@ type draft struct {
 	bytes  int
 }
 
-// ask starts no batch after a failure, and lets those that run finish, since each is kept.
+// ask starts no batch after a failure, unless it is to keep going. It lets those that run finish, since each is kept.
 func (q *questioner) ask(ctx context.Context) error {
 	for _, p := range slices.Concat(q.survey.parts, q.tables) {
 		if p != nil && q.total > 0 {
 			q.failure = cmp.Or(q.failure, q.compare(p, "an earlier run"))
 		}
 	}
+	q.Call.Progress(0, q.ran)
 	err, first := q.failed(), 0
 	for i := 0; err == nil && i < len(q.survey.pieces); i++ {
 		err = q.askOf(ctx, i, first)
@@ -87,6 +98,12 @@ func (q *questioner) ask(ctx context.Context) error {
 		_ = q.open.file.Close() // it goes with the try's folder
 	}
 	q.running.Wait()
+	switch n := len(q.passed); {
+	case n == 1:
+		return q.passed[0]
+	case n > 1:
+		return fmt.Errorf("%d batches failed, which the log lists; first %w", n, q.passed[0])
+	}
 	return cmp.Or(q.failure, err)
 }
 
@@ -142,7 +159,8 @@ func (q *questioner) begin() error {
 		return nil
 	}
 	q.batches++
-	batch := Batch{Question: Question{Family: q.family.Digest, Withheld: q.survey.withheld}, Path: q.scratch(), Number: q.batches}
+	question := Question{Family: q.family.Digest, Withheld: q.survey.withheld, Sent: q.sent}
+	batch := Batch{Question: question, Path: q.scratch(), Number: q.batches}
 	file, err := os.Create(batch.Path)
 	if err == nil {
 		q.open = &draft{Batch: batch, file: file, writer: schemas.NewWriter(file)}
@@ -182,6 +200,10 @@ func (q *questioner) send(ctx context.Context) error {
 		_ = disk.Remove(d.Path)
 		q.mu.Lock()
 		defer q.mu.Unlock()
+		if _, own := errors.AsType[*BatchError](err); own && q.keepGoing {
+			q.passed = append(q.passed, err)
+			return
+		}
 		if err == nil {
 			err = q.receive(context.WithoutCancel(ctx), d.Batch, result)
 		}
@@ -216,7 +238,14 @@ func (q *questioner) compare(p *part, name string) error {
 	if p.Same[answer] == q.model.Same[answer] {
 		return nil
 	}
-	const remedy = "have the command state each column's type, so that it does not depend on the rows"
+	remedy := "have the command state each column's type, so that it does not depend on the rows"
+	switch schemas.TextFormat(q.job.Outputs[0].Path) {
+	case "":
+	case "json":
+		remedy = "give the output's types with schema:, and end its name in .jsonl if it has an object a line"
+	default:
+		remedy = "give the output's types with schema:, or write Parquet"
+	}
 	orForce := ""
 	for _, e := range []*earlier{p.from, q.model.from} {
 		if e.Result.Rows.Partial {

@@ -117,13 +117,13 @@ func (s *survey) locate(ctx context.Context, e *earlier) {
 }
 
 // RunCommand has the rows without an answer answered in batches, and lays all answers out as the input's parts are.
-func (b *Builder) RunCommand(ctx context.Context, runner Runner) error {
+func (b *Builder) RunCommand(ctx context.Context, keepGoing bool, runner Runner) error {
 	s, err := surveyRows(ctx, b.memory, b.job, b.pieces, b.Call)
 	if err != nil {
 		return inputError(b.job.Parts.Port, err)
 	}
 	b.withheld, b.ran, b.reused = s.withheld, s.unknown, s.total-s.unknown
-	q := &questioner{Builder: b, survey: s, runner: runner}
+	q := &questioner{Builder: b, survey: s, runner: runner, keepGoing: keepGoing}
 	if err := q.ask(ctx); err != nil {
 		return err
 	}

@@ -49,7 +49,8 @@ func (p *Planner) CanExpand() bool { return !maps.Equal(p.knownFeeds(), p.expand
 func (p *Planner) expand(ctx context.Context) error {
 	known, products := p.knownFeeds(), map[string]graph.Product{}
 	for name, item := range known {
-		product, err := p.read(ctx, item, slices.ContainsFunc(p.pipeline.Feeds, func(f graph.Feed) bool { return f.Table && f.Name() == name }))
+		isTable := slices.ContainsFunc(p.pipeline.Feeds, func(f graph.Feed) bool { return f.Table && f.Name() == name })
+		product, err := p.read(ctx, item, isTable)
 		if store.IsDamage(err) { // which makes its job a miss
 			p.unreadable[item.Digest]++
 			return nil

@@ -32,17 +32,17 @@ func (p *Planner) Reasons(job *graph.Job) (reasons []string) {
 		return []string{d.Note}
 	}
 	last := p.Previous().Job(job.Name)
-	if last != nil && last.State == history.Failed && d.State == MustRun {
-		reasons = append(reasons, "its last try failed")
-	}
 	if last != nil && !last.Key.IsZero() && last.Key != d.Key.Digest {
-		reasons = append(p.changes(job, last.Key), reasons...)
+		reasons = p.changes(job, last.Key)
 	}
 	if d.State == Maybe {
 		reasons = append(reasons, "after "+stagesOf(d.After))
 	}
 	if why := p.whyEveryRow(job); why != "" {
 		reasons = append(reasons, why)
+	}
+	if last != nil && last.State == history.Failed && d.State == MustRun {
+		reasons = append(reasons, "its last try failed")
 	}
 	switch {
 	case d.State == Restore && (len(reasons) == 0 || d.Note == notLocal):

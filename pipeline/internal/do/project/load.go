@@ -27,6 +27,9 @@ type Pipeline struct {
 	// Set has the arguments of --set.
 	Set []string
 
+	// Scratch marks one that rebuilds from nothing, in which no job may take rows from another.
+	Scratch bool
+
 	build    func(map[string]graph.Product, *node.Problems) *graph.Graph
 	unlisted bool
 }
@@ -154,7 +157,7 @@ func (p *Pipeline) InScratch(session *store.Session) (*Pipeline, error) {
 	project := *p.Project
 	project.Store = empty
 	project.keepRecordsIn(session.Scratch())
-	scratch := &Pipeline{Project: &project, Graph: p.Graph, Sources: p.Sources, Set: p.Set, build: p.build}
+	scratch := &Pipeline{Project: &project, Graph: p.Graph, Sources: p.Sources, Set: p.Set, Scratch: true, build: p.build}
 	scratch.Output = publish.New(session.Scratch(), "", project.state, empty, p.Sources.Digests)
 	scratch.openCache()
 	scratch.PublishNothing()

@@ -13,9 +13,9 @@ import (
 // parts leaves out the size of a batch, which changes no byte.
 func (w *writer) parts(job *graph.Job, code Code) {
 	p := job.Parts
-	size := fmt.Sprintf("%d rows or %d bytes", p.Size.Rows, p.Size.Bytes)
+	size := fmt.Sprintf("%d rows within %g MiB", p.Size.Rows, float64(p.Size.Bytes)/(1<<20))
 	if p.Inherited {
-		size = "inherited, or " + size
+		size = "inherited (" + size + ")"
 	}
 	w.line("parts", "", size)
 	if job.Batched() {

@@ -54,6 +54,10 @@ type comparison struct{ before, after side }
 
 // causes explains a job whose parents gave the same bytes on both sides.
 func (c comparison) causes(was, is *lock.Job, inputs []history.Input) (causes []Cause) {
+	if was.Key == is.Key && slices.ContainsFunc(is.Facts, func(fact string) bool { return strings.HasPrefix(fact, "each") }) {
+		return []Cause{{ByRandomness, "all that it declares is the same, so a row's result depends on the other rows of its batch, " +
+			"or on a seed, a date, a file or a tool that it does not declare"}}
+	}
 	if was.Key == is.Key {
 		return []Cause{{ByRandomness, "all that it declares is the same, so the job itself varies: look for a missing seed, " +
 			"a date, the order of threads, or a file or tool that it does not declare"}}
