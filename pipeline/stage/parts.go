@@ -3,6 +3,7 @@ package stage
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/binary"
 	"slices"
 
@@ -14,11 +15,14 @@ import (
 // Remember returns what compute gives for a file, such as its header. In a job that writes parts, that may be what
 // it gave in an earlier run, so it must depend on nothing but the file and the parameters. what tells facts apart.
 func (j *Job) Remember(what string, file File, compute func() ([]byte, error)) ([]byte, error) {
-	if !j.InParts() {
+	if !j.InParts() || file.isMadeUp() {
 		return compute()
 	}
 	return j.call.Parts.Remember(what, []kind.File{file.identity()}, compute)
 }
+
+// isMadeUp reports a file that did not come from a port, so that its bytes are not known.
+func (f File) isMadeUp() bool { return f.digest == [sha256.Size]byte{} }
 
 func (f File) identity() kind.File { return kind.File{Name: f.Name, Digest: f.digest} }
 
@@ -28,7 +32,7 @@ func (f File) identity() kind.File { return kind.File{Name: f.Name, Digest: f.di
 func Import[R any](ctx context.Context, job *Job, out *Out[R], files []File, labels *schemas.Table, sizes []int,
 	load func(job *Job, out *Out[R], from, to int) error,
 ) error {
-	if !job.writesParts(out.name) {
+	if !job.writesParts(out.name) || slices.ContainsFunc(files, File.isMadeUp) {
 		return load(job, out, 0, len(files))
 	}
 	ids, err := labels.Column("id")
