@@ -61,19 +61,3 @@ func Recovered(work func() error) (err error) {
 	}()
 	return work()
 }
-
-// ExtraCores gives a kind the cores that its job holds beside the first, and then those from idle, which may be nil.
-func ExtraCores(held int, idle func() (release func(), ok bool)) func() (release func(), ok bool) {
-	inUse := make(chan struct{}, max(0, held-1))
-	return func() (func(), bool) {
-		select {
-		case inUse <- struct{}{}:
-			return func() { <-inUse }, true
-		default:
-		}
-		if idle == nil {
-			return nil, false
-		}
-		return idle()
-	}
-}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
-	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
@@ -78,7 +77,7 @@ func (s *scheduler) fetchPrevious(task *execute.Task) {
 func (s *scheduler) task(job *graph.Job, held *allocation) *execute.Task {
 	task := newTask(s.pipeline, job, s.decision(job))
 	task.CPUs, task.GPUs, task.Sharing = held.cpus, held.gpus, s.sharingFor(job)
-	task.Computed, task.ExtraCore = held.release, kind.ExtraCores(held.cpus, s.pool.takeIdleCore)
+	task.Computed, task.ExtraCore = held.release, execute.ExtraCores(held.cpus, s.pool.takeIdleCore)
 	task.Progress = func(done, total int) { s.send(Progress{job, done, total}) }
 	task.Warn = func(message string) { s.warn("%s: %s", job.Name, message) }
 	if job.Parts != nil {

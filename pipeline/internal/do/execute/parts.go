@@ -136,7 +136,7 @@ func (a *attempt) batchTask(ctx context.Context, batch parts.Batch, dir string) 
 
 // asFirstBatch turns an attempt at a command with each into one at its first rows, for a shell.
 func (a *attempt) asFirstBatch(ctx context.Context) error {
-	a.log, a.batch, a.Progress, a.ExtraCore = io.Discard, a.Session.NewBatch(), func(int, int) {}, kind.ExtraCores(a.CPUs, nil)
+	a.log, a.batch, a.Progress, a.ExtraCore = io.Discard, a.Session.NewBatch(), func(int, int) {}, ExtraCores(a.CPUs, nil)
 	call, err := a.call(ctx)
 	if err == nil {
 		err = a.beginParts(ctx, call)

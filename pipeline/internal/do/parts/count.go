@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
@@ -13,7 +12,7 @@ import (
 
 // Count says how many rows a job would run on, and how many it has. Both are 0
 // if only a run can tell, or if no row can be reused, since finding the total would then read them all.
-func Count(ctx context.Context, s *store.Store, job Job) (unknown, total int) {
+func Count(ctx context.Context, s *store.Store, job Job, cores *kind.Call) (unknown, total int) {
 	if !job.Parts.RowWise || !job.Parts.Inherited {
 		return 0, 0
 	}
@@ -32,7 +31,7 @@ func Count(ctx context.Context, s *store.Store, job Job) (unknown, total int) {
 		return 0, 0
 	}
 	if job.Batched() {
-		survey, err := surveyRows(ctx, m, job, pieces, &kind.Call{ExtraCore: kind.ExtraCores(runtime.GOMAXPROCS(0), nil)})
+		survey, err := surveyRows(ctx, m, job, pieces, cores)
 		if err != nil {
 			return 0, 0
 		}

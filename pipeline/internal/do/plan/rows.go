@@ -2,9 +2,12 @@ package plan
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/parts"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
@@ -50,7 +53,8 @@ func (p *Planner) countRows(ctx context.Context, job *graph.Job) (rows Rows) {
 	d := &p.Decisions[job.Index]
 	if job.Parts != nil && d.State == MustRun && d.Err == nil {
 		inParts := parts.Job{Job: job, Key: d.Key, Sight: d.Sight, Previous: p.LastKey(job)}
-		rows.ToRun, rows.Total = parts.Count(ctx, p.pipeline.Store, inParts)
+		cores := &kind.Call{ExtraCore: execute.ExtraCores(runtime.GOMAXPROCS(0), nil)}
+		rows.ToRun, rows.Total = parts.Count(ctx, p.pipeline.Store, inParts, cores)
 	}
 	return rows
 }

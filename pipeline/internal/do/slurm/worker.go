@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
-	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
@@ -73,6 +72,6 @@ func (o order) fill(
 	given, _ := strconv.Atoi(cmp.Or(os.Getenv("SLURM_CPUS_PER_TASK"), os.Getenv("SLURM_CPUS_ON_NODE"))) // as with --cpus-per-gpu
 	task.CPUs, task.Warn = max(1, given), warn
 	task.GPUs = strings.FieldsFunc(os.Getenv("CUDA_VISIBLE_DEVICES"), func(r rune) bool { return r == ',' })
-	task.ExtraCore = kind.ExtraCores(task.CPUs, nil)
+	task.ExtraCore = execute.ExtraCores(task.CPUs, nil)
 	return local.Run(ctx, task)
 }
