@@ -171,7 +171,7 @@ func strikeEverywhere(t *testing.T, first int, strike strike) {
 			defer setting.Apply()()
 			switch {
 			case os.Getenv("FOVEA_LONG_TESTS") == "":
-				strikeSome(t, first+3*i, 71, setting.Name, strike)
+				strikeSome(t, first+37*i, 149, setting.Name, strike)
 			case i == 0:
 				strikeSome(t, 1, 1, setting.Name, strike)
 			case i == 1:
