@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"slices"
 	"time"
 
@@ -83,19 +82,25 @@ func (s *scheduler) task(job *graph.Job, held *allocation) *execute.Task {
 	if job.Parts != nil {
 		task.Previous = s.planner.LastKey(job)
 	}
-	task.Batches = execute.Batches{Executor: s.executor, KeepGoing: s.options.KeepGoing}
-	task.Batches.Reserve = func(context.Context) (int, []string, func(), error) {
-		wants, _ := s.pool.fit(job.Resources) // which act has checked
+	if job.Batched() {
+		task.Batches = s.batches(job)
+	}
+	for parent := range job.Parents {
+		task.Parents = append(task.Parents, s.decision(parent).Key.Digest)
+	}
+	return task
+}
+
+func (s *scheduler) batches(job *graph.Job) execute.Batches {
+	wants, _ := s.pool.fit(job.Resources) // which act has checked
+	reserve := func() (cpus int, gpus []string, release func(), _ error) {
 		held, err := s.pool.await(s.halted, wants)
 		if err != nil {
 			return 0, nil, nil, err
 		}
 		return held.cpus, held.gpus, held.release, nil
 	}
-	for parent := range job.Parents {
-		task.Parents = append(task.Parents, s.decision(parent).Key.Digest)
-	}
-	return task
+	return execute.Batches{Executor: s.executor, KeepGoing: s.options.KeepGoing, Reserve: reserve}
 }
 
 func newTask(p *project.Pipeline, job *graph.Job, d *plan.Decision) *execute.Task {

@@ -25,7 +25,7 @@ type Batches struct {
 	Executor  Executor
 	KeepGoing bool
 	// Reserve waits for the resources of one batch.
-	Reserve func(ctx context.Context) (cpus int, gpus []string, release func(), err error)
+	Reserve func() (cpus int, gpus []string, release func(), err error)
 }
 
 func (a *attempt) beginParts(ctx context.Context, call *kind.Call) (err error) {
@@ -78,7 +78,7 @@ func (a *attempt) runBatches(ctx context.Context) error {
 	log := &batchLog{to: a.log}
 	runner := func(ctx context.Context) (func(parts.Batch) (*store.Result, error), func(), error) {
 		a.Computed() // or one core would wait for itself
-		cpus, gpus, release, err := a.Batches.Reserve(ctx)
+		cpus, gpus, release, err := a.Batches.Reserve()
 		return func(batch parts.Batch) (*store.Result, error) {
 			task, file, err := a.batchTask(ctx, batch, a.Batches.Executor.SharedDir())
 			if err != nil {

@@ -17,13 +17,16 @@ func Count(ctx context.Context, s *store.Store, job Job, cores *kind.Call) (unkn
 		return 0, 0
 	}
 	m := recall(s, job, key.Family(job.Job, job.Key).Digest)
+	if len(m.earlier) == 0 {
+		return 0, 0
+	}
 	temp, err := os.MkdirTemp("", "fovea-")
 	if err != nil {
 		return 0, 0
 	}
 	defer os.RemoveAll(temp)
 	tables, err := stored(ctx, s, job, func(error) {})
-	if err != nil || len(m.earlier) == 0 {
+	if err != nil {
 		return 0, 0
 	}
 	pieces, err := piecesOf(ctx, tables, func() string { return filepath.Join(temp, "columns") })

@@ -207,5 +207,5 @@ func (a *answers) join(ctx context.Context, piece int) (table *schemas.Table, er
 	if err != nil {
 		return nil, err
 	}
-	return rows.Beside(front, table), checkClash(table, a.withheld)
+	return front.With(table.Columns()...), checkClash(table, a.withheld)
 }

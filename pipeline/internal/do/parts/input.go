@@ -25,11 +25,9 @@ func open(files []kind.File, contract *schemas.Contract, drop ...string) (*schem
 	if err != nil {
 		return nil, err
 	}
-	for i := range sources {
-		// Of stacked tables, one may lack a column, which then cannot be dropped from it.
-		if len(files) == 1 && files[0].Labels == nil {
-			sources[i].Drop = drop
-		}
+	// Of stacked tables, one may lack a column, which then cannot be dropped from it.
+	if len(files) == 1 && files[0].Labels == nil {
+		sources[0].Drop = drop
 	}
 	return schemas.Open(sources...)
 }

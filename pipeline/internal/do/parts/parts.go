@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
@@ -27,14 +28,13 @@ type Job struct {
 	Previous content.Digest
 }
 
-// ports lists the outputs that are in parts.
-func (j Job) ports() (ports []string) {
-	for _, output := range j.Outputs {
-		if output.InParts {
-			ports = append(ports, output.Port)
-		}
-	}
-	return ports
+// inParts lists the outputs that are.
+func (j Job) inParts() []graph.Output {
+	return xslices.Filter(j.Outputs, func(o graph.Output) bool { return o.InParts })
+}
+
+func (j Job) ports() []string {
+	return xslices.Map(j.inParts(), func(o graph.Output) string { return o.Port })
 }
 
 // A memory is the work that a job can reuse.

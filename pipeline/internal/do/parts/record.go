@@ -51,10 +51,6 @@ func record(batch *store.Batch, outputs []graph.Output, parts []*part, x index, 
 	return r, err
 }
 
-func (b *Builder) outputs() []graph.Output {
-	return xslices.Filter(b.job.Outputs, func(o graph.Output) bool { return o.InParts })
-}
-
 // Save makes a partial result of the parts that a kind has made so far, if its inputs have not changed.
 func (b *Builder) Save(ctx context.Context) error {
 	b.mu.Lock()
@@ -67,7 +63,7 @@ func (b *Builder) Save(ctx context.Context) error {
 	if err := b.Sound(); err != nil {
 		return err
 	}
-	r, err := record(b.Batch, b.outputs(), parts, index{}, nil)
+	r, err := record(b.Batch, b.job.inParts(), parts, index{}, nil)
 	if err != nil {
 		return err
 	}
@@ -92,10 +88,10 @@ func (b *Builder) absorb(r *store.Result) {
 // Finish describes the outputs that are in parts. Those that a kind has written as one file are cut now.
 func (b *Builder) Finish(ctx context.Context) (r Record, err error) {
 	if b.parts == nil {
-		r.Outputs, err = xslices.TryMap(b.outputs(), func(output graph.Output) (store.Output, error) { return b.cut(ctx, output) })
+		r.Outputs, err = xslices.TryMap(b.job.inParts(), func(output graph.Output) (store.Output, error) { return b.cut(ctx, output) })
 		return r, err
 	}
-	r, err = record(b.Batch, b.outputs(), b.parts, index{Withheld: b.withheld}, b.facts().note())
+	r, err = record(b.Batch, b.job.inParts(), b.parts, index{Withheld: b.withheld}, b.facts().note())
 	r.Rows.Family, r.Rows.Ran, r.Rows.Reused = b.family.Digest, b.ran, b.reused
 	return r, err
 }

@@ -23,7 +23,7 @@ func init() { gosource.Register(ImportPath, source) }
 // The search for the package's identity starts at one of these.
 var (
 	Code            = []any{Size.Ends, Size.Split, Digests, Save}
-	CodeWithReaders = []any{Code, Gather, Beside, schemas.Open}
+	CodeWithReaders = []any{Code, Gather, schemas.Open}
 )
 
 // Save writes one Parquet file, whose bytes depend on the rows and not on how they came to be together.
@@ -71,12 +71,4 @@ func Gather(places []Place, load func(table int) (*schemas.Table, error)) (*sche
 		return nil, err
 	}
 	return all.Take(order)
-}
-
-// Beside puts the columns of front, which may be nil, before those of a table of the same length.
-func Beside(front, table *schemas.Table) *schemas.Table {
-	if front == nil {
-		return table
-	}
-	return front.With(table.Columns()...)
 }
