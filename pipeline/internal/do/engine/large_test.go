@@ -187,3 +187,20 @@ func TestEachStageCopiesAtMostOnce(t *testing.T) {
 		t.Errorf("%d jobs ran, with %d files copied: %s", ran, copies.Load(), said)
 	}
 }
+
+// tar compares a file's change time before and after it reads, and the second job ends in between.
+func TestTarOutlivesAnotherJobsLinks(t *testing.T) {
+	for _, tar := range []string{`tar -cf - photos/a 2>/dev/null`, `t=ta; ${t}r -cf - photos/a`} {
+		p := newLargeProject(t, "", 0)
+		p.write("photos/a", strings.Repeat("a", 1<<20))
+		script := `if [[ $n == 2 ]]; then touch "$gate.2"; until [[ -e $gate.1 ]]; do sleep 0.01; done; touch "$o"; exit; fi; ` +
+			`until [[ -e $gate.2 ]]; do sleep 0.01; done; sleep 0.02; ` + tar + ` | { dd bs=1 count=1; touch "$gate.1"; ` +
+			`while [[ -n $(find photos/a -links +2) ]]; do sleep 0.01; done; cat; } | ${t-ta}r -tf - >"$o"`
+		p.write("pipeline.yaml", fmt.Sprintf(
+			"stages:\n  s: {run: %q, with: {gate: %q}, matrix: {n: [1, 2]}, in: {photos: ./photos}, out: {o: o}}\n", script, p.dir+"/gate"))
+		if ran, said := p.run(2); ran != 2 {
+			t.Errorf("%s: %d jobs ran: %s", tar, ran, said)
+		}
+		p.expect("data/out/s/n=1/o", "photos/a")
+	}
+}

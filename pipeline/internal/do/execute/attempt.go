@@ -111,7 +111,7 @@ func (a *attempt) run(ctx context.Context) (outputs []store.Output, err error) {
 		outputs, err = collect(ctx)
 	}
 	// After the outputs, since one may be a link to an input.
-	return outputs, cmp.Or(a.detachSpares(ctx), a.checkInPlace(context.WithoutCancel(ctx), err != nil), err)
+	return outputs, cmp.Or(a.detachSpares(ctx, err != nil && ctx.Err() == nil), a.checkInPlace(context.WithoutCancel(ctx), err != nil), err)
 }
 
 func (a *attempt) withinTimeLimit(ctx context.Context, run func(context.Context) error) error {

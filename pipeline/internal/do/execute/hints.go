@@ -13,12 +13,13 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 )
 
-var patterns = sync.OnceValue(func() (p struct{ word, module, missing, unbound, hardLink, compressor *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ word, module, missing, unbound, hardLink, tar, compressor *regexp.Regexp }) {
 	p.word = regexp.MustCompile(`[^\s'"‘’` + "`" + `:;,()<>|&=$]+`)
 	p.module = regexp.MustCompile(`No module named '([\w.]+)'|cannot import name '(\w+)'`)
 	p.missing = regexp.MustCompile(`(?i:no such file)|not found|not exist|annot`)
 	p.unbound = regexp.MustCompile(`(\w+): unbound variable`)
-	p.hardLink = regexp.MustCompile(`has \d+ other link|has more than one hard link`)
+	p.hardLink = regexp.MustCompile(`has \d+ other link|has more than one hard link|changed (as|while) we (read|backed) it`)
+	p.tar = regexp.MustCompile(`\bg?tar\s`)
 	// One that follows a pipe is given no file.
 	p.compressor = regexp.MustCompile(`(^|[^|\s]|\|\|)\s*\b(g(un)?zip|(un)?pigz|p?b(un)?zip2|(un)?xz|(un)?lzma|uncompress)\s`)
 	return p

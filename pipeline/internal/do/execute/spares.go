@@ -148,7 +148,7 @@ func (e *spoiledError) Error() string {
 }
 
 // detachSpares takes the job's links away, and says whether what it made can be trusted.
-func (a *attempt) detachSpares(ctx context.Context) (failure error) {
+func (a *attempt) detachSpares(ctx context.Context, failed bool) (failure error) {
 	if len(a.leases) == 0 {
 		return nil
 	}
@@ -156,7 +156,7 @@ func (a *attempt) detachSpares(ctx context.Context) (failure error) {
 		ctx = context.WithoutCancel(ctx) // the spares will be gone when an interrupted job resumes
 	}
 	defer func() { a.unmarkCheckpoint(failure == nil) }()
-	links, refused := a.hardLinks(), a.refusedHardLinks()
+	links, refused := a.hardLinks(), a.refusedHardLinks(failed)
 	for _, l := range a.leases {
 		err := l.Detach(ctx, links)
 		switch {
@@ -184,8 +184,12 @@ func (a *attempt) hardLinks() map[uint64][]string {
 	return links
 }
 
-// refusedHardLinks reports the complaint of a gzip, bzip2 or xz that the script does not name.
-func (a *attempt) refusedHardLinks() bool {
+// refusedHardLinks reports the complaint of a gzip, bzip2 or xz that the script does not name, or of a tar: that takes
+// a file for changed if another job links or unlinks it during the read, and may have been told to fail in silence.
+func (a *attempt) refusedHardLinks(failed bool) bool {
+	if failed && patterns().tar.MatchString(a.Job.Command.Script) {
+		return true
+	}
 	log, err := disk.Open(a.Log)
 	if err != nil {
 		return false
