@@ -15,7 +15,7 @@ var studies embed.FS
 
 // An example links to its sample in data. Embedding skips links, so the two are joined again below.
 //
-//go:embed docs/examples data/photos data/scans data/shell
+//go:embed docs/examples data/dataset data/photos data/scans data/shell
 var examples embed.FS
 
 // sharedSamples names the example whose sample another uses.

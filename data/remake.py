@@ -1,4 +1,4 @@
-"""Remakes the synthetic faces and heads in this folder. Needs fovea on PATH, NumPy and pyarrow."""
+"""Remakes the synthetic faces, portraits and heads in this folder. Needs fovea on PATH, NumPy, pyarrow and Pillow."""
 
 import shutil
 import subprocess
@@ -7,11 +7,20 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet as pq
+from PIL import Image
 
 PIPELINE = """
 stages:
   sitters: {uses: head.sample, with: {count: 30, seed: 2, pose: 1.5}}
   faces: {uses: head.render, in: {traits: sitters}, with: {size: 128, span: 220, colour: false}}
+  models: {uses: head.sample, with: {count: 24, seed: 3, pose: 5}}
+  views: {uses: table.literal, with: {columns: [facing, turn], rows: [[left, -25], [ahead, 0], [right, 25]]}}
+  sittings: {uses: table.grid, with: {columns: [{name: id, count: 24}, {name: turn, from: -25, to: 25, step: 25}]}}
+  named: {uses: table.join, in: {table: sittings, labels: views}, with: {on: turn}}
+  traits: {uses: table.compute, in: {table: models}, with: {columns: {id: index()}}}
+  seated: {uses: table.join, in: {table: named, labels: traits}}
+  turned: {uses: table.compute, in: {table: seated}, with: {columns: {yaw: yaw + turn}}}
+  portraits: {uses: head.render, in: {traits: turned}, with: {size: 256, span: 280}}
   people: {uses: head.sample, with: {count: 4}}
   heads: {uses: head.mesh, in: {traits: people}, with: {detail: 0.5, hair: false}}
 """
@@ -44,6 +53,28 @@ def write_faces(project, folder):
         picture.with_suffix(".pts").write_text(f"version: 1\nn_points: {len(points)}\n{{\n{lines}}}\n")
 
 
+def write_portraits(project, folder):
+    """Three of each person, by the way they face. One is then copied, one copied smaller, and one cut short."""
+    sheet = ["file,person"]
+
+    def save(name, person, picture, **options):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        picture.save(folder / name, optimize=True, **options)
+        sheet.append(f"{name},person-{person}")
+
+    for row in pq.read_table(project / "data/out/portraits/images.parquet").to_pylist():
+        picture = Image.frombytes("RGB", (256, 256), row["image"]).crop((16, 0, 240, 256))
+        name = f"{row['facing']}/{row['id']:02}"
+        save(f"{name}.jpg", row["id"], picture)
+        if name == "ahead/03":
+            save(f"{name}_copy.jpg", row["id"], picture)
+        elif name == "left/07":
+            save(f"{name}_small.jpg", row["id"], picture.reduce(2), quality=60)
+    cut = folder / "right/11.jpg"
+    cut.write_bytes(cut.read_bytes()[:2000])
+    (folder.parent / "synthetic-people.csv").write_text("\n".join(sheet) + "\n")
+
+
 def write_heads(project, folder):
     rows = pq.read_table(project / "data/out/heads/meshes.parquet").to_pylist()
 
@@ -74,6 +105,7 @@ with tempfile.TemporaryDirectory() as scratch:
     project = Path(scratch)
     (project / "pipeline.yaml").write_text(PIPELINE)
     subprocess.run(["fovea", "-C", project, "run"], check=True)
-    for write, folder in (write_faces, here / "photos/synthetic-faces"), (write_heads, here / "scans/synthetic-heads"):
-        shutil.rmtree(folder, ignore_errors=True)
-        write(project, folder)
+    samples = {"photos/synthetic-faces": write_faces, "dataset/synthetic-portraits": write_portraits, "scans/synthetic-heads": write_heads}
+    for folder, write in samples.items():
+        shutil.rmtree(here / folder, ignore_errors=True)
+        write(project, here / folder)

@@ -19,6 +19,8 @@ type Contract struct {
 
 	row    reflect.Type
 	decode func(*Table) error
+	// images is set if encoded files can stand for the columns of an [Image].
+	images bool
 }
 
 // A Field is one required column.
@@ -44,7 +46,7 @@ func ContractOf[R any]() Contract {
 func Contracts() []Contract { return slices.Clone(builtIn) }
 
 func named[R any](name string) Contract {
-	c := Contract{Name: name, row: reflect.TypeFor[R]()}
+	c := Contract{Name: name, row: reflect.TypeFor[R](), images: isImageRow[R]()}
 	for name, field := range columnFields(c.row) {
 		c.Fields = append(c.Fields, Field{name, typeName(fieldType(field)), field.Tag.Get("doc")})
 	}
@@ -101,8 +103,14 @@ func (c *Contract) types() map[string]string {
 	return types
 }
 
-// Check reports how t, a table or a batch of one, breaks the contract.
-func (c Contract) Check(t *Table) error {
+// Check reports how t, a table or a batch of one, breaks the contract. Of encoded images, it reads only the headers.
+func (c Contract) Check(t *Table) (err error) {
+	if c.images {
+		t, err = t.withSamples(inspectFile)
+		if err != nil {
+			return err
+		}
+	}
 	for _, f := range c.Fields {
 		column, err := t.Column(f.Name)
 		if err != nil {

@@ -9,6 +9,9 @@ import (
 
 // Image is a row of the contract "images". NumPy reads one with
 // frombuffer(image, dtype).reshape(height, width, -1).
+//
+// A table also meets the contract with a column image of encoded files: struct<bytes: binary, path: string>,
+// as Hugging Face has it, or binary where there is no column dtype.
 type Image struct {
 	Bytes  []byte `col:"image" doc:"Little-endian samples, row by row from the top, with 1 (grey) or 3 (RGB) to a pixel."`
 	Height int    `col:"height" doc:"Rows of pixels."`
@@ -98,7 +101,7 @@ func (m Image) Validate() error {
 	}
 	plane := float64(m.Height) * float64(m.Width) * float64(size)
 	if n := float64(len(m.Bytes)); n != plane && n != 3*plane {
-		return fmt.Errorf("a %dx%d %s image has %.0f bytes, or %.0f in colour, and this one has %d; store raw samples, not an encoded file",
+		return fmt.Errorf("a %dx%d %s image has %.0f bytes, or %.0f in colour, and this one has %d; for encoded files, drop the column dtype",
 			m.Height, m.Width, m.Dtype, plane, 3*plane, len(m.Bytes))
 	}
 	return nil

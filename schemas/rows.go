@@ -16,8 +16,14 @@ func (e *RowError) Error() string { return fmt.Sprintf("row %d: %v", e.Row+1, e.
 func (e *RowError) Unwrap() error { return e.Err }
 
 // Decode reads the columns of R's contract. If R has a method
-// Validate() error, every row must pass it.
-func Decode[R any](t *Table) ([]R, error) {
+// Validate() error, every row must pass it. Encoded images are decoded.
+func Decode[R any](t *Table) (_ []R, err error) {
+	if isImageRow[R]() {
+		t, err = t.withSamples(decodeFile)
+		if err != nil {
+			return nil, err
+		}
+	}
 	rows := make([]R, t.rows)
 	all := reflect.ValueOf(rows)
 	for name, field := range columnFields(reflect.TypeFor[R]()) {

@@ -16,7 +16,7 @@ import (
 	"github.com/fovea-dag/fovea/schemas/internal/textual"
 )
 
-// A Source is one file of a table. Parquet and Arrow IPC are known by their
+// A Source is one file of a table. Parquet, Arrow IPC and NumPy arrays are known by their
 // content; CSV, TSV, JSON and JSON Lines, which may be gzipped, by their extension.
 type Source struct {
 	Path string
@@ -90,13 +90,17 @@ func (s Source) open() (tableFile, error) {
 	isParquet := starts("PAR1\x15") || starts("PARE") && s.textFormat() == ""
 	isStream := starts("\xff\xff\xff\xff")
 	switch {
-	case (isParquet || isStream || starts("ARROW1\x00")) && s.Text.given():
+	case (isParquet || isStream || starts("ARROW1\x00") || starts(columnar.NPYMagic)) && s.Text.given():
 		return nil, errors.New(
-			"the file is Parquet or Arrow, which says itself how it is to be read; leave out the parameters that are for text")
+			"the file is Parquet, Arrow or NumPy, which says itself how it is to be read; leave out the parameters that are for text")
 	case isParquet, starts("PAR1") && s.textFormat() == "":
 		return columnar.OpenParquet(s.Path, s.Drop)
 	case isStream, starts("ARROW1\x00"):
 		return columnar.OpenIPC(s.Path, isStream, s.Drop)
+	case starts(columnar.NPYMagic):
+		return columnar.OpenNPY(s.Path)
+	case starts("PK\x03\x04") && strings.HasSuffix(s.name(), ".npz"):
+		return nil, errors.New("the file holds several NumPy arrays; save each by itself, with numpy.save")
 	case starts("FEA1\x00"):
 		return nil, errors.New("version 1 of Feather is not supported; save the file again with a current pyarrow or R")
 	case starts("PK\x03\x04"), starts("\xd0\xcf\x11\xe0"):
@@ -113,7 +117,7 @@ func (s Source) open() (tableFile, error) {
 	case magic == "":
 		return nil, errors.New("the file is empty")
 	}
-	return nil, errors.New("the file is not Parquet or Arrow, and its name does not end in .csv, .tsv, .json or .jsonl; " +
+	return nil, errors.New("the file is not Parquet, Arrow or NumPy, and its name does not end in .csv, .tsv, .json or .jsonl; " +
 		"rename it, or read it with table.import and set format")
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/apache/arrow/go/v15/parquet/compress"
 	"github.com/apache/arrow/go/v15/parquet/pqarrow"
 
+	"github.com/fovea-dag/fovea/internal/encoded"
 	"github.com/fovea-dag/fovea/schemas/internal/arrays"
 	"github.com/fovea-dag/fovea/schemas/internal/columnar"
 )
@@ -26,15 +27,18 @@ const batchBytes = 8 << 20
 
 // A Writer streams a table to Parquet. The same calls give the same bytes.
 type Writer struct {
-	out     *bufio.Writer
-	file    *pqarrow.FileWriter
-	shape   *Table
-	pending []*Table
-	bytes   int
+	out      *bufio.Writer
+	file     *pqarrow.FileWriter
+	shape    *Table
+	pending  []*Table
+	bytes    int
+	features map[string]feature
 }
 
 // NewWriter starts a Parquet file on out, which it does not close.
-func NewWriter(out io.Writer) *Writer { return &Writer{out: bufio.NewWriterSize(out, 1<<16)} }
+func NewWriter(out io.Writer) *Writer {
+	return &Writer{out: bufio.NewWriterSize(out, 1<<16), features: map[string]feature{}}
+}
 
 // Write appends rows. The first call, which may have no rows, fixes the columns.
 func (w *Writer) Write(t *Table) error {
@@ -80,6 +84,9 @@ func (w *Writer) start(t *Table) error {
 		if c.Type() == "binary" {
 			options = append(options, parquet.WithStatsFor(c.Name, false)) // the least and greatest image are no use
 		}
+		if encoded.IsStruct(c.Array.DataType()) {
+			options = append(options, parquet.WithStatsFor(c.Name+".bytes", false))
+		}
 	}
 	t = t.Slice(0, 0)
 	w.shape = t
@@ -87,7 +94,7 @@ func (w *Writer) start(t *Table) error {
 	if err != nil {
 		return err
 	}
-	schema := arrow.NewSchema(stored.schema().Fields(), schemaMetadata(t))
+	schema := arrow.NewSchema(stored.schema().Fields(), w.metadata())
 	w.file, err = pqarrow.NewFileWriter(schema, w.out, parquet.NewWriterProperties(options...), pqarrow.DefaultWriterProps())
 	return err
 }
@@ -130,16 +137,21 @@ func storable(values arrow.Array, plain arrow.DataType) (arrow.Array, error) {
 	return arrays.As(values, stored)
 }
 
-// schemaMetadata holds the Arrow schema if Parquet's own would lose a duration or a zone's name.
-func schemaMetadata(t *Table) *arrow.Metadata {
-	if !slices.ContainsFunc(t.columns, func(c Column) bool {
+// metadata holds the Arrow schema if Parquet's own would lose a duration or a zone's name. Readers then look only inside that.
+func (w *Writer) metadata() *arrow.Metadata {
+	entries := map[string]string{}
+	if info := w.huggingFaceInfo(); info != "" {
+		entries["huggingface"] = info
+	}
+	if slices.ContainsFunc(w.shape.columns, func(c Column) bool {
 		return strings.Contains(c.Type(), "duration[") || strings.Contains(c.Type(), "tz=")
 	}) {
-		return nil
+		var message bytes.Buffer
+		schema := arrow.NewSchema(w.shape.schema().Fields(), new(arrow.MetadataFrom(entries)))
+		_ = ipc.NewWriter(&message, ipc.WithSchema(schema)).Close() // a Buffer cannot fail
+		entries[columnar.SchemaKey] = base64.StdEncoding.EncodeToString(message.Bytes())
 	}
-	var message bytes.Buffer
-	_ = ipc.NewWriter(&message, ipc.WithSchema(t.schema())).Close() // a Buffer cannot fail
-	return new(arrow.NewMetadata([]string{columnar.SchemaKey}, []string{base64.StdEncoding.EncodeToString(message.Bytes())}))
+	return new(arrow.MetadataFrom(entries))
 }
 
 var errNoColumns = errors.New("nothing was written, so the table has no columns")

@@ -9,6 +9,8 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/stages/cluster"
 	"github.com/fovea-dag/fovea/stages/crop"
+	"github.com/fovea-dag/fovea/stages/dataset"
+	"github.com/fovea-dag/fovea/stages/dedupe"
 	"github.com/fovea-dag/fovea/stages/embedding"
 	"github.com/fovea-dag/fovea/stages/evaluate"
 	"github.com/fovea-dag/fovea/stages/features"
@@ -43,6 +45,8 @@ func init() { stage.EmbedSource("github.com/fovea-dag/fovea/stages", source) }
 func Kinds() []stage.Kind {
 	return slices.Concat(
 		crop.Kinds(),
+		dedupe.Kinds(),
+		dataset.Kinds(),
 		filter.Kinds(),
 		fractal.Kinds(),
 		mesh.Kinds(),

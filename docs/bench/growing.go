@@ -97,8 +97,10 @@ func (a *album) cold(pipeline string) cost {
 	return a.run()
 }
 
-func (a *album) storeBytes() (bytes int64) {
-	must(filepath.WalkDir(filepath.Join(a.dir, ".fovea/store"), func(_ string, entry fs.DirEntry, err error) error {
+func (a *album) storeBytes() int64 { return bytesIn(filepath.Join(a.dir, ".fovea/store")) }
+
+func bytesIn(dir string) (bytes int64) {
+	must(filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
 		if info, infoErr := entry.Info(); err == nil && infoErr == nil && !entry.IsDir() {
 			bytes += info.Size()
 		}

@@ -33,6 +33,9 @@ var benchmarks = []struct {
 	{"studies", studies},
 	{"growing", growing},
 	{"many", many},
+	{"photos", photos},
+	{"release", release},
+	{"near", near},
 }
 
 var checkout, scratch string
@@ -84,11 +87,11 @@ func project(files map[string]string) string {
 	return dir
 }
 
-// A cost is wall time and peak memory, with what was printed.
+// A cost is wall time, CPU time and peak memory, with what was printed.
 type cost struct {
-	time   time.Duration
-	memory uint64
-	output string
+	time, cpu time.Duration
+	memory    uint64
+	output    string
 }
 
 func byTime(a, b cost) int { return int(a.time - b.time) }
@@ -111,7 +114,7 @@ func run(dir string, args ...string) cost {
 	if runtime.GOOS == "linux" {
 		memory *= 1024
 	}
-	return cost{took, memory, string(text)}
+	return cost{took, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), memory, string(text)}
 }
 
 // printed guards a measurement against timing the wrong work.

@@ -128,6 +128,9 @@ func TestIdentityLeavesOutOtherKinds(t *testing.T) {
 func TestIdentityAfterAnEdit(t *testing.T) {
 	kinds := kindStructs(t)
 	before := identities(kinds)
+	const withImages = "image.import image.resize image.encode image.dedupe image.crop image.equalize image.log dataset.export " +
+		"figure.sheet fractal.quatjul head.render mesh.render warp.frame warp.fit warp.apply warp.outline warp.paint " +
+		"head.sample figure.scatter figure.histogram figure.heatmap figure.lines" // whose packages run the decoders' init functions
 	for _, c := range []struct{ name, file, from, to, reruns string }{
 		{"comments", "schemas/reader.go", "// ", "// Note: ", ""},
 		{"layout", "stages/filter/log.go", "{\n", "{\n\n", ""},
@@ -139,7 +142,7 @@ func TestIdentityAfterAnEdit(t *testing.T) {
 		{"what it calls", "stages/internal/filter/log.go", " * ", " / ", "image.log"},
 		{"assembly", "stages/internal/julia/kernels_amd64.s", "VADDPD", "VSUBPD", "fractal.quatjul"},
 		{"a build constraint", "stages/internal/julia/dispatch_other.go", "!amd64", "arm64", "fractal.quatjul"},
-		{"an init function", "stages/internal/raster/netpbm.go", `"P2": "pgm", `, "", "image.import"},
+		{"an init function", "internal/raster/netpbm.go", `"P2": "pgm", `, "", withImages},
 		{"the decoding of parameters", "pipeline/internal/describe/params/decode.go", "SetFloat(v)", "SetFloat(-v)", "all"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -53,6 +53,9 @@ func isFamily(importPath string) bool {
 // The five groups are those of pipeline/internal.
 var layers = []struct{ folder, may string }{
 	{"internal/e2e", "pipeline/cli stages"},
+	{"internal/dataset", "schemas"},
+	{"internal/pictures", "schemas"},
+	{"internal/rows", "schemas"},
 	{"internal", ""},
 	{"schemas", "schemas"},
 	{"stages/internal/samples", "schemas pipeline/stage stages/internal"},
@@ -67,7 +70,6 @@ var layers = []struct{ folder, may string }{
 
 	{"describe", "schemas pipeline/stage describe identify"},
 	{"identify/key", "schemas describe identify"},
-	{"identify/rows", "schemas"},
 	{"identify", "identify"},
 
 	// The store is local, and the remote is transport.

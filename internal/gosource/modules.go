@@ -32,6 +32,7 @@ var Behind = map[string][]string{
 	"github.com/pbnjay/memory": {},
 	"go.yaml.in/yaml/v4":       {},
 	"golang.org/x/image":       {"golang.org/x/sys", "golang.org/x/text"},
+	"golang.org/x/sync":        {},
 	"golang.org/x/sys":         {},
 	"golang.org/x/text":        {},
 	"gonum.org/v1/gonum":       {"golang.org/x/tools"},

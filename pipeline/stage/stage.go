@@ -17,6 +17,7 @@
 // port:"NAME,optional" is an input that may be left out, and port:"NAME,default"
 // the output that is meant when none is named. like:"INPUT" tells the up-front
 // checks that an output has the contract of whatever is wired to that input.
+// when:"PARAMETER=TEXT" is an output that only jobs with that value have.
 //
 // # Parts
 //
@@ -28,7 +29,8 @@
 // port:"NAME,through" is an input whose rows come out again, after a decision
 // that takes all of them. Run is called once, and its output is in parts if the
 // input is. With [Survey] and [Amend] it reads and writes only those that differ,
-// as a kind that reads files does with [Job.Remember] and [Import].
+// as a kind that reads files does with [Job.Remember] and [Import]. One that
+// writes a folder keeps the files that have not changed, with [Job.Reuse].
 //
 // # Parameters
 //
@@ -99,6 +101,7 @@ func describe(name, doc string, row reflect.Type) *kind.Kind {
 		described := kind.Port{
 			Name: name, Doc: field.Tag.Get("doc"), Contract: p.contract(),
 			Optional: slices.Contains(options, "optional"), Default: slices.Contains(options, "default"), Like: field.Tag.Get("like"),
+			When: field.Tag.Get("when"),
 		}
 		for _, option := range options {
 			described.Flow = max(described.Flow, map[string]kind.Flow{"each": kind.Each, "through": kind.Through}[option])

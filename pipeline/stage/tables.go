@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/pictures"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -29,6 +30,14 @@ func (b Batch[R]) Describe(i int) string {
 		return fmt.Sprintf("row %d (%s)", b.First+i+1, id.Text(i))
 	}
 	return fmt.Sprintf("row %d", b.First+i+1)
+}
+
+// Locate describes the row of a [schemas.RowError] as one of the whole table. It returns any other error as it is.
+func (b Batch[R]) Locate(err error) error {
+	if inRow, ok := errors.AsType[*schemas.RowError](err); ok {
+		return fmt.Errorf("%s: %w", b.Describe(inRow.Row), inRow.Err)
+	}
+	return err
 }
 
 // In is an input port for a table whose rows meet the contract R. Several
@@ -89,23 +98,44 @@ func (in *In[R]) read(ctx context.Context) (Batch[R], error) {
 // Batches streams the table. There is at least one batch, which may be empty,
 // and an error is the last thing yielded.
 func (in *In[R]) Batches(ctx context.Context) iter.Seq2[Batch[R], error] {
-	return func(yield func(Batch[R], error) bool) {
+	if _, holdsImage := any(new(R)).(interface{ Grey() []float64 }); holdsImage {
+		return batches(ctx, in, pictures.Pieces, decode[R])
+	}
+	return batches(ctx, in, uncut, decode[R])
+}
+
+// Raw is [In.Batches] with all the columns left in Others. It checks their types and not their values, and decodes no image.
+func (in *In[R]) Raw(ctx context.Context) iter.Seq2[Batch[schemas.Any], error] {
+	return batches(ctx, in, uncut, func(t *schemas.Table, first int) (Batch[schemas.Any], error) {
+		return Batch[schemas.Any]{make([]schemas.Any, t.Len()), t, first}, in.contract().Check(t.Slice(0, 0))
+	})
+}
+
+func uncut(t *schemas.Table) []*schemas.Table { return []*schemas.Table{t} }
+
+func batches[R, B any](ctx context.Context, in *In[R], cut func(*schemas.Table) []*schemas.Table,
+	read func(t *schemas.Table, first int) (Batch[B], error),
+) iter.Seq2[Batch[B], error] {
+	return func(yield func(Batch[B], error) bool) {
 		reader, err := in.Open()
 		if err != nil {
-			yield(Batch[R]{}, err)
+			yield(Batch[B]{}, err)
 			return
 		}
 		first := 0
 		for table, err := range reader.Batches() {
-			batch := Batch[R]{First: first}
-			if err == nil {
-				batch, err = decode[R](table, first)
-			}
-			err = cmp.Or(in.failed(err), ctx.Err())
-			if !yield(batch, err) || err != nil {
+			if err != nil {
+				yield(Batch[B]{First: first}, in.failed(err))
 				return
 			}
-			first += table.Len()
+			for _, piece := range cut(table) {
+				batch, err := read(piece, first)
+				err = cmp.Or(in.failed(err), ctx.Err())
+				if !yield(batch, err) || err != nil {
+					return
+				}
+				first += piece.Len()
+			}
 		}
 	}
 }
@@ -117,10 +147,7 @@ func decode[R any](table *schemas.Table, first int) (Batch[R], error) {
 	}
 	var err error
 	batch.Rows, err = schemas.Decode[R](table)
-	if inRow, ok := errors.AsType[*schemas.RowError](err); ok {
-		err = fmt.Errorf("%s: %w", batch.Describe(inRow.Row), inRow.Err)
-	}
-	return batch, err
+	return batch, batch.Locate(err)
 }
 
 func (in *In[R]) failed(err error) error {
@@ -132,9 +159,9 @@ func (in *In[R]) failed(err error) error {
 
 // Out is an output port for a table whose rows meet the contract R.
 type Out[R any] struct {
-	name, path string
-	file       *os.File
-	writer     *schemas.Writer
+	name, path, origin string
+	file               *os.File
+	writer             *schemas.Writer
 }
 
 func (out *Out[R]) contract() *schemas.Contract {
@@ -144,7 +171,11 @@ func (out *Out[R]) contract() *schemas.Contract {
 
 func (out *Out[R]) bind(name string, call *kind.Call) {
 	out.name, out.path = name, filepath.Join(call.OutDir, name, name+".parquet")
+	out.origin = call.Job + ":" + name
 }
+
+// Origin is the user's name for the output. It is not part of the job's key, so use it only in messages.
+func (out *Out[R]) Origin() string { return out.origin }
 
 // Write appends rows, after the columns of others, which is nil or as long as rows.
 // Every call must give the same columns.

@@ -1,4 +1,4 @@
-// Package evaluate holds the kinds that measure a representation.
+// Package evaluate holds the kinds that measure a representation or a classifier.
 package evaluate
 
 import (
@@ -14,7 +14,7 @@ import (
 )
 
 // Kinds lists the family.
-func Kinds() []stage.Kind { return []stage.Kind{transferKind, nearestKind, layoutKind} }
+func Kinds() []stage.Kind { return []stage.Kind{transferKind, nearestKind, layoutKind, classesKind} }
 
 // A learner returns a classifier, which gives an index into the labels' names.
 type learner func(rows [][]float64, labels samples.Labels) (func(x []float64) int, error)

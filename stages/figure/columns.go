@@ -42,7 +42,7 @@ func (p *plot) read(ctx context.Context, job *stage.Job) (*columns, error) {
 			return nil, err
 		}
 		for _, column := range batch.Others.Columns() {
-			if column.Type() == "binary" {
+			if strings.Contains(column.Type(), "binary") {
 				batch.Others = batch.Others.Without(column.Name)
 			}
 		}

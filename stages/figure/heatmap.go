@@ -18,7 +18,7 @@ var heatmapKind = stage.Define[heatmap]("figure.heatmap",
 type heatmap struct {
 	X          []string `param:"x" default:"[]" doc:"Columns whose values each get a column of cells. Leave it out for vectors."`
 	Y          []string `param:"y" default:"[]" doc:"Columns whose values each get a row of cells; numbers rise upwards. For vectors, what to call each."`
-	Value      *string  `param:"value" doc:"A column of numbers or of vectors. Left out, value, or features if there is no x."`
+	Value      *string  `param:"value" doc:"A column of numbers or of vectors. Left out, value or count, or features if there is no x."`
 	ValueLabel *string  `param:"value_label" doc:"The title of the colour bar. Left out, the name of the column."`
 	Log        bool     `param:"log" default:"false" doc:"Make the colour scale logarithmic."`
 	Numbers    bool     `param:"numbers" default:"true" doc:"Write the values in the cells, if they fit."`
@@ -41,6 +41,8 @@ func (h *heatmap) Run(ctx context.Context, job *stage.Job) error {
 	value := or(h.Value, "value")
 	if h.Value == nil && len(h.X) == 0 {
 		value = "features"
+	} else if h.Value == nil && !c.table.Has(value) && c.table.Has("count") {
+		value = "count"
 	}
 	figure := draw.Heatmap{Shading: h.shading.shading(or(h.ValueLabel, value), h.Log), Plain: !h.Numbers}
 	xAxis := draw.Axis{Label: "position"}

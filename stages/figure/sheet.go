@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/fovea-dag/fovea/internal/draw"
+	"github.com/fovea-dag/fovea/internal/pictures"
+	"github.com/fovea-dag/fovea/internal/raster"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -48,20 +50,27 @@ func (s *sheet) Run(ctx context.Context, job *stage.Job) error {
 		figure.Note = fmt.Sprintf("The first %d of %d images.", count, reader.Len())
 	}
 	var labels []*schemas.Table
-	for batch, err := range s.Images.Batches(ctx) {
+	mappings := make([]raster.Mapping, count)
+	for batch, err := range s.Images.Raw(ctx) {
 		if err != nil {
 			return err
 		}
 		tiles := figure.Tiles[batch.First:min(batch.First+len(batch.Rows), count)]
-		err = job.Parallel(ctx, len(tiles), func(i int) error {
-			m := batch.Rows[i]
-			tiles[i] = draw.NewTile(m.Height, m.Width, m.Samples(), whites[m.Dtype], side)
-			return nil
-		})
-		if err != nil {
-			return err
+		all, err := pictures.Of(batch.Others)
+		if err == nil {
+			err = job.Parallel(ctx, len(tiles), func(i int) error {
+				m, mapping, err := all[i].Preview(side)
+				if err != nil {
+					return &schemas.RowError{Row: i, Err: err}
+				}
+				tiles[i], mappings[batch.First+i] = draw.NewTile(m.Height, m.Width, m.Samples(), whites[m.Dtype], side), mapping
+				return nil
+			})
 		}
-		labels = append(labels, batch.Others.Slice(0, len(tiles)))
+		if err != nil {
+			return fmt.Errorf("input images: %w", batch.Locate(err))
+		}
+		labels = append(labels, batch.Others.Without("image").Slice(0, len(tiles)))
 		job.Progress(batch.First+len(tiles), count)
 		if batch.First+len(tiles) == count {
 			break
@@ -77,7 +86,7 @@ func (s *sheet) Run(ctx context.Context, job *stage.Job) error {
 	figure.Column = c.labels(s.Column...)
 	if s.Landmarks {
 		for i, xy := range c.vectors("landmarks") {
-			figure.Tiles[i].Landmarks = xy
+			figure.Tiles[i].Landmarks = mappings[i].Move(xy)
 		}
 	}
 	return s.save(ctx, job, s.Format, c, figure)

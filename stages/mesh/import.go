@@ -42,15 +42,16 @@ func (im *importer) Run(ctx context.Context, job *stage.Job) error {
 	var mu sync.Mutex
 	unused, read := slices.Clone(im.Hide), 0
 	ids := schemas.NewTable(schemas.NewColumn("id", xslices.Map(files, idOf)))
-	err = stage.Import(ctx, job, &im.Meshes, files, ids, sizes, func(job *stage.Job, out *stage.Out[schemas.Mesh], from, to int) error {
+	load := func(job *stage.Job, out *stage.Out[schemas.Mesh], from, to int) ([]stage.Skip, error) {
 		hid := map[string]bool{}
 		err := im.load(ctx, job, out, files[from:to], hid)
 		mu.Lock()
 		defer mu.Unlock()
 		unused = slices.DeleteFunc(unused, func(name string) bool { return hid[name] })
 		read += to - from
-		return err
-	})
+		return nil, err
+	}
+	_, err = stage.Import(ctx, job, &im.Meshes, files, ids, sizes, load)
 	if err == nil && len(unused) > 0 && read == len(files) {
 		job.Logf("no file has these parts to hide: %s", strings.Join(unused, ", "))
 	}

@@ -21,6 +21,9 @@ func (im *importer) label(ctx context.Context, job *stage.Job, photos []*photo) 
 		pattern, _ := im.compilePattern() // Check has done so
 		labels, err = fromPattern(labels, pattern, photos)
 	}
+	if err == nil {
+		labels, err = im.fromTars(labels, photos)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -12,14 +12,14 @@ import (
 
 // landmarkReaders give a photo the landmarks in a file, in the file's own coordinates.
 var landmarkReaders = map[string]func(*photo, *os.File) error{
-	".tem": unnamed(landmark.Tem), ".pts": unnamed(landmark.Pts), ".csv": readCSV,
+	".tem": func(p *photo, file *os.File) error { return p.readUnnamed(file, landmark.Tem) },
+	".pts": func(p *photo, file *os.File) error { return p.readUnnamed(file, landmark.Pts) },
+	".csv": readCSV,
 }
 
-func unnamed(read func(io.Reader) ([]float64, error)) func(*photo, *os.File) error {
-	return func(p *photo, file *os.File) (err error) {
-		p.landmarks, err = read(file)
-		return err
-	}
+func (p *photo) readUnnamed(file io.Reader, read func(io.Reader) ([]float64, error)) (err error) {
+	p.landmarks, err = read(file)
+	return err
 }
 
 // mark gives every photo its landmarks, in the upright picture and counted from 0.

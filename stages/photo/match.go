@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/nfc"
+	"github.com/fovea-dag/fovea/internal/raster"
 	"github.com/fovea-dag/fovea/schemas"
-	"github.com/fovea-dag/fovea/stages/internal/raster"
 	"github.com/fovea-dag/fovea/stages/internal/rowlabel"
 )
 

@@ -22,7 +22,7 @@ import (
 
 // readCSV reads one image's landmarks, with or without a header.
 func readCSV(p *photo, file *os.File) error {
-	if err := unnamed(landmark.Bare)(p, file); !errors.Is(err, landmark.ErrHeader) {
+	if err := p.readUnnamed(file, landmark.Bare); !errors.Is(err, landmark.ErrHeader) {
 		return err
 	}
 	reader, err := schemas.Open(schemas.Source{Path: file.Name(), Text: schemas.TextOptions{Format: "csv"}})

@@ -3,8 +3,10 @@ package table
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/xslices"
@@ -13,7 +15,8 @@ import (
 	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
-var foldsKind = stage.Define[folds]("table.folds", "Deals rows into folds for cross-validation, in turn, like cards.")
+var foldsKind = stage.Define[folds]("table.folds", "Deals rows into folds for cross-validation, in turn, like cards. "+
+	"One row more or less then moves most of the others, unless stable is set.")
 
 type folds struct {
 	Table    stage.In[schemas.Any]  `port:"table,through" doc:"Any table."`
@@ -22,30 +25,24 @@ type folds struct {
 	Group    []string               `param:"group" default:"[]" doc:"Rows that agree in these columns, such as a person's, are dealt together."`
 	Stratify []string               `param:"stratify" default:"[]" doc:"Columns whose classes are spread evenly over the folds. A group has the class of its first row."`
 	Shuffle  bool                   `param:"shuffle" default:"true" doc:"Whether to shuffle first; if not, row or group i goes to fold i mod folds."`
-	Seed     int                    `param:"seed" default:"1" doc:"Seeds the shuffle."`
+	Stable   bool                   `param:"stable" default:"false" doc:"Deal by a hash of the id or group, so that no row moves when others are added, removed or reordered. The folds are then equal only on average."`
+	Seed     int                    `param:"seed" default:"1" doc:"Seeds the shuffle or the hash."`
 	Column   string                 `param:"column" default:"fold" doc:"The name of the new column."`
 }
 
-func (f *folds) Check() error { return checkNames([]string{f.Column}) }
+func (f *folds) Check() error {
+	if f.Stable && (len(f.Stratify) > 0 || !f.Shuffle) {
+		return errors.New("with stable, a row's fold depends on no other row; leave out stratify and shuffle")
+	}
+	return checkNames([]string{f.Column})
+}
 
 func (f *folds) Run(ctx context.Context, job *stage.Job) error {
-	// A key is quoted, so it has no NUL.
-	labels, err := stage.Survey(ctx, job, &f.Table, "labels", func(batch stage.Batch[schemas.Any]) ([]string, error) {
-		groups, groupErr := keys(batch.Others, f.Group)
-		classes, classErr := keys(batch.Others, f.Stratify)
-		if err := cmp.Or(groupErr, classErr, job.Need(100*float64(batch.First+len(batch.Rows)), "dealing the rows")); err != nil {
-			return nil, err
-		}
-		return xslices.Generate(len(groups), func(row int) string { return groups[row] + "\x00" + classes[row] }), nil
-	})
-	if err != nil {
-		return err
+	assign := f.inTurn
+	if f.Stable {
+		assign = f.byHash
 	}
-	groups, classes := make([]string, len(labels)), make([]string, len(labels))
-	for row, label := range labels {
-		groups[row], classes[row], _ = strings.Cut(label, "\x00")
-	}
-	dealt, err := f.deal(groups, classes)
+	dealt, err := assign(ctx, job)
 	if err != nil {
 		return err
 	}
@@ -58,6 +55,37 @@ func (f *folds) Run(ctx context.Context, job *stage.Job) error {
 		}
 		return batch.With(folds.Columns()...), nil
 	})
+}
+
+func (f *folds) byHash(ctx context.Context, job *stage.Job) ([]int, error) {
+	texts, err := stage.Survey(ctx, job, &f.Table, "folds", func(batch stage.Batch[schemas.Any]) ([]string, error) {
+		hashes, err := hashRows(batch.Others, f.Group, f.Seed)
+		return xslices.Map(hashes, func(hash int) string { return strconv.Itoa(hash % f.Folds) }), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return xslices.TryMap(texts, strconv.Atoi)
+}
+
+func (f *folds) inTurn(ctx context.Context, job *stage.Job) ([]int, error) {
+	// A key is quoted, so it has no NUL.
+	labels, err := stage.Survey(ctx, job, &f.Table, "labels", func(batch stage.Batch[schemas.Any]) ([]string, error) {
+		groups, groupErr := keys(batch.Others, f.Group)
+		classes, classErr := keys(batch.Others, f.Stratify)
+		if err := cmp.Or(groupErr, classErr, job.Need(100*float64(batch.First+len(batch.Rows)), "dealing the rows")); err != nil {
+			return nil, err
+		}
+		return xslices.Generate(len(groups), func(row int) string { return groups[row] + "\x00" + classes[row] }), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	groups, classes := make([]string, len(labels)), make([]string, len(labels))
+	for row, label := range labels {
+		groups[row], classes[row], _ = strings.Cut(label, "\x00")
+	}
+	return f.deal(groups, classes)
 }
 
 // deal takes each row's keys.

@@ -12,7 +12,7 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 )
 
-var importKind = stage.Define[importer]("table.import", "Reads Parquet, Arrow IPC (Feather), CSV, TSV, JSON or JSON Lines. "+
+var importKind = stage.Define[importer]("table.import", "Reads Parquet, Arrow IPC (Feather), CSV, TSV, JSON, JSON Lines or a NumPy array. "+
 	"The parameters settle what a text file leaves in doubt; most files need none.")
 
 type importer struct {

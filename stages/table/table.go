@@ -17,7 +17,7 @@ import (
 func Kinds() []stage.Kind {
 	return []stage.Kind{
 		importKind, literalKind, gridKind, concatKind, selectKind, filterKind, computeKind,
-		joinKind, sortKind, summariseKind, foldsKind, featuresKind,
+		joinKind, sortKind, summariseKind, foldsKind, splitKind, featuresKind,
 	}
 }
 

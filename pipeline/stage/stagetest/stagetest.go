@@ -49,7 +49,7 @@ func run(ctx context.Context, t testing.TB, of stage.Kind, with string, in Ports
 	}
 	spare := make(chan struct{}, 2)
 	call := &kind.Call{
-		Inputs: map[string][]kind.File{}, OutDir: t.TempDir(),
+		Job: "stage", Inputs: map[string][]kind.File{}, OutDir: t.TempDir(),
 		Log: func(line string) { t.Log(line) }, Warn: warn, Progress: func(int, int) {},
 		ExtraCore: func() (func(), bool) {
 			select {
@@ -78,6 +78,9 @@ func run(ctx context.Context, t testing.TB, of stage.Kind, with string, in Ports
 	}
 	out := Ports{}
 	for _, port := range k.Outputs {
+		if !k.Writes(port, params) {
+			continue
+		}
 		written, err := os.ReadDir(filepath.Join(call.OutDir, port.Name))
 		must(t, err)
 		if len(written) != 1 {

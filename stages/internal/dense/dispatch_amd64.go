@@ -1,6 +1,6 @@
 package dense
 
-import "github.com/fovea-dag/fovea/stages/internal/simd"
+import "github.com/fovea-dag/fovea/internal/simd"
 
 func accelerated() (found []kernels) {
 	if simd.AVX2 {

@@ -59,6 +59,12 @@ func rounding(f func(float64) float64) []form {
 }
 
 var forms = sync.OnceValue(func() map[string][]form {
+	texts := []form{
+		same(Text),
+		unary(Int, Text, func(a Value) Value { return Value{Text: strconv.Itoa(a.Int)} }),
+		unary(Float, Text, func(a Value) Value { return Value{Text: strconv.FormatFloat(a.Float, 'f', -1, 64)} }),
+		unary(Bool, Text, func(a Value) Value { return Value{Text: strconv.FormatBool(a.Bool)} }),
+	}
 	return map[string][]form{
 		"+": {
 			ofInts(func(a, b int) Value { return checkedInt((a+b > a) != (b > 0), a+b) }),
@@ -97,13 +103,8 @@ var forms = sync.OnceValue(func() map[string][]form {
 			unary(Bool, Float, func(a Value) Value { return Value{Float: float64(bit(a.Bool))} }),
 			unary(Text, Float, parseFloat),
 		},
-		"text": {
-			same(Text),
-			unary(Int, Text, func(a Value) Value { return Value{Text: strconv.Itoa(a.Int)} }),
-			unary(Float, Text, func(a Value) Value { return Value{Text: strconv.FormatFloat(a.Float, 'f', -1, 64)} }),
-			unary(Bool, Text, func(a Value) Value { return Value{Text: strconv.FormatBool(a.Bool)} }),
-		},
-
+		"text": texts,
+		"hash": hashes(texts),
 		"len": {
 			unary(Text, Int, func(a Value) Value { return Value{Int: utf8.RuneCountInString(nfc.Of(a.Text))} }),
 			unary(Vector, Int, func(a Value) Value { return Value{Int: len(a.Vector)} }),

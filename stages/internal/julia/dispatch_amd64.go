@@ -1,6 +1,6 @@
 package julia
 
-import "github.com/fovea-dag/fovea/stages/internal/simd"
+import "github.com/fovea-dag/fovea/internal/simd"
 
 func accelerated() (found []kernel) {
 	if simd.AVX2 {

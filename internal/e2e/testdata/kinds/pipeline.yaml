@@ -119,3 +119,17 @@ stages:
     in: {table: computed}
     with: {x: c1, y: site, value: y, log: true, <<: *small}
   photos: {uses: image.import, in: {files: contacts/format=png}}
+  files: {uses: image.import, in: {files: contacts/format=png}, with: {decode: false, bad: skip}}
+  thumbnails: {uses: image.resize, in: {images: files}, with: {size: [40, 50], fit: contain, background: white}}
+  smooth: {uses: image.resize, in: {images: equalized}, with: {size: 20, filter: lanczos}}
+  jpegs: {uses: image.encode, in: {images: portraits}, with: {format: jpeg}}
+  drafts: {uses: image.resize, in: {images: jpegs}, with: {size: 20, draft: true}}
+  unique: {uses: image.dedupe, in: {images: fractals}, with: {near: true, within: 0.25}}
+  split: {uses: table.split, in: {table: jpegs}}
+  stable: {uses: table.folds, in: {table: computed}, with: {stable: true}}
+  confused: {uses: evaluate.classes, in: {table: fractals}, with: {truth: row, predicted: col}}
+  release:
+    uses: dataset.export
+    matrix: {format: [huggingface, imagefolder, webdataset]}
+    in: {images: split}
+    with: {format: $format, label: population}

@@ -112,7 +112,7 @@ func (j job) run(ctx context.Context, t *testing.T, what string, spareCores int)
 	}
 	switch {
 	case err == nil:
-		return j.checkOutputs(t, what, dir), nil
+		return j.checkOutputs(t, what, dir, values), nil
 	case strings.Contains(err.Error(), "panicked") || strings.Contains(err.Error(), "%!"):
 		t.Errorf("%s: %v", what, err)
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
@@ -121,10 +121,13 @@ func (j job) run(ctx context.Context, t *testing.T, what string, spareCores int)
 	return "", err
 }
 
-func (j job) checkOutputs(t *testing.T, what, dir string) string {
+func (j job) checkOutputs(t *testing.T, what, dir string, values params.Values) string {
 	t.Helper()
 	for _, port := range j.kind.Outputs {
 		written, _ := filepath.Glob(filepath.Join(dir, port.Name, "*"))
+		if !j.kind.Writes(port, values) && written == nil {
+			continue
+		}
 		if len(written) != 1 {
 			t.Errorf("%s: it succeeded, and wrote %d files to %s", what, len(written), port.Name)
 		} else if port.Contract != nil {

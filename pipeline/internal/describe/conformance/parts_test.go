@@ -8,11 +8,11 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/fovea-dag/fovea/internal/rows"
 	"github.com/fovea-dag/fovea/internal/testenv"
 	"github.com/fovea-dag/fovea/pipeline"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
-	"github.com/fovea-dag/fovea/pipeline/internal/identify/rows"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages"
 )

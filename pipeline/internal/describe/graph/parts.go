@@ -7,10 +7,10 @@ import (
 	"strconv"
 
 	"github.com/fovea-dag/fovea/internal/nfc"
+	"github.com/fovea-dag/fovea/internal/rows"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/spec"
-	"github.com/fovea-dag/fovea/pipeline/internal/identify/rows"
 )
 
 // Parts says how a job makes the outputs that are in parts.
@@ -95,8 +95,8 @@ func (e *expansion) planKindParts(job *Job, at point, decoded bool) {
 	job.Parts.RowWise = in != nil && flowing.Flow == kind.Each && decoded && !k.NeedsWhole(job.Params)
 	main := cmp.Or(e.built.Default, k.Outputs[0].Name)
 	for i, output := range job.Outputs {
-		job.Outputs[i].InParts = flowing.Flow == kind.Each || output.Port == main
-		if job.Outputs[i].InParts && output.Contract == nil && w.on {
+		job.Outputs[i].InParts = output.Contract != nil && (flowing.Flow == kind.Each || output.Port == main)
+		if output.Port == main && output.Contract == nil && flowing.Flow == 0 {
 			e.Add(e.stage.Parts.Pos, "parts is for a table, and %s writes a file", k.Name)
 		}
 	}

@@ -99,6 +99,10 @@ func (e *expansion) addJobs(mayBeEmpty func(Input, point) bool, complete func(*J
 		complete(job, d)
 		e.graph.Jobs = append(e.graph.Jobs, job)
 		for i, output := range job.Outputs {
+			if ports[output.Port] == nil { // one that only some parameters give
+				ports[output.Port] = &sweep{name: e.name.Text}
+				e.built.Ports = append(e.built.Ports, output.Port)
+			}
 			made := Source{Job: job, Output: i, InParts: output.InParts}
 			ports[output.Port].rows = append(ports[output.Port].rows, row{d.point, []Source{made}})
 		}
@@ -117,7 +121,9 @@ func (e *expansion) kindJobs(k *kind.Kind) map[string]*sweep {
 	var names []string
 	var defaultPort string
 	for _, port := range k.Outputs {
-		names = append(names, port.Name)
+		if port.When == "" {
+			names = append(names, port.Name)
+		}
 		if port.Default {
 			defaultPort = port.Name
 		}
@@ -139,6 +145,9 @@ func (e *expansion) kindJobs(k *kind.Kind) map[string]*sweep {
 			job.Inputs[i].Table = slices.ContainsFunc(k.Inputs, func(p kind.Port) bool { return p.Name == in.Port && p.Contract != nil })
 		}
 		for _, port := range outputs {
+			if e.Count() == 0 && !k.Writes(port, values) {
+				continue
+			}
 			output := Output{Port: port.Name, Contract: port.Contract}
 			if like := inputAt(job.Inputs, port.Like); like != nil {
 				output.Contract = cmp.Or(like.contract(), port.Contract)

@@ -7,6 +7,8 @@ import (
 	"crypto/sha256"
 	"embed"
 	"reflect"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/fovea-dag/fovea/internal/gosource"
@@ -56,6 +58,15 @@ type Port struct {
 	Default   bool              // the output that is meant when none is named
 	Like      string            // the input whose contract an output has
 	Flow      Flow
+	// When is PARAMETER=TEXT for an output that a job has only then.
+	When string
+}
+
+// Writes reports whether a job with these parameters has an output.
+func (k *Kind) Writes(output Port, values params.Values) bool {
+	name, text, conditional := strings.Cut(output.When, "=")
+	at := slices.IndexFunc(k.Params, func(p params.Param) bool { return p.Name == name })
+	return !conditional || values.Texts == nil || values.Texts[at] == node.Quote(text)
 }
 
 // Decode reads a stage's `with`, which may be nil. What is missing is reported at stagePos.
@@ -65,6 +76,8 @@ func (k *Kind) Decode(with *node.Node, stagePos node.Pos, problems *node.Problem
 
 // A Call is what the engine gives one job of a kind.
 type Call struct {
+	// Job is its name, for messages.
+	Job    string
 	Inputs map[string][]File
 	// OutDir holds a folder for each output port, where the kind leaves one file or folder.
 	OutDir   string

@@ -28,16 +28,19 @@ type Parts interface {
 	Ends(ids []string, sizes []int) []int
 	// Remember returns what compute gives for some files.
 	Remember(what string, files []File, compute func() ([]byte, error)) ([]byte, error)
-	// Make makes these the job's parts.
-	Make(ctx context.Context, parts []Part) error
+	// Make makes these the job's parts, and returns the note of each.
+	Make(ctx context.Context, parts []Part) (notes []string, _ error)
+	// Reuse reports whether the file at a path in an output folder is known by what it is made from, and so need not be written.
+	Reuse(path string, madeFrom []byte) bool
 }
 
 // A Part is named by its files and rows, which must be all that Write reads beside the parameters.
 type Part struct {
 	Files func() []File
 	// Rows may be nil, if Files are a table.
-	Rows  func() (*schemas.Table, error)
-	Write func(*Call) error
+	Rows func() (*schemas.Table, error)
+	// Write may return a note, which is kept with the part.
+	Write func(*Call) (note string, _ error)
 }
 
 // Sources checks files, and describes them for [schemas.Open].

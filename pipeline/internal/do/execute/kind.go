@@ -25,7 +25,7 @@ import (
 func (a *attempt) call(ctx context.Context) (*kind.Call, error) {
 	var warning sync.Mutex // a kind may warn from any goroutine
 	call := &kind.Call{
-		Inputs: map[string][]kind.File{}, OutDir: a.dir, Progress: a.Progress, ExtraCore: a.ExtraCore,
+		Job: a.Job.Name, Inputs: map[string][]kind.File{}, OutDir: a.dir, Progress: a.Progress, ExtraCore: a.ExtraCore,
 		Log: func(line string) { fmt.Fprintln(a.log, line) },
 		Warn: func(message string) {
 			warning.Lock()
@@ -120,12 +120,6 @@ func untilCancelled(ctx context.Context, run func(context.Context) error) error 
 }
 
 func (a *attempt) collectKind(ctx context.Context) (outputs []store.Output, err error) {
-	if a.builder != nil {
-		outputs, err = a.collectParts(ctx)
-		if err != nil {
-			return nil, err
-		}
-	}
 	for _, output := range a.Job.Outputs {
 		if output.InParts {
 			continue
@@ -149,6 +143,13 @@ func (a *attempt) collectKind(ctx context.Context) (outputs []store.Output, err 
 			}
 		}
 		outputs = append(outputs, store.Output{Port: output.Port, Item: item})
+	}
+	if a.builder != nil {
+		inParts, err := a.collectParts(ctx)
+		if err != nil {
+			return nil, err
+		}
+		outputs = append(outputs, inParts...)
 	}
 	slices.SortFunc(outputs, func(a, b store.Output) int { return strings.Compare(a.Port, b.Port) })
 	return outputs, nil

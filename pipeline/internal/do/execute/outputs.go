@@ -43,6 +43,9 @@ func (a *attempt) collect(ctx context.Context, name string) (content.Item, conte
 		}
 		listing[i].Name = entry.Name
 	}
+	if a.builder != nil {
+		listing = a.builder.Complete(filepath.Join(a.dir, name), listing)
+	}
 	item := listing.Item(name)
 	return item, listing, a.batch.Write(item.Digest, listing.Encode)
 }

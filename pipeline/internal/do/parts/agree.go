@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/identify/rows"
+	"github.com/fovea-dag/fovea/internal/rows"
 	"github.com/fovea-dag/fovea/schemas"
 )
 

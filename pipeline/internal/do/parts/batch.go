@@ -10,9 +10,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/fovea-dag/fovea/internal/rows"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
-	"github.com/fovea-dag/fovea/pipeline/internal/identify/rows"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 	"github.com/fovea-dag/fovea/schemas"
 )

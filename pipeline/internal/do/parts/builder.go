@@ -52,13 +52,15 @@ type Builder struct {
 	absorbed map[*store.Result]bool
 	facts    func() *facts
 	said     map[string]bool
+	// files are those of an output folder that the kind has named, by path.
+	files map[string]namedFile
 }
 
 // New finds the work that a job can reuse, unless it is forced, and the parts of its input.
 func New(ctx context.Context, job Job, force bool, place Workplace) (*Builder, error) {
 	b := &Builder{
 		Workplace: place, memory: &memory{store: place.Session.Store}, job: job, family: key.Family(job.Job, job.Key),
-		saved: time.Now(), absorbed: map[*store.Result]bool{}, said: map[string]bool{},
+		saved: time.Now(), absorbed: map[*store.Result]bool{}, said: map[string]bool{}, files: map[string]namedFile{},
 	}
 	b.facts = sync.OnceValue(func() *facts {
 		if i := slices.IndexFunc(b.earlier, func(e *earlier) bool { return !e.Facts.IsZero() }); i >= 0 {

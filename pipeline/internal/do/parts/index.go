@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/rows"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
-	"github.com/fovea-dag/fovea/pipeline/internal/identify/rows"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 )
 
@@ -32,6 +32,8 @@ type entry struct {
 	Rows int `json:"rows"`
 	// Same is what all the parts of a table must agree on.
 	Same map[string]string `json:"same,omitempty"`
+	// Note is the kind's own, such as which files it could not read.
+	Note string `json:"note,omitempty"`
 }
 
 // A part is made, and is in the store or on its way there.

@@ -6,12 +6,12 @@ import (
 	"path"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/rows"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/kind"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
-	"github.com/fovea-dag/fovea/pipeline/internal/identify/rows"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 	"github.com/fovea-dag/fovea/schemas"
 )

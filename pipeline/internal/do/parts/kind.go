@@ -29,13 +29,14 @@ func (b *Builder) RunKind(ctx context.Context) error {
 		loaded[name] = &kind.Loaded{}
 	}
 	delete(loaded, port)
-	return b.Make(ctx, xslices.Map(b.pieces, func(files piece) kind.Part {
-		return kind.Part{Files: func() []kind.File { return files }, Write: func(call *kind.Call) error {
+	_, err := b.Make(ctx, xslices.Map(b.pieces, func(files piece) kind.Part {
+		return kind.Part{Files: func() []kind.File { return files }, Write: func(call *kind.Call) (string, error) {
 			call.Inputs, call.Loaded = maps.Clone(call.Inputs), loaded
 			call.Inputs[port] = files
-			return k.Invoke(ctx, b.job.Params, call)
+			return "", k.Invoke(ctx, b.job.Params, call)
 		}}
 	}))
+	return err
 }
 
 // Has reports whether the kind can write an output's parts itself, which it cannot if they go with another's.
@@ -66,7 +67,7 @@ func (b *Builder) Remember(what string, files []kind.File, compute func() ([]byt
 }
 
 // Make writes the parts that no earlier result has.
-func (b *Builder) Make(ctx context.Context, wanted []kind.Part) error {
+func (b *Builder) Make(ctx context.Context, wanted []kind.Part) (notes []string, _ error) {
 	parts, names := make([]*part, len(wanted)), make([]content.Digest, len(wanted))
 	lengths := make([]int, len(wanted))
 	err := b.Call.Parallel(ctx, len(wanted), func(i int) (err error) {
@@ -83,7 +84,7 @@ func (b *Builder) Make(ctx context.Context, wanted []kind.Part) error {
 		return nil
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var done atomic.Int64
 	gaps := len(xslices.Where(parts, func(p *part) bool { return p == nil }))
@@ -102,6 +103,7 @@ func (b *Builder) Make(ctx context.Context, wanted []kind.Part) error {
 		return p, err
 	})
 	for _, p := range b.parts {
+		notes = append(notes, p.Note)
 		if p.from == nil {
 			b.ran += p.Rows
 		} else {
@@ -109,7 +111,7 @@ func (b *Builder) Make(ctx context.Context, wanted []kind.Part) error {
 			b.absorb(p.from.Result)
 		}
 	}
-	return err
+	return notes, err
 }
 
 func (b *Builder) write(ctx context.Context, wanted kind.Part) (*part, error) {
@@ -128,9 +130,11 @@ func (b *Builder) write(ctx context.Context, wanted kind.Part) (*part, error) {
 			return nil, err
 		}
 	}
-	if err := wanted.Write(&call); err != nil {
+	note, err := wanted.Write(&call)
+	if err != nil {
 		return nil, err
 	}
+	p.Note = note
 	for _, port := range b.job.ports() {
 		reader, path, err := b.written(call.OutDir, port)
 		if err != nil {

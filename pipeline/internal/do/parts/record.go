@@ -10,11 +10,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fovea-dag/fovea/internal/rows"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
-	"github.com/fovea-dag/fovea/pipeline/internal/identify/rows"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -87,7 +87,7 @@ func (b *Builder) absorb(r *store.Result) {
 
 // Finish describes the outputs that are in parts. Those that a kind has written as one file are cut now.
 func (b *Builder) Finish(ctx context.Context) (r Record, err error) {
-	if b.parts == nil {
+	if b.parts == nil && len(b.job.inParts()) > 0 {
 		r.Outputs, err = xslices.TryMap(b.job.inParts(), func(output graph.Output) (store.Output, error) { return b.cut(ctx, output) })
 		return r, err
 	}

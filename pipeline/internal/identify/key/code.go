@@ -10,10 +10,10 @@ import (
 
 	"github.com/fovea-dag/fovea/internal/gosource"
 	"github.com/fovea-dag/fovea/internal/hive"
+	"github.com/fovea-dag/fovea/internal/rows"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
-	"github.com/fovea-dag/fovea/pipeline/internal/identify/rows"
 	"github.com/fovea-dag/fovea/schemas"
 )
 

@@ -120,7 +120,7 @@ func (f File) IsTable() bool {
 }
 
 func (f File) isColumnar() bool {
-	return slices.Contains([]string{".parquet", ".pq", ".arrow", ".arrows", ".feather", ".ipc"}, f.Ext())
+	return slices.Contains([]string{".parquet", ".pq", ".arrow", ".arrows", ".feather", ".ipc", ".npy"}, f.Ext())
 }
 
 // Ext is in lower case.
@@ -164,9 +164,12 @@ func AsTable(files []File) (*schemas.Reader, error) {
 	if len(data) == 0 || slices.ContainsFunc(data, func(f File) bool { return !f.IsTable() && schemas.TextFormat(f.Name) != "" }) {
 		return nil, nil
 	}
+	if data[0].Ext() == ".npy" && data[0].below != "" { // a folder of arrays is seldom the shards of one
+		return nil, nil
+	}
 	isOther := func(f File) bool { return f.shard() != data[0].shard() }
 	reader, err := OpenTable(files)
-	if err != nil && slices.ContainsFunc(data, func(f File) bool { return !f.IsTable() || f.Ext() == ".json" || isOther(f) }) {
+	if err != nil && slices.ContainsFunc(data, func(f File) bool { return !f.IsTable() || f.Ext() == ".json" || f.Ext() == ".npy" || isOther(f) }) {
 		return nil, nil
 	}
 	other := slices.IndexFunc(data, isOther)

@@ -128,3 +128,16 @@ func (t *tracer) maker(run *history.Run, in history.Input) (*history.Job, *histo
 	}
 	return nil, nil
 }
+
+// Spell writes steps as plain text, from the sources down.
+func Spell(steps []Step) string {
+	var text strings.Builder
+	for _, step := range steps {
+		line := strings.TrimSuffix(step.Name+": "+step.Uses(), ": ")
+		if len(step.From) > 0 {
+			line += ", from " + strings.Join(xslices.Map(step.From, func(i int) string { return steps[i].Name }), ", ")
+		}
+		fmt.Fprintln(&text, strings.Join(slices.Concat([]string{line}, step.Remarks, step.Settings), "\n  "))
+	}
+	return text.String()
+}

@@ -148,8 +148,8 @@ func (c *columnDiff) compare(was query.Cells, j int, is query.Cells, i int, tole
 		return whole(was.Canonical(j) != is.Canonical(i))
 	case was.Images != nil && is.Images != nil && was.Shape(j) != is.Shape(i):
 		return whole(true)
-	case was.Images != nil && is.Images != nil && bytes.Equal(was.Images[j].Bytes, is.Images[i].Bytes):
-		return false
+	case was.Images != nil && is.Images != nil && bytes.Equal(was.Images[j].Stored(), is.Images[i].Stored()):
+		return whole(was.Images[j].File.Path != is.Images[i].File.Path)
 	}
 	a, b := was.Numbers(j), is.Numbers(i)
 	if len(a) != len(b) {
@@ -166,13 +166,14 @@ func (c *columnDiff) compare(was query.Cells, j int, is query.Cells, i int, tole
 	}
 	if values == 0 { // whole numbers beyond 2^53 may differ by less than a float64 shows
 		integers := is.Scalars != nil && schemas.Holds[int](was.Column) && schemas.Holds[int](is.Column)
-		return whole(tolerance == 0 && integers && was.Text(j) != is.Text(i))
+		otherFile := is.Images != nil && is.Images[i].Samples == nil && (tolerance == 0 || len(b) == 0)
+		return whole(otherFile || tolerance == 0 && integers && was.Text(j) != is.Text(i))
 	}
 	c.cells++
 	c.values += values
 	c.inside = is.Scalars == nil
 	if apart := distance(a[worst], b[worst]); apart > c.largest {
-		c.largest, c.where = apart, name()+is.Place(i, worst)
+		c.largest, c.where = apart, name()+is.Place(i, worst, len(b))
 		c.example = strings.Join(movement(&a[worst], &b[worst])[:2], " -> ")
 	}
 	return true
@@ -181,6 +182,10 @@ func (c *columnDiff) compare(was query.Cells, j int, is query.Cells, i int, tole
 func cellText(c query.Cells, row int) string {
 	if c.IsNull(row) {
 		return "null"
+	}
+	if c.Images != nil && c.Images[row].Samples == nil {
+		file := c.Images[row].File
+		return strings.TrimSpace(fmt.Sprintf("%s %s of %d bytes", file.Path, c.Brief(row), len(file.Bytes)))
 	}
 	return c.Brief(row)
 }

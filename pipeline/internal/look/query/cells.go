@@ -7,6 +7,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/fovea-dag/fovea/internal/encoded"
+	"github.com/fovea-dag/fovea/internal/pictures"
+	"github.com/fovea-dag/fovea/internal/raster"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -17,26 +20,23 @@ type Cells struct {
 	// At most one of these is set. A null reads as the zero value.
 	Scalars []float64
 	Vectors [][]float64
-	Images  []schemas.Image
+	Images  []pictures.Picture
 }
 
 // CellsOf decodes a column of a batch.
 func CellsOf(batch *schemas.Table, column schemas.Column) Cells {
 	c := Cells{Column: column}
 	switch { // what cannot be read as numbers is left as text
-	case column.Name == "image" && HasImages(batch):
-		c.Images, _ = schemas.Decode[schemas.Image](batch)
+	case encoded.IsStruct(column.Array.DataType()):
+		c.Images = pictures.OfFiles(column)
+	case column.Name == "image" && pictures.Has(batch):
+		c.Images, _ = pictures.Of(batch)
 	case IsNumber(column):
 		c.Scalars, _ = schemas.ValuesOrZero[float64](column)
 	case isVector(column):
 		c.Vectors, _ = schemas.ValuesOrZero[[]float64](column)
 	}
 	return c
-}
-
-// HasImages reports whether a table meets the contract "images".
-func HasImages(t *schemas.Table) bool {
-	return schemas.ContractOf[schemas.Image]().Check(t.Slice(0, 0)) == nil
 }
 
 // IsNumber reports a column of integers or floats.
@@ -51,7 +51,7 @@ func isBinary(c schemas.Column) bool { return strings.Contains(c.Type(), "binary
 
 // IsLabel reports a column that can name a row: not a measurement, nor an image's size.
 func IsLabel(t *schemas.Table, c schemas.Column) bool {
-	return !IsFloat(c) && !isBinary(c) && !strings.Contains(c.Type(), "<") && (!slices.Contains(ImageShape, c.Name) || !HasImages(t))
+	return !IsFloat(c) && !isBinary(c) && !strings.Contains(c.Type(), "<") && (!slices.Contains(ImageShape, c.Name) || !pictures.Has(t))
 }
 
 // ImageShape names the columns that say how to read an image's bytes.
@@ -68,14 +68,16 @@ func (c Cells) Numbers(row int) []float64 {
 	case c.Vectors != nil:
 		return c.Vectors[row]
 	case c.Images != nil:
-		return c.Images[row].Samples()
+		if m, err := c.Images[row].Image(); err == nil {
+			return m.Samples()
+		}
 	}
 	return nil
 }
 
 // shortType spells float64 as f64.
 func shortType(name string) string {
-	return strings.NewReplacer("uint", "u", "int", "i", "float", "f").Replace(name)
+	return strings.NewReplacer("struct<bytes: binary, path: string>", "file", "uint", "u", "int", "i", "float", "f").Replace(name)
 }
 
 // Brief is a cell for a person, with a vector or an image summarised.
@@ -111,19 +113,29 @@ func Clip(text string, most int) string {
 	return text
 }
 
-// Shape is f64[784] for a vector, 256x256 u8 for an image, and "" for anything else.
+// Shape is f64[784] for a vector, 256x256 u8 or 256x256 png for an image, and "" for anything else.
 func (c Cells) Shape(row int) string {
 	switch {
 	case c.Vectors != nil:
 		return fmt.Sprintf("%s[%d]", shortType(strings.TrimSuffix(strings.TrimPrefix(c.Type(), "list<"), ">")), len(c.Vectors[row]))
 	case c.Images != nil:
-		m, channels := c.Images[row], ""
-		if m.Channels() == 3 {
-			channels = "x3"
-		}
-		return fmt.Sprintf("%dx%d%s %s", m.Height, m.Width, channels, shortType(m.Dtype))
+		return shapeOf(c.Images[row])
 	}
 	return ""
+}
+
+func shapeOf(p pictures.Picture) string {
+	switch {
+	case p.Fault != nil && p.File.Bytes == nil:
+		return Clip(p.File.Path, 200)
+	case p.Fault != nil:
+		return humanize.Bytes(uint64(len(p.File.Bytes)))
+	case p.Samples == nil:
+		return fmt.Sprintf("%dx%d %s", p.Height, p.Width, p.Header.Format)
+	case p.Samples.Channels == 3:
+		return fmt.Sprintf("%dx%dx3 %s", p.Height, p.Width, shortType(raster.Dtypes[p.Samples.Depth]))
+	}
+	return fmt.Sprintf("%dx%d %s", p.Height, p.Width, shortType(raster.Dtypes[p.Samples.Depth]))
 }
 
 // VectorColumn is features, or else the first column of vectors, or "".
@@ -141,14 +153,15 @@ func White(m schemas.Image) float64 {
 	return map[string]float64{"uint8": 0xff, "uint16": 0xffff}[m.Dtype]
 }
 
-// Place says where in a cell its kth number is.
-func (c Cells) Place(row, k int) string {
+// Place says where in a cell the kth of its n numbers is.
+func (c Cells) Place(row, k, n int) string {
 	switch {
 	case c.Vectors != nil:
 		return fmt.Sprintf(" [%d]", k)
 	case c.Images != nil:
-		m := c.Images[row]
-		return fmt.Sprintf(" (x %d, y %d)", k/m.Channels()%m.Width, k/m.Channels()/m.Width)
+		p := c.Images[row]
+		pixel := k / (n / (p.Height * p.Width))
+		return fmt.Sprintf(" (x %d, y %d)", pixel%p.Width, pixel/p.Width)
 	}
 	return ""
 }

@@ -5,8 +5,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/pictures"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
@@ -58,7 +60,7 @@ func exportTable(ctx context.Context, reader *schemas.Reader, q Query, to string
 		".csv": schemas.WriteCSV, ".jsonl": schemas.WriteJSONL,
 	}[ext]
 	switch {
-	case (isFolder(to) || ext == "") && HasImages(reader.Shape()):
+	case (isFolder(to) || ext == "") && pictures.Has(reader.Shape()):
 		return exportImages(ctx, reader, q, to)
 	case isFolder(to):
 		return "", project.Usagef("only a table of images becomes a folder; name a file, such as %s", filepath.Join(to, "table.csv"))
@@ -119,9 +121,11 @@ func copyFiles(ctx context.Context, files []artifact.File, to string) (what stri
 func wantsCopies(a *artifact.Artifact, files []artifact.File, to string) bool {
 	ext := artifact.Ext(to)
 	if len(files) > 0 && files[0].IsPart() {
-		if reader, _ := artifact.AsTable(files); reader != nil && HasImages(reader.Shape()) { // which become pictures, as in one file
+		if reader, _ := artifact.AsTable(files); reader != nil && pictures.Has(reader.Shape()) { // which become pictures, as in one file
 			return false
 		}
 	}
-	return a.HasFolder() && isFolder(to) || len(files) == 1 && files[0].Ext() == ext && (ext == ".json" || ext == ".tsv")
+	arrays := len(files) > 0 && files[0].Ext() == ".npy"
+	keptAsItIs := len(files) == 1 && files[0].Ext() == ext && slices.Contains([]string{".json", ".tsv", ".npy"}, ext)
+	return (a.HasFolder() || arrays) && isFolder(to) || keptAsItIs
 }

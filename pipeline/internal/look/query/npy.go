@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/pictures"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/schemas"
@@ -31,7 +32,7 @@ func exportArray(ctx context.Context, reader *schemas.Reader, q Query, to string
 	}
 	model, row := entry{dtype: "float64"}, 0
 	err = Save(to, func(w io.Writer) error {
-		for batch, err := range Until(ctx, markedRows(reader, q)) {
+		for batch, err := range Until(ctx, decodable(markedRows(reader, q))) {
 			if err != nil {
 				return err
 			}
@@ -65,7 +66,9 @@ func exportArray(ctx context.Context, reader *schemas.Reader, q Query, to string
 
 func arrayColumns(shape *schemas.Table, asked []string) (names []string, err error) {
 	switch {
-	case HasImages(shape) && (len(asked) == 0 || slices.Equal(asked, []string{"image"})):
+	case len(asked) == 0 && pictures.AreFiles(shape) && VectorColumn(shape) == "features":
+		return []string{"features"}, nil
+	case pictures.Has(shape) && (len(asked) == 0 || slices.Equal(asked, []string{"image"})):
 		return []string{"image"}, nil
 	case len(asked) == 0 && VectorColumn(shape) != "":
 		return []string{VectorColumn(shape)}, nil
@@ -90,7 +93,7 @@ func arrayColumns(shape *schemas.Table, asked []string) (names []string, err err
 
 // entriesOf gives int64 if every column holds whole numbers, and otherwise float64, with NaN for a null.
 func entriesOf(batch *schemas.Table, names []string) ([]entry, error) {
-	if names[0] == "image" && HasImages(batch) {
+	if names[0] == "image" && pictures.Has(batch) {
 		images, err := schemas.Decode[schemas.Image](batch)
 		return xslices.Map(images, func(m schemas.Image) entry {
 			return entry{m.Dtype, []int{m.Height, m.Width, 3}[:2+m.Channels()/3], m.Bytes}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/fovea-dag/fovea/internal/pictures"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/schemas"
@@ -24,12 +25,15 @@ func exportImages(ctx context.Context, reader *schemas.Reader, q Query, to strin
 	for slices.Contains(kept, nameColumn) {
 		nameColumn += "_"
 	}
-	rows, count := Until(ctx, markedRows(reader, q)), q.Len(reader.Len())
+	rows, count := Until(ctx, decodable(markedRows(reader, q))), q.Len(reader.Len())
 	low, high := math.Inf(1), math.Inf(-1)
 	err := saveFolder(to, func(draft string) error {
 		for batch, err := range rows {
 			if err != nil {
 				return err
+			}
+			if pictures.AreFiles(batch) { // which hold no floats
+				break
 			}
 			images, err := schemas.Decode[schemas.Image](batch)
 			if err != nil {

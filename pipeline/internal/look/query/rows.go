@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/pictures"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/schemas"
@@ -59,6 +60,23 @@ func mapBatches(batches Batches, f func(*schemas.Table) (*schemas.Table, error))
 			}
 			if !yield(batch, err) || err != nil {
 				return
+			}
+		}
+	}
+}
+
+// decodable cuts batches of encoded images, so that each can be decoded at once.
+func decodable(batches Batches) Batches {
+	return func(yield func(*schemas.Table, error) bool) {
+		for batch, err := range batches {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, piece := range pictures.Pieces(batch) {
+				if !yield(piece, nil) {
+					return
+				}
 			}
 		}
 	}

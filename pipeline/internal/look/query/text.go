@@ -3,6 +3,7 @@ package query
 import (
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/pictures"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -51,7 +52,7 @@ func (v TextTable) Marked(row int) bool {
 // Preview formats the rows that a query picks. Unless columns are named, those that an image's cell repeats are left out.
 func Preview(reader *schemas.Reader, q Query) (v TextTable, err error) {
 	shape := reader.Shape()
-	if len(q.Columns) == 0 && HasImages(shape) {
+	if len(q.Columns) == 0 && pictures.Has(shape) {
 		shape = shape.Without(ImageShape...)
 	}
 	names := q.Names(shape)

@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/image/draw"
 
+	"github.com/fovea-dag/fovea/internal/pictures"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
@@ -182,7 +183,7 @@ func addDrawing(g *gallery, j *job, o *output) {
 		return
 	}
 	q := query.Query{Limit: sheetSize}
-	if !query.HasImages(o.reader.Shape()) {
+	if !pictures.Has(o.reader.Shape()) {
 		q.Limit = 200
 		if j.Of.Count > 1 || !view.HasFeatures(o.reader) || strings.Contains(j.Stage, "/") {
 			return

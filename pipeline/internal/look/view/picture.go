@@ -11,6 +11,9 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/draw"
+	"github.com/fovea-dag/fovea/internal/encoded"
+	"github.com/fovea-dag/fovea/internal/pictures"
+	"github.com/fovea-dag/fovea/internal/raster"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
@@ -56,7 +59,7 @@ func Draw(reader *schemas.Reader, q query.Query, title string, swept int) (Drawi
 		return Drawing{}, err
 	}
 	vector, named := query.VectorColumn(shape), len(q.Columns) > 0
-	if query.HasImages(reader.Shape()) && (!named || vector == "" || shape.Has("image")) {
+	if pictures.Has(reader.Shape()) && (!named || vector == "" || shape.Has("image")) {
 		return sheet(reader, q, title)
 	}
 	length := 0
@@ -153,17 +156,21 @@ func sheet(reader *schemas.Reader, q query.Query, title string) (Drawing, error)
 		if err != nil {
 			return Drawing{}, err
 		}
-		images, err := schemas.Decode[schemas.Image](batch)
+		all, err := pictures.Of(batch)
 		if err != nil {
 			return Drawing{}, err
 		}
 		landmarks, unmarked := schemas.Decode[schemas.Landmarks](batch)
-		for i, m := range images {
+		for i, p := range all {
+			m, mapping, err := p.Preview(draw.TileSide(count))
+			if err != nil {
+				return Drawing{}, &schemas.RowError{Row: len(s.Tiles), Err: err}
+			}
 			samples := m.Samples()
 			greys.add(samples, query.White(m), m.Channels())
 			tile := draw.NewTile(m.Height, m.Width, samples, query.White(m), draw.TileSide(count))
 			if marked && unmarked == nil {
-				tile.Landmarks = landmarks[i].XY
+				tile.Landmarks = mapping.Move(landmarks[i].XY)
 			}
 			s.Tiles = append(s.Tiles, tile)
 		}
@@ -188,11 +195,11 @@ func sheet(reader *schemas.Reader, q query.Query, title string) (Drawing, error)
 	return drawn(s, "a contact sheet of %s", terminal.Count(count, "image"))
 }
 
-// DrawFiles makes a contact sheet of PNG and JPEG files.
+// DrawFiles makes a contact sheet of image files.
 func DrawFiles(files []artifact.File, limit int, title string) (Drawing, error) {
-	files = xslices.Filter(files, func(f artifact.File) bool { return slices.Contains([]string{".png", ".jpg", ".jpeg"}, f.Ext()) })
+	files = xslices.Filter(files, func(f artifact.File) bool { return slices.Contains(raster.Extensions, f.Ext()) })
 	if len(files) == 0 {
-		return Drawing{}, errors.New("it holds no table, and no PNG or JPEG file")
+		return Drawing{}, errors.New("it holds no table, and no image file")
 	}
 	if limit < 0 {
 		limit = usualTiles
@@ -200,19 +207,15 @@ func DrawFiles(files []artifact.File, limit int, title string) (Drawing, error) 
 	count := min(limit, mostTiles, len(files))
 	s := draw.Sheet{Page: page(title, count, len(files), "images")}
 	for _, file := range files[:count] {
-		pixels, err := DecodeImage(file.Path)
+		content, err := os.ReadFile(file.Path)
+		if err != nil {
+			return Drawing{}, err
+		}
+		m, _, err := pictures.OfFile(encoded.File{Bytes: content}).Preview(draw.TileSide(count))
 		if err != nil {
 			return Drawing{}, fmt.Errorf("%s: %w", file.Place(), err)
 		}
-		at := pixels.Bounds()
-		samples := make([]float64, 0, 3*at.Dx()*at.Dy())
-		for y := at.Min.Y; y < at.Max.Y; y++ {
-			for x := at.Min.X; x < at.Max.X; x++ {
-				r, g, b, a := pixels.At(x, y).RGBA() // laid on white
-				samples = append(samples, float64(r+0xffff-a), float64(g+0xffff-a), float64(b+0xffff-a))
-			}
-		}
-		s.Tiles = append(s.Tiles, draw.NewTile(at.Dy(), at.Dx(), samples, 0xffff, draw.TileSide(count)))
+		s.Tiles = append(s.Tiles, draw.NewTile(m.Height, m.Width, m.Samples(), query.White(m), draw.TileSide(count)))
 		s.Captions = append(s.Captions, file.Place())
 	}
 	return drawn(s, "a contact sheet of %s", terminal.Count(count, "file"))

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package resample
+
+func accelerated() kernels { return portable }
