@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -49,6 +50,9 @@ func each(n int, work func(i int)) {
 		work(i)
 		return nil
 	}))
+	// On Linux, a child's peak memory starts at its parent's.
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 }
 
 // afresh builds from nothing.

@@ -14,6 +14,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/threshold"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 	"github.com/fovea-dag/fovea/schemas"
 )
@@ -145,6 +146,9 @@ func (b *Builder) scratch() string {
 func take(ctx context.Context, batch *store.Batch, path string) (item content.Item, err error) {
 	item.Mode = content.File
 	item.Digest, item.Size, err = batch.Take(ctx, path)
+	if item.Size >= threshold.Bulky { // while the other parts are made
+		disk.StartSync(path)
+	}
 	return item, err
 }
 

@@ -13,3 +13,6 @@ func reflink(from, to string, perm fs.FileMode) bool {
 }
 
 func exchange(a, b string) error { return unix.RenamexNp(a, b, unix.RENAME_SWAP) }
+
+// StartSync does nothing, since macOS has no way to begin a sync without waiting for it.
+func StartSync(string) {}

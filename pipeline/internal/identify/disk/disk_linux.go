@@ -29,3 +29,11 @@ func reflink(from, to string, perm fs.FileMode) bool {
 func exchange(a, b string) error {
 	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
 }
+
+// StartSync begins to write a file to the disk, so that a later sync has less to wait for.
+func StartSync(path string) {
+	if file, err := Open(path); err == nil {
+		_ = unix.SyncFileRange(int(file.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE) // that sync reports any failure
+		_ = file.Close()
+	}
+}

@@ -3,8 +3,10 @@ package publish
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/parallel"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
@@ -33,6 +35,7 @@ func (f *Folder) draft(ctx context.Context, name string, item content.Item) (d d
 	var listing content.Listing
 	d.dates, d.linked = []int64{0}, map[string]uint64{}
 	present := f.present(name)
+	var toCopy []int
 	err = f.store.Each(item, func(each content.Item) (err error) {
 		var date int64
 		to, alike := d.path+"/"+each.Name, bytesOf(each)
@@ -43,14 +46,23 @@ func (f *Folder) draft(ctx context.Context, name string, item content.Item) (d d
 			date, d.linked[old[0].Name] = old[0].Modified, old[0].Inode
 			present[alike] = slices.Delete(old, 0, 1) // two published paths must not be one file
 		default:
-			date, err = f.copyOut(ctx, each, to)
+			toCopy = append(toCopy, len(listing))
 		}
 		listing, d.dates = append(listing, each), append(d.dates, date)
 		return err
 	})
+	if err != nil {
+		return d, err
+	}
 	d.items = below(name, listing)
-	return d, err
+	return d, parallel.Each(copiers(item.Size), toCopy, func(i int) (err error) {
+		d.dates[1+i], err = f.copyOut(ctx, listing[i], d.path+"/"+listing[i].Name)
+		return err
+	})
 }
+
+// copiers is how many files of a folder are copied at once. Each is hashed on the way, which takes a core.
+func copiers(bytes int64) int { return int(min(1+bytes>>24, 8, int64(runtime.GOMAXPROCS(0)))) }
 
 // copyOut dates a copy back by a tick, so that even an edit made at once changes its stamp. If it cannot, the date is 0.
 func (f *Folder) copyOut(ctx context.Context, file content.Item, to string) (date int64, _ error) {
