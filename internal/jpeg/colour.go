@@ -1,5 +1,7 @@
 package jpeg
 
+import "github.com/fovea-dag/fovea/internal/bytepool"
+
 // A space is what the components mean.
 type space int
 
@@ -43,7 +45,7 @@ func (d *decoder) image() Image {
 		c.blocks, planes = nil, append(planes, d.newPlane(c))
 	}
 	m.Channels = min(len(planes), 3)
-	m.Bytes = make([]byte, m.Height*m.Width*m.Channels)
+	m.Bytes = bytepool.Get(m.Height * m.Width * m.Channels)
 
 	var in [4][]byte
 	for y := range m.Height {
@@ -51,6 +53,9 @@ func (d *decoder) image() Image {
 			in[i] = p.row(y)[:m.Width]
 		}
 		d.convert(m.Bytes[y*m.Width*m.Channels:][:m.Width*m.Channels], in[:len(planes)])
+	}
+	for _, p := range planes {
+		bytepool.Put(p.samples)
 	}
 	return m
 }

@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/fovea-dag/fovea/internal/bytepool"
 )
 
 // A Header is what a file says ahead of its pixels.
@@ -17,7 +19,7 @@ type Header struct {
 	EXIF, XMP     []byte
 }
 
-// An Image is rows of pixels from the top, grey or RGB.
+// An Image is rows of pixels from the top, grey or RGB. Its bytes come from [bytepool].
 type Image struct {
 	Bytes                   []byte
 	Height, Width, Channels int
@@ -149,7 +151,7 @@ func (d *decoder) allocate(side int, grey bool, bytesLeft int) error {
 			c.side *= 2
 		}
 		c.stride = d.mcusAcross*c.h*c.side + 8 // the transform may write 8 samples, whatever the side
-		c.samples = make([]byte, d.mcusDown*c.v*c.side*c.stride)
+		c.samples = bytepool.Get(d.mcusDown * c.v * c.side * c.stride)
 	}
 	if d.progressive {
 		for _, c := range d.components {

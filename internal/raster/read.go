@@ -6,6 +6,7 @@ import (
 	"image"
 	"image/draw"
 
+	"github.com/fovea-dag/fovea/internal/bytepool"
 	"github.com/fovea-dag/fovea/internal/jpeg"
 )
 
@@ -56,7 +57,11 @@ func Read(file []byte, o Options) (p Picture, _ error) {
 		p.Expanded = hasPalette && !o.Indices
 		p.Image, p.LostAlpha = samples(decoded, h.Format == "png" && isGreyPNG(file), o.Background)
 	}
+	stored := p.Bytes
 	p.Image, p.Mapping = p.Upright(h.Orientation).Adjust(o), o.MappingOf(h)
+	if &stored[0] != &p.Bytes[0] {
+		bytepool.Put(stored)
+	}
 	return p, nil
 }
 

@@ -1,6 +1,10 @@
 package resample
 
-import "math"
+import (
+	"math"
+
+	"github.com/fovea-dag/fovea/internal/bytepool"
+)
 
 // weightBits leaves room in 32 for a sample, a sign and a filter's overshoot.
 const weightBits = 22
@@ -40,7 +44,8 @@ var (
 func (k kernels) resize(in []byte, channels int, down, across Axis, f Filter) []byte {
 	rows, stride := fixed(down.windows(f)), across.Out*channels
 	first, end := span(rows)
-	between, scaleRow := make([]byte, (end-first)*stride+3), k.across(fixed(across.windows(f)), channels)
+	between, scaleRow := bytepool.Get((end-first)*stride+3), k.across(fixed(across.windows(f)), channels)
+	defer bytepool.Put(between)
 	for y := first; y < end; y++ {
 		scaleRow(between[(y-first)*stride:], in[y*across.In*channels:])
 	}
