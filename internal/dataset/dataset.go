@@ -44,6 +44,7 @@ type Source struct {
 	// Reuse reports a file that need not be written.
 	Reuse    func(path string, madeFrom []byte) bool
 	Progress func(done, total int)
+	Warnf    func(format string, args ...any)
 }
 
 // A file is one of the result that holds images: a shard, or a single picture.
@@ -79,6 +80,7 @@ func Export(dir string, source Source, o Options) (what string, _ error) {
 		case "webdataset":
 			files = append(files, s.tarShards(split)...)
 		default:
+			s.warnOfGaps(split, source.Warnf)
 			pictures, metadata := s.pictureFiles(split)
 			files, texts[split.name+"/metadata.csv"] = append(files, pictures...), metadata
 		}

@@ -55,6 +55,29 @@ func (s *set) pictureFiles(p split) (files []*file, metadata string) {
 	return files, strings.Join(lines, "")
 }
 
+// warnOfGaps tells of what one split lacks, since readers of folders look at each split alone.
+func (s *set) warnOfGaps(p split, warnf func(format string, args ...any)) {
+	const rowsThatSetTypes = 10_000 // in Hugging Face
+	has, blanks, first := map[string]bool{}, map[string]int{}, p.rows[:min(len(p.rows), rowsThatSetTypes)]
+	for _, r := range p.rows {
+		has[r.Label] = true
+	}
+	if lacking := xslices.Filter(s.classes, func(class string) bool { return !has[class] }); len(lacking) > 0 {
+		warnf("the split %s has no image of %s, so torchvision numbers its classes differently; go by their names, or use another format",
+			p.name, strings.Join(xslices.Few(lacking, 3), ", "))
+	}
+	for _, r := range first {
+		for _, name := range r.Blank {
+			blanks[name]++
+		}
+	}
+	for _, c := range s.shape.Columns() {
+		if blanks[c.Name] == len(first) && !schemas.Holds[float64](c) {
+			warnf("the column %q is empty in the split %s, which Hugging Face may refuse; drop it, or use another format", c.Name, p.name)
+		}
+	}
+}
+
 // csvOf spells the header and the rows of a table, each without its last newline. Both are "" if it has no columns.
 func csvOf(t *schemas.Table) (header, rows string) {
 	var head, all strings.Builder

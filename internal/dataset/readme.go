@@ -11,18 +11,13 @@ import (
 	"github.com/fovea-dag/fovea/internal/xslices"
 )
 
-// readme starts with the YAML from which Hugging Face takes the splits, instead of guessing them from names.
 func (s *set) readme() string {
-	pattern := map[string]string{"huggingface": "data/%s-*", "imagefolder": "%s/**", "webdataset": "%s/*.tar"}[s.Format]
 	var text strings.Builder
-	text.WriteString("---\nconfigs:\n- config_name: default\n  data_files:\n")
-	for _, p := range s.splits {
-		fmt.Fprintf(&text, "  - split: %q\n    path: %q\n", p.name, fmt.Sprintf(pattern, p.name))
-	}
+	text.WriteString(s.card())
 	formats := xslices.Map(slices.Sorted(maps.Keys(s.extensions)), func(extension string) string {
 		return fmt.Sprint(s.extensions[extension], " ", extension)
 	})
-	fmt.Fprintf(&text, "---\n\n# Data set\n\n%d images (%s), exported by Fovea as `%s`.\n", len(s.rows), strings.Join(formats, ", "), s.Format)
+	fmt.Fprintf(&text, "\n# Data set\n\n%d images (%s), exported by Fovea as `%s`.\n", len(s.rows), strings.Join(formats, ", "), s.Format)
 	text.WriteString("\n```python\nfrom datasets import load_dataset\ndata = load_dataset(\"PATH/OF/THIS/FOLDER\")\n```\n")
 
 	text.WriteString("\n## Counts\n\n" + s.counts())

@@ -27,6 +27,8 @@ type row struct {
 	Marked    bool   `json:"m,omitempty"`
 	Cells     string `json:"c,omitempty"`
 	Landmarks string `json:"p,omitempty"`
+	// Blank names the columns whose cells are empty there.
+	Blank []string `json:"n,omitempty"`
 
 	index int
 }
@@ -133,6 +135,11 @@ func (s *set) describe(batch *schemas.Table) ([]string, error) {
 		}
 		if s.Format == "imagefolder" {
 			_, r.Cells = csvOf(rest.Slice(i, i+1))
+			for _, c := range rest.Columns() {
+				if c.Canonical(i) == "" {
+					r.Blank = append(r.Blank, c.Name)
+				}
+			}
 			_, r.Landmarks = csvOf(schemas.NewTable(schemas.NewColumn("landmarks", []string{cmp.Or(landmarks(i), "[]")})))
 		}
 		text, _ := json.Marshal(r) // it holds nothing that JSON cannot

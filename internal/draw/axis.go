@@ -12,7 +12,7 @@ type Axis struct {
 	Label string
 	// Log makes it logarithmic, and leaves out values that are not above zero.
 	Log bool
-	// Range is the least and greatest value shown, or nil to fit the data.
+	// Range is the least and greatest value shown, or empty to fit the data.
 	Range []float64
 	// Names, if set, stand for the values 0, 1, 2, ...
 	Names []string

@@ -136,6 +136,7 @@ func TestSheetScales(t *testing.T) {
 	}{
 		{Sheet{}, 255, [2]uint8{20, 40}},
 		{Sheet{}, 0, [2]uint8{0, 64}},
+		{Sheet{Shading: Shading{Axis: Axis{Range: []float64{}}}}, 255, [2]uint8{20, 40}},
 		{Sheet{Scale: "each"}, 255, [2]uint8{0, 255}},
 		{Sheet{Shading: Shading{Signed: true}}, 0, [2]uint8{153, 179}},
 		{Sheet{Shading: Shading{Axis: Axis{Range: []float64{10, 30}}}}, 255, [2]uint8{128, 255}},

@@ -36,7 +36,7 @@ func (h Histogram) binsFor(members []int, each int) bins {
 		whole = whole && (math.IsNaN(place) || place == math.Round(place) && math.Abs(place) < 1e12)
 	}
 	b := bins{h.XAxis.limits(data, 0), cmp.Or(h.Bins, len(h.XAxis.Names), clamp(int(2*math.Cbrt(float64(each))), 20, 50))}
-	if whole && h.Bins == 0 && h.XAxis.Range == nil && h.XAxis.Names == nil && data.lo <= data.hi {
+	if whole && h.Bins == 0 && len(h.XAxis.Range) == 0 && h.XAxis.Names == nil && data.lo <= data.hi {
 		// Every bin holds equally many whole numbers, or the bars would show a pattern that is not there.
 		width := math.Ceil((data.length() + 1) / float64(max(b.count, 30)))
 		b.count = int(math.Ceil((data.length() + 1) / width))

@@ -73,7 +73,7 @@ func (s Sheet) Draw() (*Picture, error) {
 }
 
 func (s Sheet) unscaled(t Tile) bool {
-	return t.white > 0 && s.Scale != "shared" && s.Scale != "each" && !s.Shading.Signed && s.Shading.Range == nil
+	return t.white > 0 && s.Scale != "shared" && s.Scale != "each" && !s.Shading.Signed && len(s.Shading.Range) == 0
 }
 
 func (s Sheet) arrange(shape float64) (grid, error) {

@@ -23,6 +23,8 @@ type Header struct {
 type Image struct {
 	Bytes                   []byte
 	Height, Width, Channels int
+	// Unended reports a file that has all its pixels, but not the marker of its end.
+	Unended bool
 }
 
 // An UnsupportedError names a feature of a valid file.
@@ -75,7 +77,9 @@ func decode(file []byte, shrink int, grey bool, k kernels) (Image, error) {
 			return Image{}, err
 		}
 		if !d.progressive && d.hasAllComponents() {
-			return d.image(), nil
+			m := d.image()
+			m.Unended = len(rest) <= 1
+			return m, nil
 		}
 	}
 }

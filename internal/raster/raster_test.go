@@ -26,6 +26,14 @@ func TestNetpbm(t *testing.T) {
 	}
 }
 
+func TestCheckRefusesAJPEGWithoutItsEnd(t *testing.T) {
+	file, _ := Image{Bytes: make([]byte, 64), Height: 8, Width: 8, Channels: 1, Depth: 1}.JPEG(90)
+	cut := file[:len(file)-2]
+	if _, err := Read(cut, Options{}); err != nil || Check(file) != nil || Check(cut) == nil {
+		t.Errorf("read: %v; whole: %v; cut: %v", err, Check(file), Check(cut))
+	}
+}
+
 func FuzzImages(f *testing.F) {
 	f.Add([]byte("P2 2 1 9 # two\n3 4"))
 	for _, pattern := range []string{"../../stages/photo/testdata/formats/*", "testdata/*/*.tif"} {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"image/draw"
+	"io"
 
 	"github.com/fovea-dag/fovea/internal/bytepool"
 	"github.com/fovea-dag/fovea/internal/jpeg"
@@ -73,7 +74,7 @@ func inspectSize(file []byte) (Header, error) {
 	return h, err
 }
 
-// Check finds what [Read] would refuse, with less work.
+// Check finds what [Read] would refuse, with less work, and a JPEG without its end, which Pillow refuses.
 func Check(file []byte) error {
 	h, err := inspectSize(file)
 	switch {
@@ -82,7 +83,11 @@ func Check(file []byte) error {
 		_, err = decode(file, h)
 	default:
 		const smallestThatReadsAll = 4
-		if _, err := jpeg.Decode(file, smallestThatReadsAll, false); err != nil {
+		m, err := jpeg.Decode(file, smallestThatReadsAll, false)
+		if err == nil && m.Unended {
+			err = io.ErrUnexpectedEOF
+		}
+		if err != nil {
 			return unreadable(h.Format, err)
 		}
 	}

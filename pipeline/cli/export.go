@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/fovea-dag/fovea/internal/dataset"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
@@ -19,7 +21,9 @@ func (a *app) exportVerb() *cli.Command {
 			"  fovea export results results.csv\n  fovea export features@~1 features.npy\n  fovea export images pictures/\n" +
 			"  fovea export split release/ --as huggingface",
 		Flags: append(queryFlags("all"),
-			&cli.StringFlag{Name: "as", Usage: "write images as a data set in `FORMAT`: " + strings.Join(dataset.Formats, ", ")}),
+			&cli.StringFlag{Name: "as", Usage: "write images as a data set in `FORMAT`: " + strings.Join(dataset.Formats, ", ")},
+			&cli.StringFlag{Name: "label", Value: "label", Usage: "with --as, the `COLUMN` of classes"},
+			&cli.StringFlag{Name: "split", Value: "split", Usage: "with --as, the `COLUMN` that names each row's split"}),
 		Before: operands(2, 2),
 		Action: a.export,
 	}
@@ -27,6 +31,9 @@ func (a *app) exportVerb() *cli.Command {
 
 func (a *app) export(c *cli.Context) error {
 	args := c.Args().Slice()
+	if !c.IsSet("as") && (c.IsSet("label") || c.IsSet("split")) {
+		return project.Usagef("--label and --split go with --as")
+	}
 	found, err := a.artifact(c, args[0])
 	if err != nil {
 		return err
@@ -49,13 +56,15 @@ func (a *app) exportDataset(c *cli.Context, found *artifact.Artifact, to string)
 	if err != nil {
 		return "", err
 	}
-	lineage := ""
+	options := dataset.Options{Format: format, Split: c.String("split"), Label: c.String("label"), ShardBytes: dataset.UsualShardBytes}
 	if found.Run != nil {
 		finder, err := a.finder(c)
 		if err != nil {
 			return "", err
 		}
-		lineage = artifact.Spell(finder.Lineage(found.Run, found.Jobs(), false))
+		options.Lineage = artifact.Spell(finder.Lineage(found.Run, found.Jobs(), false))
 	}
-	return query.ExportDataset(c.Context, found, queryOf(c), to, format, lineage)
+	return query.ExportDataset(c.Context, found, queryOf(c), to, options, func(format string, args ...any) {
+		a.warn(terminal.Clean(fmt.Sprintf(format, args...)))
+	})
 }

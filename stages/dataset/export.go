@@ -46,6 +46,7 @@ func (e *export) Run(ctx context.Context, job *stage.Job) error {
 		Parallel: func(n int, work func(int) error) error { return job.Parallel(ctx, n, work) },
 		Reuse:    job.Reuse,
 		Progress: job.Progress,
+		Warnf:    job.Warnf,
 	}
 	options := release.Options{Format: e.Format, Split: e.Split, Label: e.Label, ShardBytes: e.ShardSize * 1e6}
 	what, err := release.Export(dir, source, options)

@@ -89,6 +89,9 @@ func (d *dedupe) describe(ctx context.Context, job *stage.Job, batch *schemas.Ta
 			return nil, fmt.Errorf("across: %w", err)
 		}
 	}
+	if d.Across == nil {
+		class, _ = batch.Column("label")
+	}
 	id, _ := batch.Column("id")
 	texts := make([]string, len(all))
 	return texts, job.Parallel(ctx, len(all), func(i int) error {
@@ -206,6 +209,10 @@ func (d *dedupe) list(job *stage.Job, rows []fingerprint, matches []*match) erro
 	}
 	if len(copies) > 0 {
 		job.Warnf("dropped %d of %d images as %s; see which with: fovea show %s", len(copies), len(rows), what, d.Duplicates.Origin())
+	}
+	disputed := xslices.Filter(copies, func(row int) bool { return rows[row].class != rows[matches[row].of].class })
+	if d.Across == nil && len(disputed) > 0 {
+		job.Warnf("the label of the image that is kept differs from that of %d of those; list them with across: label", len(disputed))
 	}
 	return d.Duplicates.WriteTable(table)
 }

@@ -65,6 +65,9 @@ func (c *classes) Run(ctx context.Context, job *stage.Job) error {
 			recalls, present = recalls+*recall, present+1
 		}
 	}
+	if present == 1 {
+		job.Warnf("every row has the same %s, so these scores say little", c.Truth)
+	}
 	metrics[0] = schemas.Metric{Name: "accuracy", Value: share(float64(right), rows)}
 	metrics[1] = schemas.Metric{Name: "balanced_accuracy", Value: share(recalls, present)}
 	overall := xslices.Map(class, func(name string) bool { return name == "" })

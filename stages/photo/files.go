@@ -103,14 +103,7 @@ func (im *importer) findPhotos(ctx context.Context, job *stage.Job) ([]*photo, e
 	if len(others) > 0 {
 		job.Logf("passed over, as not images: %s", firstFew(others))
 	}
-	byID := make(map[string]*photo, len(photos))
 	for _, p := range photos {
-		if twin := byID[p.id]; twin != nil {
-			return nil, fmt.Errorf(
-				"%s and %s would both have the id %q; rename one, leave it out with \"!PATTERN\", or give a folder that holds both",
-				twin.Origin, p.Origin, p.id)
-		}
-		byID[p.id] = p
 		p.sidecars = landmarkFiles[strings.ToLower(p.id)]
 		// Letter case matters only where it tells two files apart.
 		exact := xslices.Filter(p.sidecars, func(f stage.File) bool { return strings.HasPrefix(f.Name, p.id) })
@@ -118,8 +111,21 @@ func (im *importer) findPhotos(ctx context.Context, job *stage.Job) ([]*photo, e
 			p.sidecars = exact
 		}
 	}
-	slices.SortFunc(photos, func(a, b *photo) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(photos, func(a, b *photo) int { return cmp.Compare(a.Name, b.Name) })
 	return photos, nil
+}
+
+func checkIDs(photos []*photo) error {
+	byID := make(map[string]*photo, len(photos))
+	for _, p := range photos {
+		if twin := byID[p.id]; twin != nil {
+			return fmt.Errorf(
+				"%s and %s would both have the id %q; rename one, leave it out with \"!PATTERN\", or give a folder that holds both",
+				twin.Origin, p.Origin, p.id)
+		}
+		byID[p.id] = p
+	}
+	return nil
 }
 
 // firstFew lists the first few names.

@@ -43,11 +43,19 @@ func (f *framing) options() (o raster.Options, err error) {
 
 // pixelsAfter is those of a picture once it is framed. It refuses a size that a table or this machine cannot hold.
 func pixelsAfter(job *stage.Job, frame raster.Frame, height, width int) (int, error) {
+	if err := checkFramed(frame, height, width); err != nil {
+		return 0, err
+	}
+	newHeight, newWidth := frame.MappingOf(max(height, 1), max(width, 1)).Size()
+	return newHeight * newWidth, job.Need(24*float64(max(height*width, max(height, newHeight)*newWidth)), "working on it")
+}
+
+func checkFramed(frame raster.Frame, height, width int) error {
 	newHeight, newWidth := frame.MappingOf(max(height, 1), max(width, 1)).Size()
 	if newHeight*newWidth > raster.MostPixels {
-		return 0, fmt.Errorf("it would be %d pixels wide and %d high; choose another fit, or a smaller size", newWidth, newHeight)
+		return fmt.Errorf("it would be %d pixels wide and %d high; choose another fit, or a smaller size", newWidth, newHeight)
 	}
-	return newHeight * newWidth, job.Need(24*float64(max(height*width, max(height, newHeight)*newWidth)), "working on it")
+	return nil
 }
 
 // inRuns makes n rows a few at a time, and writes each run of them while it makes the next.

@@ -28,7 +28,7 @@ func (im *importer) label(ctx context.Context, job *stage.Job, photos []*photo) 
 		return nil, err
 	}
 	if !im.Labels.Connected() {
-		im.warnOfDepths(job, photos)
+		im.warnOfFolders(job, photos)
 		return labels, nil
 	}
 	table, err := im.Labels.Read(ctx)
@@ -68,17 +68,20 @@ func (im *importer) fromFolders(labels *schemas.Table, photos []*photo) (*schema
 }
 
 func fromPattern(labels *schemas.Table, pattern *regexp.Regexp, photos []*photo) (*schemas.Table, error) {
+	if others := xslices.Filter(photos, func(p *photo) bool { return !pattern.MatchString(p.id) }); len(others) > 0 {
+		err := fmt.Errorf("%s: the pattern %s is not found in its id, %q", others[0].Origin, pattern, others[0].id)
+		if len(others) > 1 {
+			err = fmt.Errorf("%w, nor in those of %s", err, firstFew(xslices.Map(others[1:], func(p *photo) string { return p.Origin })))
+		}
+		return nil, err
+	}
 	values := make([]string, len(photos))
 	for group, name := range pattern.SubexpNames() {
 		if name == "" {
 			continue
 		}
 		for i, p := range photos {
-			match := pattern.FindStringSubmatch(p.id)
-			if match == nil {
-				return nil, fmt.Errorf("%s: the pattern %s is not found in its id, %q", p.Origin, pattern, p.id)
-			}
-			values[i] = match[group]
+			values[i] = pattern.FindStringSubmatch(p.id)[group]
 		}
 		labels = labels.With(schemas.NewColumn(name, values))
 	}
@@ -117,15 +120,15 @@ func (im *importer) fromTable(job *stage.Job, labels, table *schemas.Table, phot
 	}
 	stated, err := table.Column("label")
 	if err != nil {
-		im.warnOfDepths(job, photos)
+		im.warnOfFolders(job, photos)
 	} else if labels.Has("label") {
 		warnOfConflicts(job, labels, stated, photos)
 	}
 	return labels.With(table.Columns()...), nil
 }
 
-// warnOfDepths warns if labels were guessed from folders at different depths, which are unlikely to be classes.
-func (im *importer) warnOfDepths(job *stage.Job, photos []*photo) {
+// warnOfFolders warns if labels were guessed from folders that are unlikely to be classes.
+func (im *importer) warnOfFolders(job *stage.Job, photos []*photo) {
 	if im.Folders != nil {
 		return
 	}
@@ -141,6 +144,13 @@ func (im *importer) warnOfDepths(job *stage.Job, photos []*photo) {
 	if byDepth(shallow, deep) != 0 {
 		job.Warnf("images lie at different depths, as %s and %s do, and each folder becomes a label; "+
 			"leave some out with \"!PATTERN\", or set folders to the levels that count", shallow.Origin, deep.Origin)
+	}
+	outsideSplits := func(p *photo) bool {
+		top, _, _ := strings.Cut(strings.ToLower(p.Name), "/")
+		return !slices.Contains([]string{"train", "val", "valid", "validation", "test"}, top)
+	}
+	if strings.Count(shallow.Name, "/") == 2 && !slices.ContainsFunc(photos, outsideSplits) {
+		job.Warnf("the folders look like splits, yet a label is all of %q; set folders, as in folders: [part, label]", path.Dir(shallow.Name))
 	}
 }
 

@@ -54,7 +54,7 @@ func (im *importer) inspect(job *stage.Job, p *photo) error {
 	if p.fault != "" {
 		return nil
 	}
-	known, err := job.Remember("header", *p.File, func() (fact []byte, _ error) {
+	known, err := job.Remember("header"+p.member.place(), *p.File, func() (fact []byte, _ error) {
 		err := p.read(func(file *io.SectionReader) (err error) {
 			h, fault := im.readHeader(file)
 			fact, err = binary.Append(nil, binary.BigEndian,
@@ -78,16 +78,19 @@ func (im *importer) inspect(job *stage.Job, p *photo) error {
 func (im *importer) readHeader(file *io.SectionReader) (raster.Header, error) {
 	const mostBytes = 2_000_000_000 // a cell of a table holds under 2 GiB
 	h, err := raster.Inspect(file)
-	switch {
-	case err != nil:
+	if err != nil {
 		return h, err
+	}
+	switch {
 	case float64(h.Width)*float64(h.Height) > float64(im.MaxPixels):
 		return h, fmt.Errorf("it is %d pixels wide and %d high, more than max_pixels (%d); shrink it or raise that",
 			h.Width, h.Height, im.MaxPixels)
 	case file.Size() > mostBytes:
 		return h, errors.New("it is larger than 2 GB; save it again with compression")
 	}
-	return h, nil
+	o, _ := im.options() // Check has passed them
+	height, width := h.UprightSize()
+	return h, checkFramed(o.Frame, height, width)
 }
 
 // A loader turns photos into rows.
@@ -129,7 +132,9 @@ func (im *importer) load(ctx context.Context, job *stage.Job, photos []*photo, l
 	}
 
 	files := xslices.Map(photos, func(p *photo) stage.File { return *p.File })
-	marked := labels.With(schemas.NewColumn("landmarks", xslices.Map(photos, func(p *photo) []float64 { return p.landmarks })))
+	marked := labels.With( // under names that no label has
+		schemas.NewColumn("landmarks", xslices.Map(photos, func(p *photo) []float64 { return p.landmarks })),
+		schemas.NewColumn("image", xslices.Map(photos, func(p *photo) string { return p.member.place() })))
 	write := func(job *stage.Job, out *images, from, to int) ([]stage.Skip, error) {
 		return l.write(ctx, job, out, from, to)
 	}

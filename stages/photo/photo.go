@@ -102,6 +102,9 @@ func (im *importer) Run(ctx context.Context, job *stage.Job) error {
 	if len(photos) == 0 {
 		return unreadable(job, found, "")
 	}
+	if err := checkIDs(photos); err != nil {
+		return err
+	}
 	if len(photos) < len(found) && im.Bad == "fail" {
 		job.Logf("%d of the files cannot be read; decoding the others, to name all such files at once", len(found)-len(photos))
 	}

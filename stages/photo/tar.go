@@ -27,6 +27,14 @@ type member struct {
 	sample       *sample
 }
 
+// place tells the images of one tar apart. It is "" for a file of its own.
+func (m *member) place() string {
+	if m == nil {
+		return ""
+	}
+	return fmt.Sprint(" ", m.offset, "+", m.size)
+}
+
 // A sample is what WebDataset makes of the files whose paths agree up to the first dot of their base names.
 type sample struct {
 	// fields are those of its .json file, and cls and txt, as JSON.
@@ -132,6 +140,11 @@ func (im *importer) fromTars(labels *schemas.Table, photos []*photo) (*schemas.T
 		guessed := name == "label" && im.Folders == nil && im.Pattern == nil
 		for reserved(name) || labels.Has(name) && !guessed {
 			name, guessed = "json_"+name, false
+		}
+		if folders, err := labels.Column(name); guessed && err == nil {
+			for i, stated := range cells[field] {
+				cells[field][i] = cmp.Or(stated, folders.Text(i))
+			}
 		}
 		column, err := schemas.ParseColumn(name, cells[field], types[field])
 		if err != nil {

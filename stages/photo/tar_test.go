@@ -31,6 +31,11 @@ func TestTarsGiveTheirSamples(t *testing.T) {
 		t.Fatalf("%v: %s", err, text(table))
 	}
 
+	table, err = files{"in/0.tar": tarOf(t, "a.pgm", blank, "a.json", `{"label": "cat"}`), "in/dog/b.pgm": blank}.run(t, "formats: all")
+	if want := "id label landmarks|a cat []|dog/b dog []"; err != nil || text(table) != want {
+		t.Errorf("%v: %s", err, text(table))
+	}
+
 	cut := files{"in/0.tar": shard[:len(shard)-1024-300], "in/1.tar": tarOf(t, "d.pgm", blank, "d.json", "[1]")}
 	_, err = cut.run(t, "formats: all")
 	for _, want := range []string{"2 of 4 files", "0.tar: this tar file is cut short or damaged after 2 images", "1.tar/d.pgm: its .json file"} {

@@ -11,11 +11,11 @@ source, label, target = sys.argv[1:]
 table = pa.concat_tables(pq.ParquetFile(part).read() for part in sorted(Path(source).glob("*.parquet")))
 if label in table.column_names:
     truth = np.array(["" if value is None else str(value) for value in table[label].to_pylist()])
-elif label == "label":
+elif label == "label" and label not in map(str.lower, table.column_names):
     print("the photographs have no labels, so there is only one class")
     truth = np.full(len(table), "unlabelled")
 else:
-    sys.exit(f"there is no column {label}; the columns are {', '.join(table.column_names)}")
+    sys.exit(f"there is no column {label}; add --set label= and one of {', '.join(table.column_names)}")
 
 in_train = np.array(table["split"].to_pylist()) == "train"
 taught, tested = in_train & (truth != ""), ~in_train & (truth != "")

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -10,6 +11,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 )
 
 // A draft is a complete copy of an output, waiting to take its place.
@@ -55,10 +57,18 @@ func (f *Folder) draft(ctx context.Context, name string, item content.Item) (d d
 		return d, err
 	}
 	d.items = below(name, listing)
-	return d, parallel.Each(copiers(item.Size), toCopy, func(i int) (err error) {
-		d.dates[1+i], err = f.copyOut(ctx, listing[i], d.path+"/"+listing[i].Name)
-		return err
+	faults := make([]error, len(listing))
+	err = parallel.Each(copiers(item.Size), toCopy, func(i int) error {
+		d.dates[1+i], faults[i] = f.copyOut(ctx, listing[i], d.path+"/"+listing[i].Name)
+		if store.IsDamage(faults[i]) { // go on, so that one run finds them all
+			return nil
+		}
+		return faults[i]
 	})
+	if damage := cmp.Or(faults...); err == nil && damage != nil {
+		err = f.store.Each(item, func(content.Item) error { return damage }) // which makes the folder a miss
+	}
+	return d, err
 }
 
 // copiers is how many files of a folder are copied at once. Each is hashed on the way, which takes a core.

@@ -91,11 +91,17 @@ func (f Finder) Find(text string) (*Artifact, error) {
 	}
 	for _, job := range jobs {
 		output, built := job.Output(target.Port)
+		if !built && len(job.Outputs) > 0 && !run.Inherited(job) { // its parameters give it no such port
+			continue
+		}
 		if !built {
 			return nil, notBuilt(job.Name, typed, job.State == history.Failed)
 		}
 		swept := xslices.Filter(job.Labels, func(l ref.Label) bool { return !target.Fixes(l.Axis) })
 		a.Parts = append(a.Parts, Part{output.Item, job, swept})
+	}
+	if len(a.Parts) == 0 {
+		return nil, project.Usagef("%s has no output %s", target.Selector(), target.Port)
 	}
 	return a, nil
 }

@@ -16,7 +16,9 @@ import (
 )
 
 // ExportDataset writes a table of images as the kind dataset.export does, and returns what it wrote, in words.
-func ExportDataset(ctx context.Context, a *artifact.Artifact, q Query, to, format, lineage string) (what string, _ error) {
+func ExportDataset(ctx context.Context, a *artifact.Artifact, q Query, to string, options dataset.Options,
+	warnf func(format string, args ...any),
+) (what string, _ error) {
 	table, err := a.Open(ctx, artifact.VerifyAll, artifact.OpenTable)
 	if err != nil {
 		return "", err
@@ -35,10 +37,9 @@ func ExportDataset(ctx context.Context, a *artifact.Artifact, q Query, to, forma
 		shape, _ = shape.Select(q.Columns...) // the query was checked
 	}
 	source := sourceOf(Until(ctx, Rows(table.Reader, q)), shape)
-	err = saveFolder(to, func(draft string) (err error) {
-		what, err = dataset.Export(draft, source, dataset.Options{
-			Format: format, Split: "split", Label: "label", ShardBytes: dataset.UsualShardBytes, Lineage: lineage,
-		})
+	source.Warnf = warnf
+	err = SaveFolder(to, func(draft string) (err error) {
+		what, err = dataset.Export(draft, source, options)
 		return err
 	})
 	return what, err

@@ -107,7 +107,7 @@ func copyFiles(ctx context.Context, files []artifact.File, to string) (what stri
 	if !isFolder(to) && filepath.Ext(to) != "" {
 		return "", project.Usagef("there are %d files, and they are not one table; name a folder that ends in /", len(files))
 	}
-	return terminal.Count(len(files), "file"), saveFolder(to, func(draft string) error {
+	return terminal.Count(len(files), "file"), SaveFolder(to, func(draft string) error {
 		for _, file := range files {
 			if _, _, err := disk.Copy(ctx, file.Path, filepath.Join(draft, file.Place()), disk.Perm(file.Mode)); err != nil {
 				return err

@@ -27,7 +27,7 @@ func exportImages(ctx context.Context, reader *schemas.Reader, q Query, to strin
 	}
 	rows, count := Until(ctx, decodable(markedRows(reader, q))), q.Len(reader.Len())
 	low, high := math.Inf(1), math.Inf(-1)
-	err := saveFolder(to, func(draft string) error {
+	err := SaveFolder(to, func(draft string) error {
 		for batch, err := range rows {
 			if err != nil {
 				return err

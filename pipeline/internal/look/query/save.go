@@ -35,8 +35,8 @@ func Save(name string, write func(io.Writer) error) error {
 	})
 }
 
-// saveFolder fills a folder that is new or empty.
-func saveFolder(name string, fill func(draft string) error) error {
+// SaveFolder fills a folder that is new or empty.
+func SaveFolder(name string, fill func(draft string) error) error {
 	entries, err := os.ReadDir(name)
 	if len(entries) > 0 || err != nil && disk.Exists(filepath.Clean(name)) {
 		return fmt.Errorf("%s exists and is not an empty folder; remove it, or name another", name)
