@@ -30,7 +30,7 @@ linters:
       - linters: [lll] # a struct tag or a directive cannot be broken
         source: '`(param|port|json):"|^//go:'
       - linters: [forbidigo]
-        path-except: ^stages/
+        path-except: ^(stages|internal/expr|internal/num)/
       - linters: [forbidigo]
         path: _test\.go$
 formatters:

@@ -8,7 +8,8 @@ import (
 )
 
 //go:embed *.go draw/*.go gosource/*.go hive/*.go litter/*.go machine/*.go nfc/*.go parallel/*.go suggest/*.go xslices/*.go
-//go:embed bytepool/*.go dataset/*.go encoded/*.go jpeg/*.go jpeg/*.s pictures/*.go raster/*.go resample/*.go resample/*.s rows/*.go simd/*.go
+//go:embed bytepool/*.go dataset/*.go encoded/*.go expr/*.go jpeg/*.go jpeg/*.s num/*.go pictures/*.go raster/*.go
+//go:embed resample/*.go resample/*.s rows/*.go simd/*.go
 var source embed.FS
 
 func init() { gosource.Register("github.com/fovea-dag/fovea/internal", source) }

@@ -41,25 +41,30 @@ var givenFlags = sync.OnceValue(func() map[string]bool {
 	return given
 })
 
-func checkIncremental(t *testing.T, checks, seed string) {
+func useRapid(t *testing.T, checks, seed string) {
 	for name, value := range map[string]string{"rapid.checks": checks, "rapid.seed": seed, "rapid.nofailfile": "true"} {
 		if !givenFlags()[name] {
 			must(t, flag.Set(name, value))
 		}
 	}
+}
+
+func folder(t *rapid.T, root string) string {
+	dir, err := os.MkdirTemp(root, "")
+	must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
+func checkIncremental(t *testing.T, checks, seed string) {
+	useRapid(t, checks, seed)
 	root := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
-		folder := func() string {
-			dir, err := os.MkdirTemp(root, "") //nolint:usetesting // rapid has no TempDir
-			must(t, err)
-			t.Cleanup(func() { _ = os.RemoveAll(dir) })
-			return dir
-		}
-		p, dir := drawProject(t), folder()
+		p, dir := drawProject(t), folder(t, root)
 		setting := disktest.Settings[rapid.IntRange(0, len(disktest.Settings)-1).Draw(t, "setting")]
 		for range 5 {
 			editAndRun(t, &p, dir, setting)
-			clean := folder()
+			clean := folder(t, root)
 			p.write(t, clean)
 			runAsPredicted(t, clean)
 			if got, want := published(t, dir), published(t, clean); !maps.Equal(got, want) {

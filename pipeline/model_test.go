@@ -16,6 +16,8 @@ type project struct {
 	Files  map[string]string // a text that starts with x is executable
 	Seeds  []int
 	Param  int
+	// Prelude comes before each script.
+	Prelude string
 }
 
 type modelStage struct {
@@ -89,10 +91,10 @@ func drawProject(t *rapid.T) project {
 }
 
 func (p project) yaml() string {
-	text := fmt.Sprintf("params: {param: %d}\nstages:\n", p.Param)
+	text := fmt.Sprintf("params: {param: %d}\npass_env: [CRASH]\nstages:\n", p.Param)
 	for _, s := range p.Stages {
 		text += fmt.Sprintf("  %s:\n    run: %q\n    out: {o: %s}\n    with: {word: %s}\n    publish: %t\n    in:\n",
-			s.Name, see+scripts[s.Script].run, scripts[s.Script].out, s.Word, !s.Hidden)
+			s.Name, see+p.Prelude+scripts[s.Script].run, scripts[s.Script].out, s.Word, !s.Hidden)
 		for i, source := range s.Sources {
 			if source.Path == "" {
 				source.Path = p.Stages[source.Stage].Name

@@ -1,9 +1,11 @@
 package schemas
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
+	"os"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
@@ -17,6 +19,10 @@ type Reader struct {
 	members []member
 	shape   *Table
 	rows    int
+	// picked, unless it is nil, has the stored row behind each of its own, or -1.
+	picked []int
+	// front may have columns that are in no file.
+	front *Table
 }
 
 // A member is one of a reader's files.
@@ -24,6 +30,7 @@ type member struct {
 	Source
 	file       tableFile
 	partitions []partition
+	first      int // the index of its first row among all
 }
 
 // A textFile's types are guesses, which another file's column of text overrules.
@@ -45,7 +52,7 @@ func Open(sources ...Source) (*Reader, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", source.name(), err)
 		}
-		r.members = append(r.members, member{source, file, partitions[i]})
+		r.members = append(r.members, member{source, file, partitions[i], r.rows})
 		r.rows += file.Rows()
 	}
 	r.agreeOnTypes()
@@ -142,41 +149,83 @@ func (r *Reader) Batches() iter.Seq2[*Table, error] {
 			yield(r.shape, nil)
 			return
 		}
-		for _, m := range r.members {
-			err := r.read(m, yield)
-			if err != nil && !errors.Is(err, errStopped) {
-				yield(nil, fmt.Errorf("%s: %w", m.name(), err))
+		front, done := cmp.Or(r.front, &Table{rows: r.rows}), 0
+		stored := r.shape.Without(front.Names()...)
+		use := func(batch *Table) error {
+			if r.front != nil {
+				batch, _ = batch.With(front.Slice(done, done+batch.rows).columns...).Select(r.shape.Names()...) // each is in one
 			}
-			if err != nil {
-				return
+			done += batch.rows
+			if !yield(batch, nil) {
+				return errStopped
 			}
+			return nil
+		}
+		var err error
+		if r.picked != nil {
+			err = r.readPicked(stored, use)
+		} else {
+			err = r.read(stored, func(int, int) bool { return true }, func(_ int, batch *Table) error { return use(batch) })
+		}
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(nil, err)
 		}
 	}
 }
 
-func (r *Reader) read(m member, yield func(*Table, error) bool) error {
-	left := m.file.Rows()
+// read gives use batches of the columns of shape, each with the index of its first row. It may pass over rows that are not wanted.
+func (r *Reader) read(shape *Table, wanted func(from, to int) bool, use func(first int, batch *Table) error) error {
+	for _, m := range r.members {
+		if !wanted(m.first, m.first+m.file.Rows()) {
+			continue
+		}
+		inFile := func(from, to int) bool { return wanted(m.first+from, m.first+to) }
+		err := m.read(shape, inFile, func(first int, record arrow.Record) error {
+			batch, err := m.complete(fromRecord(record))
+			if err == nil {
+				batch, err = conform(batch, shape)
+			}
+			if err != nil {
+				return err
+			}
+			return use(m.first+first, batch)
+		})
+		if err != nil {
+			return fmt.Errorf("%s: %w", m.name(), err)
+		}
+	}
+	return nil
+}
+
+func (m member) read(shape *Table, wanted func(from, to int) bool, use func(first int, record arrow.Record) error) error {
+	if file, seeks := m.file.(*columnar.Parquet); seeks {
+		return file.Only(shape.Names()).ReadRows(wanted, use)
+	}
+	done := 0
 	err := m.file.Read(func(record arrow.Record) error {
-		left -= int(record.NumRows())
-		if left < 0 {
-			return errChanged
+		first := done
+		done += int(record.NumRows())
+		if done > m.file.Rows() {
+			return columnar.ErrChanged
 		}
-		batch, err := m.complete(fromRecord(record))
-		if err == nil {
-			batch, err = conform(batch, r.shape)
-		}
-		if err == nil && !yield(batch, nil) {
-			return errStopped
-		}
-		return err
+		return use(first, record)
 	})
-	if err == nil && left > 0 {
-		return errChanged
+	if err == nil && done < m.file.Rows() {
+		return columnar.ErrChanged
 	}
 	return err
 }
 
-var errChanged = errors.New("the file changed while it was being read")
+// rowBytes is about what the columns of shape take for each row.
+func (m member) rowBytes(shape *Table) int {
+	var bytes int64
+	if file, seeks := m.file.(*columnar.Parquet); seeks {
+		bytes = file.Only(shape.Names()).Bytes()
+	} else if info, err := os.Stat(m.Path); err == nil {
+		bytes = info.Size()
+	}
+	return 16*len(shape.columns) + int(bytes)/max(1, m.file.Rows())
+}
 
 // ReadAll reads the whole table into memory.
 func (r *Reader) ReadAll() (*Table, error) {

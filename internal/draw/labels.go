@@ -2,8 +2,11 @@ package draw
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
+
+	"github.com/fovea-dag/fovea/internal/xslices"
 )
 
 // Labels sort observations into levels, which come in order of first appearance, or of size if all are numbers.
@@ -50,6 +53,16 @@ func (l Labels) Places() (places []float64, names []string) {
 		places = append(places, float64(code))
 	}
 	return places, levels.names
+}
+
+// SpansDecades reports a sweep over powers, such as 0.01, 1 and 100: a few positive values, which a logarithmic axis spaces more evenly.
+func SpansDecades(values []float64) bool {
+	levels := slices.Compact(slices.Sorted(slices.Values(xslices.Filter(values, func(x float64) bool { return !math.IsNaN(x) }))))
+	last := len(levels) - 1
+	if last < 2 || last > 50 || levels[0] <= 0 || levels[last] < 100*levels[0] {
+		return false
+	}
+	return levels[last/2] < levels[last]/10
 }
 
 func (l levels) given() bool { return len(l.codes) > 0 }

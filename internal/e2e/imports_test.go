@@ -54,6 +54,7 @@ func isFamily(importPath string) bool {
 var layers = []struct{ folder, may string }{
 	{"internal/e2e", "pipeline/cli stages"},
 	{"internal/dataset", "schemas"},
+	{"internal/expr", "schemas"},
 	{"internal/pictures", "schemas"},
 	{"internal/rows", "schemas"},
 	{"internal", ""},
@@ -82,7 +83,7 @@ var layers = []struct{ folder, may string }{
 	// Neither the planner nor the scheduler knows of a remote, or of Slurm.
 	{"do/project", "describe identify keep/store keep/remote keep/cache keep/history keep/publish"},
 	{"do/plan", "describe identify keep/store keep/cache keep/history do/project do/execute do/parts"},
-	{"do/engine", "describe identify keep/store keep/cache keep/history do/project do/execute do/plan"},
+	{"do/engine", "describe identify keep/store keep/cache keep/history keep/kept do/project do/execute do/plan do/parts"},
 	{"do/slurm", "describe identify keep/store do/project do/execute look/terminal"},
 	{"do", "schemas describe identify keep/store do/spare do/parts"},
 

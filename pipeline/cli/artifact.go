@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/urfave/cli/v2"
 
+	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -23,6 +27,44 @@ func (a *app) artifact(c *cli.Context, reference string) (*artifact.Artifact, er
 	}
 	found.Freshness = a.freshness(c, finder, found.Run, found.Jobs())
 	return found, nil
+}
+
+// queried finds what show or export is to read, and the query that its flags make.
+func (a *app) queried(c *cli.Context) (found *artifact.Artifact, q query.Query, err error) {
+	q = query.Query{Columns: list(c, "columns"), Sort: list(c, "sort"), Limit: -1, Where: c.String("where")}
+	if c.IsSet("limit") {
+		q.Limit = c.Int("limit")
+	}
+	if c.IsSet("runs") {
+		found, err = a.acrossRuns(c)
+	} else {
+		found, err = a.artifact(c, c.Args().First())
+	}
+	if err != nil || !c.IsSet("images") {
+		return found, q, err
+	}
+	images := c.String("images")
+	if _, run, dated := strings.Cut(c.Args().First(), "@"); dated && found.Run != nil && !source.IsPath(images) && !strings.Contains(images, "@") {
+		images += "@" + run
+	}
+	q.Images, err = a.artifact(c, images)
+	return found, q, err
+}
+
+func (a *app) acrossRuns(c *cli.Context) (*artifact.Artifact, error) {
+	finder, err := a.finder(c)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := finder.History.Select(c.String("runs"), func(err error) { a.warn(err.Error()) })
+	if err != nil {
+		return nil, project.Usage(err)
+	}
+	found, gaps, err := finder.Across(c.Context, c.Args().First(), runs)
+	if len(gaps) > 0 {
+		a.err.Printf("%s %s\n", a.err.Paint(terminal.Dim, "left out:"), strings.Join(gaps, "; "))
+	}
+	return found, err
 }
 
 // freshness warns of outputs that are not of the run or are out of date, and says if that cannot be told.

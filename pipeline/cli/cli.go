@@ -21,6 +21,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/slurm"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 	"github.com/fovea-dag/fovea/pipeline/stage"
@@ -52,6 +53,8 @@ type app struct {
 	out, err terminal.Stream
 	// flags repeats -C, -f and --store, for the commands that messages suggest.
 	flags string
+	// like is the run that --like names.
+	like *history.Run
 }
 
 // Main runs the command in os.Args, and exits.
@@ -118,9 +121,9 @@ func (a *app) main(ctx context.Context, args []string) (err error) {
 func (a *app) program() *cli.App {
 	badFlag := func(_ *cli.Context, err error, _ bool) error { return project.Usage(err) }
 	verbs := []*cli.Command{
-		a.initVerb(), a.runVerb(), a.checkVerb(), a.statusVerb(), a.kindsVerb(),
+		a.initVerb(), a.runVerb(), a.acceptVerb(), a.checkVerb(), a.statusVerb(), a.kindsVerb(),
 		a.showVerb(), a.exportVerb(), a.diffVerb(), a.historyVerb(), a.lineageVerb(), a.graphVerb(), a.reportVerb(),
-		a.logsVerb(), a.debugVerb(),
+		a.tagVerb(), a.checkoutVerb(), a.logsVerb(), a.debugVerb(),
 		a.lockVerb(), a.verifyVerb(), a.gcVerb(), a.fsckVerb(),
 		a.pushVerb(), a.pullVerb(),
 		a.completionVerb(),
@@ -230,7 +233,7 @@ func (a *app) finder(c *cli.Context) (artifact.Finder, error) {
 }
 
 func setFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "set", KeepSpace: true, Usage: "override a value: `KEY=VALUE`, where KEY is a param or STAGE.PARAM"}
+	return &cli.StringSliceFlag{Name: "set", KeepSpace: true, Usage: "override a value: `KEY=VALUE`, where KEY is PARAM, PARAM.FIELD or STAGE.PARAM"}
 }
 
 func (a *app) load(c *cli.Context) (*project.Pipeline, error) {
@@ -238,5 +241,34 @@ func (a *app) load(c *cli.Context) (*project.Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	return proj.Load(a.library, c.StringSlice("set"))
+	set, err := a.set(c)
+	if err != nil {
+		return nil, err
+	}
+	return proj.Load(a.library, set)
 }
+
+func likeFlag() cli.Flag {
+	return &cli.StringFlag{Name: "like", Usage: "take the values of the run `@RUN`, and then any --set"}
+}
+
+// set gives the arguments of --set, after those that --like stands for.
+func (a *app) set(c *cli.Context) ([]string, error) {
+	if !c.IsSet("like") {
+		return c.StringSlice("set"), nil
+	}
+	finder, err := a.finder(c)
+	if err != nil {
+		return nil, err
+	}
+	if a.like == nil { // once, since a new run gives @~1 another meaning
+		a.like, err = finder.Run(strings.TrimPrefix(c.String("like"), "@"))
+	}
+	if err != nil {
+		return nil, project.Usage(err)
+	}
+	set, err := finder.Like(a.like)
+	return append(set, c.StringSlice("set")...), err
+}
+
+func (a *app) waiting() { a.err.Printf("waiting for a run of this pipeline to end\n") }

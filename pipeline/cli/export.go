@@ -34,15 +34,15 @@ func (a *app) export(c *cli.Context) error {
 	if !c.IsSet("as") && (c.IsSet("label") || c.IsSet("split")) {
 		return project.Usagef("--label and --split go with --as")
 	}
-	found, err := a.artifact(c, args[0])
+	found, q, err := a.queried(c)
 	if err != nil {
 		return err
 	}
 	var what string
 	if c.IsSet("as") {
-		what, err = a.exportDataset(c, found, args[1])
+		what, err = a.exportDataset(c, found, q, args[1])
 	} else {
-		what, err = query.Export(c.Context, found, queryOf(c), args[1])
+		what, err = query.Export(c.Context, found, q, args[1])
 	}
 	if err == nil {
 		a.out.Printf("Wrote %s: %s\n", terminal.Clean(args[1]), terminal.Clean(what))
@@ -51,7 +51,7 @@ func (a *app) export(c *cli.Context) error {
 }
 
 // exportDataset adds the lineage, which the kind dataset.export cannot see.
-func (a *app) exportDataset(c *cli.Context, found *artifact.Artifact, to string) (string, error) {
+func (a *app) exportDataset(c *cli.Context, found *artifact.Artifact, q query.Query, to string) (string, error) {
 	format, err := choice(c, "as", dataset.Formats...)
 	if err != nil {
 		return "", err
@@ -64,7 +64,7 @@ func (a *app) exportDataset(c *cli.Context, found *artifact.Artifact, to string)
 		}
 		options.Lineage = artifact.Spell(finder.Lineage(found.Run, found.Jobs(), false))
 	}
-	return query.ExportDataset(c.Context, found, queryOf(c), to, options, func(format string, args ...any) {
+	return query.ExportDataset(c.Context, found, q, to, options, func(format string, args ...any) {
 		a.warn(terminal.Clean(fmt.Sprintf(format, args...)))
 	})
 }

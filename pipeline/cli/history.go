@@ -8,8 +8,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/remote"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/compare"
+	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -48,6 +52,8 @@ func (a *app) history(c *cli.Context) error {
 		shown = len(ids)
 	}
 	var rows [][]terminal.Cell
+	headlines := query.Headlines{From: cache.New(proj.Store, func() remote.URL { return remote.Off }, "")}
+	var metrics [][]string
 	for i, id := range ids[:shown] {
 		run, err := proj.History.Read(id)
 		var before history.Header
@@ -60,14 +66,35 @@ func (a *app) history(c *cli.Context) error {
 		case c.Bool("json"):
 			newJSONLines(a.out).print(run.Header)
 		default:
-			rows = append(rows, historyRow(run, before))
+			rows, metrics = append(rows, historyRow(run, before)), append(metrics, headlines.Of(c.Context, run))
 		}
 	}
 	if !c.Bool("json") {
-		a.out.Print(a.out.Lines(rows, a.out.Columns())...)
+		a.out.Print(a.out.Lines(a.withHeadlines(rows, metrics), a.out.Columns())...)
 		a.more(len(ids)-shown, "run")
 	}
 	return nil
+}
+
+// withHeadlines puts the first metric before each row's last cell, and more while they leave that some room.
+func (a *app) withHeadlines(rows [][]terminal.Cell, metrics [][]string) [][]terminal.Cell {
+	const leastRoom = 30
+	for k := 0; slices.ContainsFunc(metrics, func(texts []string) bool { return k < len(texts) }); k++ {
+		var wider, tight [][]terminal.Cell
+		for i, row := range rows {
+			last, cell := len(row)-1, terminal.Cell{Style: terminal.Cyan}
+			if k < len(metrics[i]) {
+				cell.Text = metrics[i][k]
+			}
+			wider = append(wider, slices.Insert(slices.Clone(row), last, cell))
+			tight = append(tight, append(slices.Clone(row[:last]), cell, terminal.Cell{Text: terminal.Cut(row[last].Text, leastRoom)}))
+		}
+		if k > 0 && !a.out.Fits(tight) {
+			break
+		}
+		rows = wider
+	}
+	return rows
 }
 
 func historyRow(run *history.Run, before history.Header) []terminal.Cell {
@@ -79,16 +106,19 @@ func historyRow(run *history.Run, before history.Header) []terminal.Cell {
 	if run.Pulled {
 		why = []string{"pulled"}
 	}
+	vouched := xslices.Filter(run.Jobs, func(job *history.Job) bool { return job.Vouched != "" })
+	why = append(why, xslices.Few(xslices.Unique(xslices.Map(vouched, func(job *history.Job) string { return job.Stage + " " + job.Vouched })), 3)...)
+	marks := len(why)
 	if before.ID > 0 {
 		why = append(why, compare.ChangedParams(before.Params, run.Params)...)
 	}
 	if i := slices.IndexFunc(run.Jobs, func(job *history.Job) bool { return job.State == history.Failed }); i >= 0 {
 		why = append(why, run.Jobs[i].Name+" failed")
 	}
-	if i := slices.IndexFunc(run.Jobs, func(job *history.Job) bool { return len(job.Reasons) > 0 }); i >= 0 && len(why) == 0 {
-		why = []string{run.Jobs[i].Name + ": " + run.Jobs[i].Reasons[0]}
+	if i := slices.IndexFunc(run.Jobs, func(job *history.Job) bool { return len(job.Reasons) > 0 }); i >= 0 && len(why) == marks {
+		why = append(why, run.Jobs[i].Name+": "+run.Jobs[i].Reasons[0])
 		if run.ID == 1 {
-			why[0] = "the first run"
+			why[marks] = "the first run"
 		}
 	}
 	if len(run.Select) > 0 {

@@ -56,5 +56,6 @@ func (l jsonLines) summary(s engine.Summary) {
 		history.Counts
 		Seconds float64 `json:"seconds"`
 		Run     int     `json:"run,omitempty"`
-	}{"summary", s.Counts, s.Took.Seconds(), s.ID})
+		Vouched int     `json:"vouched,omitempty"`
+	}{"summary", s.Counts, s.Took.Seconds(), s.ID, s.Vouched})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/lock"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/upkeep"
@@ -24,8 +25,7 @@ func (a *app) lockVerb() *cli.Command {
 			if err != nil {
 				return err
 			}
-			waiting := func() { a.err.Printf("waiting for a run of this pipeline to end\n") }
-			l, changed, err := upkeep.WriteLock(c.Context, proj, a.library, waiting)
+			l, changed, err := upkeep.WriteLock(c.Context, proj, a.library, a.waiting)
 			if unbuilt, is := errors.AsType[*upkeep.UnbuiltError](err); is {
 				return project.Usagef("%w; build it with: %s", err, a.command("run", setArguments(unbuilt.Set)...))
 			} else if err != nil {
@@ -40,6 +40,8 @@ func (a *app) lockVerb() *cli.Command {
 			}
 			a.success(verdict, " %s: %s, %s%s\n", filepath.Base(lock.Path(proj.File)),
 				terminal.Count(len(l.Jobs), "job"), terminal.Count(len(l.Sources), "source"), with)
+			vouched := xslices.Filter(l.Jobs, func(job lock.Job) bool { return job.Vouched() != "" })
+			a.noteVouched(len(vouched))
 			return nil
 		},
 	}

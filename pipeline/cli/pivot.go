@@ -18,8 +18,10 @@ func (a *app) showPivot(c *cli.Context, metrics *query.Metrics, q query.Query) {
 	}
 	views, more := metrics.Pivot(q)
 	var bands, omitted []query.TextTable
+	var dropped []string
 	for _, table := range views {
-		bands = append(bands, a.bands(table)...)
+		table, names := a.withRoomForAMetric(table, q.RunColumns)
+		bands, dropped = append(bands, a.bands(table)...), append(dropped, names...)
 	}
 	if !asked {
 		var cut int
@@ -36,10 +38,37 @@ func (a *app) showPivot(c *cli.Context, metrics *query.Metrics, q query.Query) {
 		a.printView(band)
 	}
 	a.more(more, "row")
+	if len(dropped) > 0 {
+		a.remark("The runs also differ in " + strings.Join(xslices.Few(xslices.Unique(dropped), 8), ", ") + "; --format csv has every column.")
+	}
 	if names := query.MetricsIn(omitted...); len(names) > 0 {
 		a.footnote("Left out to fit: " + terminal.Count(len(names), "metric") + " (" + strings.Join(xslices.Few(names, 6), ", ") + ").")
-		a.remark("Pick some with --columns, or see them with: " + a.command("show", c.Args().First(), "--all"))
+		a.remark("Pick some with --columns, or see them with: " + a.command("show", append(runsArguments(c), c.Args().First(), "--all")...))
 	}
+}
+
+func runsArguments(c *cli.Context) []string {
+	if !c.IsSet("runs") {
+		return nil
+	}
+	return []string{"--runs", c.String("runs")}
+}
+
+// withRoomForAMetric shortens the values of the runs, and leaves out the last of them until one metric fits beside the labels.
+func (a *app) withRoomForAMetric(v query.TextTable, runColumns []string) (_ query.TextTable, dropped []string) {
+	const widest = 24
+	for _, name := range runColumns {
+		at := slices.Index(v.Heads, query.Head{Name: name, Role: query.Label})
+		for i := 0; at >= 0 && a.out.Interactive && i < len(v.Rows); i++ {
+			v.Rows[i][at] = terminal.Cut(v.Rows[i][at], widest)
+		}
+	}
+	for i := len(runColumns) - 1; i > 0 && !a.out.Fits(gridOf(a.bands(v)[0])); i-- {
+		if at := slices.Index(v.Heads, query.Head{Name: runColumns[i], Role: query.Label}); at >= 0 {
+			v, dropped = v.Pick(slices.Delete(xslices.Indices(len(v.Heads)), at, at+1)), slices.Insert(dropped, 0, runColumns[i])
+		}
+	}
+	return v, dropped
 }
 
 // leading keeps the first band of each section and those that are sorted by, and then the next ones while there is room.

@@ -9,6 +9,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/lock"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/remote"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/upkeep"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
@@ -17,7 +18,10 @@ func (a *app) pullVerb() *cli.Command {
 	return &cli.Command{
 		Name: "pull", Usage: "restore the outputs that fovea.lock names, from the remote", ArgsUsage: "[SELECTOR...]",
 		Description: "It runs nothing, and needs neither the sources nor the tools.\n\n  fovea pull\n  fovea pull fit/seed=2",
-		Flags:       []cli.Flag{&cli.BoolFlag{Name: "all", Usage: "download the outputs of stages with publish: false too"}},
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "all", Usage: "download the outputs of stages with publish: false too"},
+			&cli.BoolFlag{Name: "sources", Usage: "restore the sources that are missing too, and overwrite none"},
+		},
 		Action: func(c *cli.Context) error {
 			pipeline, from, err := a.loadWithRemote(c)
 			if err != nil {
@@ -31,6 +35,14 @@ func (a *app) pullVerb() *cli.Command {
 			}
 			if err != nil {
 				return project.Usage(err)
+			}
+			var lostSources error
+			if c.Bool("sources") {
+				lostSources = a.pullSources(c, pipeline, remote.New(pipeline.Remote), l)
+				pipeline, from, err = a.loadWithRemote(c) // now with its sources
+			}
+			if err != nil {
+				return err
 			}
 			display := a.showTransfer("downloading", &from.Meter)
 			pipeline.Output.Kept = func(text string) { display.event(engine.Notice{Text: text, Warning: true}) }
@@ -46,7 +58,7 @@ func (a *app) pullVerb() *cli.Command {
 			a.listFaults(pulled.Lost)
 			if pulled.Restored+pulled.Removed+len(pulled.Lost) == 0 && from.Meter.Objects.Load() == 0 {
 				a.success("Up to date", ": %s/ matches %s\n", pipeline.Output.Shown, filepath.Base(path))
-				return nil
+				return lostSources
 			}
 			a.success("Pulled", " %s into %s/ (downloaded %s)\n",
 				terminal.Count(pulled.Restored, "job"), pipeline.Output.Shown, moved(&from.Meter))
@@ -57,7 +69,25 @@ func (a *app) pullVerb() *cli.Command {
 				return fmt.Errorf("%s could not be pulled; a push from where they were built puts them back",
 					terminal.Count(len(pulled.Lost), "job"))
 			}
-			return nil
+			return lostSources
 		},
 	}
+}
+
+func (a *app) pullSources(c *cli.Context, pipeline *project.Pipeline, from *remote.Remote, l *lock.Lock) error {
+	display := a.showTransfer("downloading", &from.Meter)
+	written, lost, err := upkeep.PullSources(c.Context, pipeline, from, l)
+	display.close()
+	if err != nil {
+		return err
+	}
+	a.listFaults(lost)
+	if written > 0 {
+		a.success("Restored", " %s of the sources (downloaded %s)\n", terminal.Count(written, "file"), moved(&from.Meter))
+	}
+	if len(lost) > 0 {
+		return fmt.Errorf("%s could not be pulled; whoever has them names them under keep:, and runs fovea push --sources",
+			terminal.Count(len(lost), "source"))
+	}
+	return nil
 }

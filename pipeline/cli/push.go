@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/remote"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/upkeep"
@@ -21,6 +22,7 @@ func (a *app) pushVerb() *cli.Command {
 			"What the remote has lost is sent again.\n\n" +
 			"  fovea push --remote s3://lab/cache\n  fovea push @paper",
 		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "sources", Usage: "send the sources that were kept too: scripts, labels, and what keep: names"},
 			&cli.BoolFlag{Name: "verify", Usage: "hash the remote's copies, and replace any that are damaged"},
 			&cli.BoolFlag{Name: "force", Usage: "replace the remote's result for a job that gave other bytes there"},
 		},
@@ -29,12 +31,25 @@ func (a *app) pushVerb() *cli.Command {
 			if err != nil {
 				return err
 			}
-			jobs, err := upkeep.JobsToPush(artifact.NewFinder(pipeline.Project, a.library), c.Args().Slice())
+			finder := artifact.NewFinder(pipeline.Project, a.library)
+			jobs, err := upkeep.JobsToPush(finder, c.Args().Slice())
 			if err != nil {
 				return project.Usage(err)
 			}
 			if len(jobs) == 0 {
 				return project.Usagef("there is no result to push; build some with: %s", a.command("run"))
+			}
+			results := len(jobs)
+			if c.Bool("sources") {
+				sources, lacking, err := upkeep.SourcesToPush(finder, c.Args().Slice())
+				if err != nil {
+					return project.Usage(err)
+				}
+				if len(lacking) > 0 {
+					a.warn("these sources were not kept, and are not sent: " + terminal.Clean(strings.Join(xslices.Few(lacking, 8), ", ")) +
+						"; name them under keep:, and run again")
+				}
+				jobs = append(jobs, sources...)
 			}
 			display := a.showTransfer("uploading", &to.Meter)
 			pushed, err := to.Push(c.Context, pipeline.Store, jobs, remote.PushOptions{
@@ -44,7 +59,7 @@ func (a *app) pushVerb() *cli.Command {
 			if err != nil {
 				return err
 			}
-			return a.reportPush(to, pushed, len(jobs))
+			return a.reportPush(to, pushed, results)
 		},
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/slurm"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -28,11 +29,12 @@ func (a *app) runVerb() *cli.Command {
 		Description: "A selector is a stage, with any of its axes fixed. What it reads from is built too.\n\n" +
 			"  fovea run\n  fovea run fit/seed=2 --set sigma=0.8 -j 4",
 		Flags: []cli.Flag{
-			setFlag(),
+			setFlag(), likeFlag(),
 			coresFlag("use `N` cores or, on Slurm, keep at most N jobs in the queue"),
 			&cli.StringFlag{Name: "executor", Value: "local", Usage: "run jobs on `NAME`: local or slurm"},
 			&cli.BoolFlag{Name: "keep-going", Usage: "after a failure, still run the jobs that do not depend on it"},
 			&cli.BoolFlag{Name: "force", Usage: "run the selected jobs even if they are cached"},
+			&cli.BoolFlag{Name: "resume", Usage: "hand a job the checkpoint of its last try, though the job has changed"},
 			&cli.StringFlag{Name: "tag", Usage: "record the run as @`NAME`, and keep it from gc"},
 			&cli.BoolFlag{Name: "watch", Usage: "run again whenever a source or the pipeline file changes"},
 			&cli.BoolFlag{Name: "json", Usage: "print one JSON line for each job, then a summary"},
@@ -40,6 +42,9 @@ func (a *app) runVerb() *cli.Command {
 		Action: func(c *cli.Context) error {
 			if err := chooseExecutor(c.String("executor")); err != nil {
 				return project.Usage(err)
+			}
+			if c.Bool("resume") && c.Bool("force") {
+				return project.Usagef("--force starts afresh, so it cannot go with --resume")
 			}
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a reader that leaves, such as head, does not end the run
 			if c.Bool("watch") {
@@ -75,7 +80,7 @@ func (a *app) run(c *cli.Context, pipeline *project.Pipeline, force bool) error 
 	display := a.newProgress(c.Bool("json"))
 	options := engine.RunOptions{
 		Select: c.Args().Slice(), CPUs: c.Int("j"), KeepGoing: c.Bool("keep-going"), Force: force,
-		Tag: c.String("tag"), Events: display.event,
+		Resume: c.Bool("resume"), Tag: c.String("tag"), Events: display.event,
 	}
 	if c.String("executor") == "slurm" {
 		options.Executor = func(ctx context.Context, local *execute.Local, tell func(string, bool)) execute.Executor {
@@ -121,8 +126,12 @@ func (a *app) summarise(c *cli.Context, pipeline *project.Pipeline, s engine.Sum
 		aside += strings.TrimSuffix(fmt.Sprintf(", run @%d, @%s", s.ID, c.String("tag")), ", @")
 	}
 	a.out.Printf("%s: %s %s\n", verdict, counts, a.out.Paint(terminal.Dim, "("+aside+")"))
+	a.noteVouched(s.Vouched)
 	if s.Failed+s.Skipped > 0 || err != nil {
 		return
+	}
+	if len(c.StringSlice("set")) == 0 && a.isUnlike(pipeline) {
+		a.out.Printf("With the same values, this is not what @%d made; see why with: %s\n", a.like.ID, a.command("diff", fmt.Sprint("@", a.like.ID)))
 	}
 	folder := pipeline.Output.Shown
 	if !filepath.IsAbs(folder) {
@@ -139,6 +148,25 @@ func (a *app) summarise(c *cli.Context, pipeline *project.Pipeline, s engine.Sum
 		a.out.Printf("; look with: %s", a.out.Paint(terminal.Cyan, a.command("show", last)))
 	}
 	a.out.Printf("\n")
+}
+
+func (a *app) noteVouched(results int) {
+	if results > 0 {
+		a.out.Printf("%s %s accepted or resumed; %s lists them.\n",
+			a.out.Paint(terminal.Yellow, "On your word:"), terminal.Count(results, "result"), a.command("status"))
+	}
+}
+
+// isUnlike reports a job of the latest run that has other outputs than in the one that --like names.
+func (a *app) isUnlike(pipeline *project.Pipeline) bool {
+	if a.like == nil {
+		return false
+	}
+	latest := pipeline.History.Latest()
+	return latest != nil && slices.ContainsFunc(latest.Jobs, func(job *history.Job) bool {
+		was := a.like.Job(job.Name)
+		return was != nil && job.State.Done() && !slices.Equal(was.Outputs, job.Outputs)
+	})
 }
 
 // lastOutput is what the user most likely wants to see.
@@ -174,8 +202,12 @@ func (a *app) watch(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	set, err := a.set(c)
+	if err != nil {
+		return err
+	}
 	for force := c.Bool("force"); ; force = false {
-		pipeline, err := proj.Load(a.library, c.StringSlice("set"))
+		pipeline, err := proj.Load(a.library, set)
 		if err == nil {
 			err = a.run(c, pipeline, force)
 		}

@@ -25,6 +25,7 @@ func (a *app) showVerb() *cli.Command {
 		Description: "REF is SELECTOR[:PORT][@RUN], or a path that starts with ./, ../ or /.\n" +
 			"A sweep is shown as one table, and metrics with a column each.\n\n" +
 			"  fovea show results\n  fovea show score/alpha=0.1@~1 --sort -value --limit 5\n  fovea show features --stats\n" +
+			"  fovea show results --runs all --sort -accuracy\n  fovea show guesses --where 'guess != label' --images photos --png wrong.png\n" +
 			"  fovea show images --png sheet.png\n  fovea show ./table.parquet --format csv",
 		Flags: append(queryFlags("20 for a table"),
 			&cli.StringFlag{Name: "format", Value: "table", Usage: "print a `table`, or every row as csv or jsonl"},
@@ -40,17 +41,12 @@ func (a *app) showVerb() *cli.Command {
 func queryFlags(usualLimit string) []cli.Flag {
 	return []cli.Flag{
 		&cli.StringSliceFlag{Name: "columns", Usage: "only these columns: `A,B`"},
+		&cli.StringFlag{Name: "where", Usage: "only the rows for which `EXPR` holds, as in table.filter"},
+		&cli.StringFlag{Name: "runs", Usage: "stack it from the runs in `LIST`: all, 3..9 or 3,7,best"},
+		&cli.StringFlag{Name: "images", Usage: "add the pictures of the table `REF`, by id"},
 		&cli.StringSliceFlag{Name: "sort", Usage: "sort by these columns: `A,-B` is A up, then B down"},
 		&cli.IntFlag{Name: "limit", Base: 10, Usage: "at most `N` rows", DefaultText: usualLimit, Action: atLeast(0, "--limit")},
 	}
-}
-
-func queryOf(c *cli.Context) query.Query {
-	q := query.Query{Columns: list(c, "columns"), Sort: list(c, "sort"), Limit: -1}
-	if c.IsSet("limit") {
-		q.Limit = c.Int("limit")
-	}
-	return q
 }
 
 // How much is shown without --limit.
@@ -61,7 +57,6 @@ const (
 )
 
 func (a *app) show(c *cli.Context) error {
-	q := queryOf(c)
 	format, err := choice(c, "format", flagValues["show --format"]...)
 	if err != nil {
 		return err
@@ -69,12 +64,12 @@ func (a *app) show(c *cli.Context) error {
 	if c.IsSet("png") && (c.Bool("stats") || c.IsSet("format")) {
 		return project.Usagef("--png cannot go with --stats or --format")
 	}
-	found, err := a.artifact(c, c.Args().First())
+	found, q, err := a.queried(c)
 	if err != nil {
 		return err
 	}
 	checked := found.PreviewCheck()
-	if len(q.Sort) > 0 || q.Limit < 0 && (format != "table" || c.Bool("stats")) {
+	if len(q.Sort) > 0 || q.Where != "" || q.Limit < 0 && (format != "table" || c.Bool("stats")) {
 		checked = artifact.VerifyAll
 	}
 	files, err := found.Files(c.Context, checked)
@@ -82,12 +77,12 @@ func (a *app) show(c *cli.Context) error {
 		return err
 	}
 	open := artifact.AsTable
-	if format != "table" || c.Bool("stats") || len(q.Columns)+len(q.Sort) > 0 {
+	if format != "table" || c.Bool("stats") || q.Reshapes() {
 		open = artifact.OpenTable
 	}
 	reader, err := open(files)
 	if err == nil && reader != nil {
-		q.Marks, err = found.RowMarks(c.Context)
+		reader, q, err = q.Narrow(c.Context, found, reader)
 	}
 	title := titleOf(found.Name, found)
 	switch {
@@ -157,7 +152,9 @@ func (w inert) Write(data []byte) (int, error) {
 
 func (a *app) tableHeading(found *artifact.Artifact, reader *schemas.Reader) {
 	facts := []string{terminal.Count(reader.Len(), "row"), terminal.Count(len(reader.Shape().Names()), "column"), bytesText(found.Size())}
-	if len(found.Parts) > 1 {
+	if found.Runs != nil {
+		facts = append(facts, "from "+terminal.Count(found.Runs.Len(), "run"))
+	} else if len(found.Parts) > 1 {
 		facts = append(facts, fmt.Sprintf("from %d jobs", len(found.Parts)))
 	}
 	a.heading(titleOf(found.Name, found), strings.Join(facts, ", "))

@@ -19,7 +19,7 @@ func (a *app) statusVerb() *cli.Command {
 		Description: "A job is fresh; or its outputs are to be restored from the store; or it must run;\n" +
 			"or it may, if a job above it gives other bytes than before. Nothing is changed.\n\n  fovea status --set sigma=0.8",
 		Flags: []cli.Flag{
-			setFlag(),
+			setFlag(), likeFlag(),
 			&cli.BoolFlag{Name: "json", Usage: "print one JSON line for each job"},
 			&cli.BoolFlag{Name: "exit-code", Usage: "exit with 1 if a run would do anything"},
 		},
@@ -37,6 +37,7 @@ func (a *app) statusVerb() *cli.Command {
 				err = a.statusJSON(statuses)
 			} else {
 				a.statusText(statuses)
+				a.listVouched(statuses)
 			}
 			if n := len(leftovers); n > 0 {
 				a.err.Printf("A run would remove %s that the pipeline no longer makes, such as %s.\n",
@@ -61,7 +62,8 @@ func (a *app) statusJSON(statuses []plan.Status) error {
 			Reasons []string   `json:"reasons"`
 			ToRun   *int       `json:"rows_to_run,omitempty"`
 			Rows    int        `json:"rows,omitempty"`
-		}{s.Job.Name, s.State, append([]string{}, s.Reasons...), counted(s.Rows.ToRun, s.Rows.Total > 0), s.Rows.Total})
+			Vouched string     `json:"vouched,omitempty"`
+		}{s.Job.Name, s.State, append([]string{}, s.Reasons...), counted(s.Rows.ToRun, s.Rows.Total > 0), s.Rows.Total, s.Vouched})
 	}
 	return out.Flush()
 }
@@ -117,6 +119,24 @@ func (a *app) statusText(statuses []plan.Status) {
 	totals := unlessZero(", %d to run", counts[plan.MustRun]) + unlessZero(", %d that may run", counts[plan.Maybe]) +
 		unlessZero(", %d to restore", counts[plan.Restore]) + unlessZero(", %d fresh", counts[plan.Fresh])
 	a.out.Printf("\n%s: %s\n", terminal.Count(len(statuses), "job"), strings.TrimPrefix(totals, ", "))
+}
+
+// listVouched has a line for each stage with results that are the user's word.
+func (a *app) listVouched(statuses []plan.Status) {
+	vouched := xslices.Filter(statuses, func(s plan.Status) bool { return s.Vouched != "" })
+	var rows [][]terminal.Cell
+	for _, group := range xslices.GroupBy(vouched, func(s plan.Status) string { return s.Vouched + s.Job.Stage.Name }) {
+		name, selector := group[0].Job.Name, group[0].Job.Name
+		if len(group) > 1 {
+			selector = group[0].Job.Stage.Name
+			name = fmt.Sprintf("%s (%d jobs)", selector, len(group))
+		}
+		rows = append(rows, []terminal.Cell{
+			{Text: group[0].Vouched, Style: terminal.Yellow}, {Text: name},
+			{Text: "on your word; make it anew with: " + a.command("run", "--force", selector)},
+		})
+	}
+	a.out.List(rows)
 }
 
 // isOwnChange tells a change of the job's own, which keeps its stage from being folded into a study.

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/upkeep"
@@ -54,6 +56,10 @@ func (a *app) printVerdict(v *upkeep.Verdict) error {
 	if len(v.Differences) == 0 {
 		a.success("Verified", ": %s rebuilt to the same bytes as %s\n", terminal.Count(v.Same, "job"), v.Against)
 		a.out.Print(unlessZero("%d of them did so although a source, code, parameter or tool has changed.\n", v.Rekeyed))
+		if len(v.Confirmed) > 0 {
+			a.out.Printf("That includes what had been accepted or resumed, which was really run: %s\n",
+				terminal.Clean(strings.Join(xslices.Few(v.Confirmed, 6), ", ")))
+		}
 		if v.Rekeyed > 0 && v.Locked {
 			a.out.Printf("Bring the lock up to date with: %s && %s\n", a.command("run"), a.command("lock"))
 		}

@@ -3,11 +3,11 @@ package filter
 import (
 	"context"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/filter"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 var equalizeKind = stage.Define[equalize]("image.equalize", "Equalises each image's histogram. "+

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/filter"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 var logKind = stage.Define[log]("image.log", "Turns each image into the responses of a bank of Laplacian-of-Gaussian receptive fields. "+

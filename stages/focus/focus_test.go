@@ -8,10 +8,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/pipeline/stage/stagetest"
 	"github.com/fovea-dag/fovea/schemas"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 const foci = "{components: 3, foci: [{name: b, parts: b}, {name: a, parts: a}, {name: both, parts: [a, b], resolution: low}]}"

@@ -7,10 +7,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/julia"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 var quatjulKind = stage.Define[quatjul]("fractal.quatjul", "Draws quaternion Julia sets by escape time, as Fractint's quatjul does. "+

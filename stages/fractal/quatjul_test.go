@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/internal/testenv"
 	"github.com/fovea-dag/fovea/pipeline/stage/stagetest"
 	"github.com/fovea-dag/fovea/schemas"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 func draw(t *testing.T, with string, in stagetest.Ports) (*schemas.Table, []schemas.Image) {

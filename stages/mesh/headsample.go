@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/head"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 var headSampleKind = stage.Define[headSample]("head.sample", "Draws the traits of synthetic people, for head.mesh and head.render. "+

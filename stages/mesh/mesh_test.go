@@ -11,12 +11,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/internal/testenv"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/pipeline/stage/stagetest"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/mesh"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 func run(t *testing.T, kind stage.Kind, with string, in stagetest.Ports) stagetest.Ports {

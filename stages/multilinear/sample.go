@@ -3,9 +3,9 @@ package multilinear
 import (
 	"context"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 var sampleKind = stage.Define[sample]("multilinear.sample", "Draws new vectors from the model.")

@@ -8,10 +8,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/pipeline/stage/stagetest"
 	"github.com/fovea-dag/fovea/schemas"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 // clusters are at the corners of a rectangle, in units far from 1. No line separates the label xor.

@@ -13,11 +13,11 @@ import (
 	"sync"
 
 	"github.com/fovea-dag/fovea/internal/nfc"
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/landmark"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 // readCSV reads one image's landmarks, with or without a header.

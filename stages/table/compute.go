@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/expr"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
-	"github.com/fovea-dag/fovea/stages/internal/expr"
 )
 
 var computeKind = stage.Define[compute]("table.compute", "Adds or replaces columns, each from an expression. "+
@@ -76,7 +76,7 @@ func (c *computation) column(name string) (schemas.Column, error) {
 		return schemas.Column{}, fmt.Errorf("the input has no column %q, and a new column cannot depend on itself", name)
 	}
 	c.made[name] = nil
-	column, err := evaluate(c.parsed[name], name, c.input.Len(), expr.Scope{First: c.first, Column: c.bind})
+	column, err := c.parsed[name].Evaluate(name, c.input.Len(), expr.Scope{First: c.first, Column: c.bind})
 	if err != nil {
 		return column, fmt.Errorf("columns.%s: %w", name, err)
 	}
@@ -86,11 +86,11 @@ func (c *computation) column(name string) (schemas.Column, error) {
 
 func (c *computation) bind(name string) (expr.Bound, error) {
 	if c.input.Has(name) || c.parsed[name] == nil {
-		return bindColumn(c.input, name)
+		return expr.BindColumn(c.input, name)
 	}
 	column, err := c.column(name)
 	if err != nil {
 		return expr.Bound{}, err
 	}
-	return bindColumn(schemas.NewTable(column), name)
+	return expr.BindColumn(schemas.NewTable(column), name)
 }

@@ -2,12 +2,10 @@ package table
 
 import (
 	"context"
-	"fmt"
 
-	"github.com/fovea-dag/fovea/internal/xslices"
+	"github.com/fovea-dag/fovea/internal/expr"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
-	"github.com/fovea-dag/fovea/stages/internal/expr"
 )
 
 var filterKind = stage.Define[filter]("table.filter", "Keeps the rows for which a condition holds.")
@@ -35,16 +33,10 @@ func (f *filter) Run(ctx context.Context, job *stage.Job) error {
 	}
 	seen, kept := 0, 0
 	err = stream(ctx, job, f.Table.Open, &f.Filtered, func(batch *schemas.Table, first int) (*schemas.Table, error) {
-		scope := expr.Scope{First: first, Column: func(name string) (expr.Bound, error) { return bindColumn(batch, name) }}
-		condition, err := evaluate(where, "where", batch.Len(), scope)
+		rows, err := where.Holds(batch, first)
 		if err != nil {
-			return nil, fmt.Errorf("where: %w", err)
+			return nil, err
 		}
-		holds, err := schemas.ValuesOrZero[bool](condition)
-		if err != nil {
-			return nil, fmt.Errorf("where must be true or false, and %s is %s; compare it with something", f.Where, condition.Type())
-		}
-		rows := xslices.Where(holds, func(keep bool) bool { return keep })
 		seen += batch.Len()
 		kept += len(rows)
 		return batch.Take(rows)

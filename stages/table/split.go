@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/expr"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
-	"github.com/fovea-dag/fovea/stages/internal/expr"
 )
 
 var splitKind = stage.Define[split]("table.split", "Assigns rows to splits, such as train and test, by a hash of their id or group. "+

@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 var summariseKind = stage.Define[summarise]("table.summarise", "Gives statistics of numeric columns for each group of rows. "+

@@ -1,9 +1,11 @@
 # A Python sweep between built-in kinds: ridge classifiers of synthetic fractals, cross-validated.
 # Needs: python3 -m pip install -r requirements.txt
 # Try: fovea run; fovea show results; add 10 to alphas; fovea status; fovea run; python3 read.py
+#      fovea show results --runs all --sort test_error; fovea show fit:losses --runs all --png losses.png
 version: 1
 params:
   alphas: [0.01, 1, 100]
+  steps: 200
 
 # What this prints is part of every command's key, so a new NumPy reruns them.
 tools: [python3 code/versions.py]
@@ -28,13 +30,14 @@ stages:
   fit:
     doc: One job for each penalty and held-out fold.
     matrix: {alpha: $alphas, held_out: [0, 1, 2]}
-    run: python3 "$script" --alpha "$alpha" --held-out "$held_out" "$features" "$model"
+    run: python3 "$script" --alpha "$alpha" --steps "$steps" --held-out "$held_out" "$features" "$model" "$losses"
+    with: {steps: $steps}
     in: {script: ./code/fit.py, features: folds}
-    out: {model: model.parquet}
+    out: {model: model.parquet, losses: losses.csv}
   score:
     doc: Inherits both axes from fit, and reads them from $FOVEA_PARAMS instead of from flags.
     run: python3 "$script"
-    in: {script: ./code/score.py, features: folds, model: fit}
+    in: {script: ./code/score.py, features: folds, model: "fit:model"}
     out:
       predictions: predictions.parquet
       metrics: {path: metrics.json, schema: metrics}

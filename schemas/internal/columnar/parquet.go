@@ -16,6 +16,7 @@ import (
 	"github.com/apache/arrow/go/v15/parquet/pqarrow"
 	fallback "github.com/parquet-go/parquet-go"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/schemas/internal/arrays"
 )
 
@@ -24,6 +25,8 @@ type Parquet struct {
 	columns
 	path  string
 	int96 []int96Column
+	// bytes is what each stored column takes when it is decoded, by its place.
+	bytes []int64
 }
 
 // OpenParquet reads the footer.
@@ -41,6 +44,7 @@ func OpenParquet(path string, skip []string) (*Parquet, error) {
 			names := make([]string, len(fields))
 			for i, field := range fields {
 				names[i] = field.Field.Name
+				p.bytes = append(p.bytes, s.fieldBytes(&fields[i]))
 			}
 			err := p.choose(names, skip, s.pandas, func(i int) (arrow.DataType, error) {
 				return s.columnType(i, arrow.Nanosecond)
@@ -97,15 +101,75 @@ func (p *Parquet) open(use func(*session) error) error {
 	return use(s)
 }
 
+// Only returns the file with those of its columns that are named.
+func (p *Parquet) Only(names []string) *Parquet {
+	named := map[string]bool{}
+	for _, name := range names {
+		named[nfc.Of(name)] = true
+	}
+	only := *p
+	only.places = nil
+	var fields []arrow.Field
+	for i, field := range p.schema.Fields() {
+		isIndex := i == len(p.places)
+		if named[nfc.Of(field.Name)] || isIndex {
+			fields = append(fields, field)
+		}
+		if named[nfc.Of(field.Name)] && !isIndex {
+			only.places = append(only.places, p.places[i])
+		}
+	}
+	only.schema = arrow.NewSchema(fields, nil)
+	return &only
+}
+
+// Bytes is about what the columns take in memory.
+func (p *Parquet) Bytes() (bytes int64) {
+	for _, place := range p.places {
+		bytes += p.bytes[place]
+	}
+	return bytes
+}
+
+func (s *session) fieldBytes(field *pqarrow.SchemaField) (bytes int64) {
+	for i := range field.Children {
+		bytes += s.fieldBytes(&field.Children[i])
+	}
+	for i := 0; len(field.Children) == 0 && i < len(s.meta.RowGroups); i++ {
+		if chunks := s.meta.RowGroups[i].Columns; field.ColIndex < len(chunks) && chunks[field.ColIndex].MetaData != nil {
+			chunk := chunks[field.ColIndex].MetaData
+			bytes += max(chunk.TotalUncompressedSize, 8*chunk.NumValues)
+		}
+	}
+	return bytes
+}
+
 // Read hands the rows to use in batches, until it returns an error.
 func (p *Parquet) Read(use func(arrow.Record) error) error {
+	return p.ReadRows(func(int, int) bool { return true }, func(_ int, record arrow.Record) error { return use(record) })
+}
+
+// ErrChanged is for a file that no longer has the rows that it had when it was opened.
+var ErrChanged = errors.New("the file changed while it was being read")
+
+// ReadRows passes over the row groups that are not wanted, and gives use the index of each batch's first row.
+func (p *Parquet) ReadRows(wanted func(from, to int) bool, use func(first int, record arrow.Record) error) error {
 	return p.open(func(s *session) error {
 		first := 0
 		for group, meta := range s.meta.RowGroups {
-			if err := p.readGroup(s, group, first, use); err != nil {
-				return err
+			end := first + int(max(0, meta.NumRows))
+			if end > p.rows {
+				return ErrChanged
 			}
-			first += int(max(0, meta.NumRows))
+			if wanted(first, end) {
+				if err := p.readGroup(s, group, first, use); err != nil {
+					return err
+				}
+			}
+			first = end
+		}
+		if first < p.rows {
+			return ErrChanged
 		}
 		return nil
 	})
@@ -114,7 +178,7 @@ func (p *Parquet) Read(use func(arrow.Record) error) error {
 // A decoder gives a column's next rows.
 type decoder func(rows int) (arrow.Array, error)
 
-func (p *Parquet) readGroup(s *session, group, first int, use func(arrow.Record) error) error {
+func (p *Parquet) readGroup(s *session, group, first int, use func(first int, record arrow.Record) error) error {
 	meta := s.meta.RowGroups[group]
 	if meta.NumRows <= 0 {
 		return nil
@@ -137,7 +201,8 @@ func (p *Parquet) readGroup(s *session, group, first int, use func(arrow.Record)
 			return err
 		})
 		if err == nil {
-			err = use(p.record(values, first+int(meta.NumRows)-left, rows))
+			at := first + int(meta.NumRows) - left
+			err = use(at, p.record(values, at, rows))
 		}
 	}
 	return err

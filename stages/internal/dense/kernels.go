@@ -3,7 +3,7 @@ package dense
 import (
 	"math"
 
-	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/internal/num"
 )
 
 type productKernel func(c Matrix, a []float64, rowStep, depthStep int, b Matrix)

@@ -5,8 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/internal/xslices"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 // A Kernel is a square filter, as a sum of separable terms: h(y, x) = Σ down(y)·across(x).

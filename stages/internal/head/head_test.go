@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/stages/internal/render"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/internal/num"
 )
 
 func render(k kernel, set Set, view View) (pixels []int64) {

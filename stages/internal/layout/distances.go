@@ -4,7 +4,7 @@ package layout
 import (
 	"math"
 
-	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/internal/num"
 )
 
 // SquaredDistance is Euclidean.

@@ -7,9 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/internal/testenv"
 	"github.com/fovea-dag/fovea/stages/internal/layout"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 func TestIsotonicMatchesScikitLearn(t *testing.T) {

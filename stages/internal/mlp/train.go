@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/stages/internal/dense"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 // Options shape a network and its full-batch descent: v = Momentum·v - Rate·(gradient + Decay·W). Biases do not decay.

@@ -4,7 +4,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/internal/num"
 )
 
 // closedStep maximises the expected log likelihood over G, then O, then U, so the likelihood cannot fall:

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/internal/num"
 )
 
 // EM fits the mixture by maximum likelihood (section 3 of the paper).

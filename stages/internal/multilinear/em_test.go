@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/internal/testenv"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
 )
 

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/optimize"
 
-	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/internal/num"
 )
 
 // gradientStep is the paper's partial M step: a few line searches of conjugate gradient on O, G and U.

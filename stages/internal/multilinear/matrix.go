@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/internal/xslices"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 // ErrSingular means that a covariance has no inverse.

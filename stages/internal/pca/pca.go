@@ -10,9 +10,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/stages/internal/dense"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 // A Model is a mean and orthonormal axes, in order of falling variance.

@@ -8,9 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/stages/internal/layout"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 // A Network has a unit exp(-d²/2σ²) at each centre, and one more that is always 1.

@@ -5,8 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/stages/internal/mesh"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 // Exposure gives, for each vertex of an outward-wound mesh, the share of the

@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/internal/xslices"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 // A Model maps x to (x - Mean) / Divisor, feature by feature.

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fovea-dag/fovea/stages/internal/num"
+	"github.com/fovea-dag/fovea/internal/num"
 )
 
 // A Check judges a vector that should have length features.

@@ -3,8 +3,8 @@ package warp
 import (
 	"math"
 
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/internal/xslices"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 // A Plane is a grey image, row by row.

@@ -83,7 +83,8 @@ func (s *scope) fedAxis(axis string, form, selector *node.Node) []*coordinate {
 		return nil
 	case len(rows[0].sources) == 1 && rows[0].sources[0].absent:
 		return standInFor(axis, empty, nil)
-	case len(rows[0].sources) != 1 || rows[0].sources[0].Job == nil || rows[0].sources[0].File != nil:
+	case len(rows[0].sources) != 1 || rows[0].sources[0].Job == nil || rows[0].sources[0].File != nil ||
+		rows[0].sources[0].Member != "":
 		s.Add(selector.Pos, "an axis takes its points from a path, or from one output of a stage, and %s is neither; "+
 			"if it is given a path, pass that as a param, or import it in a stage", selector)
 		return nil

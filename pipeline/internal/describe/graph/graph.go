@@ -34,6 +34,8 @@ type Graph struct {
 	Params map[string]*node.Node
 	// Feeds are the outputs that axes take their points from.
 	Feeds []Feed
+	// Keep has the sources that a run stores, whatever their size.
+	Keep []source.Query
 }
 
 // A Stage is named OUTER/INNER if it is inside a pipeline file that a stage uses.
@@ -94,6 +96,8 @@ type Source struct {
 	Gathered []ref.Label
 	// File, if set, is the one file of the output's folder that is meant.
 	File *content.Item
+	// Member names such a file before the folder is known.
+	Member string
 
 	absent bool // the job does not exist, since an axis has no points
 }
@@ -189,14 +193,8 @@ func Build(
 		stages: make(map[string]*Stage, len(root.Stages)), files: map[string]*spec.File{}, contracts: map[string]*schemas.Contract{},
 		products: products, fedFiles: map[string]*sweep{},
 	}
-	var given *node.Node
-	for _, pair := range set {
-		if stage, param, dotted := strings.Cut(pair.Key.Text, "."); dotted {
-			b.overrides[stage] = append(b.overrides[stage], node.Pair{Key: &node.Node{Pos: pair.Key.Pos, Text: param}, Value: pair.Value})
-		} else {
-			given = given.With(pair)
-		}
-	}
+	root = b.withParams(root)
+	given := b.applySet(root, set)
 	s := &scope{builder: b, file: root, inherited: inherited{Policy: Policy{Resources: Resources{CPUs: 1}}}}
 	for _, input := range root.Inputs {
 		if !input.Optional {
@@ -205,6 +203,7 @@ func Build(
 	}
 	if s.bindParams(given, nil) {
 		s.expandAll()
+		s.findKept()
 	}
 	if b.Count() == 0 {
 		for stage, pairs := range b.overrides {

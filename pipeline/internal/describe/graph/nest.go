@@ -117,7 +117,7 @@ func (b *builder) load(uses *node.Node) *spec.File {
 	}
 	if _, read := b.files[found.Root]; !read {
 		if text, origin := b.readYAML(found, uses.Pos); origin != nil {
-			b.files[found.Root] = spec.Parse(text, origin, b.Problems)
+			b.files[found.Root] = b.withParams(spec.Parse(text, origin, b.Problems))
 		}
 	}
 	return b.files[found.Root]

@@ -84,6 +84,7 @@ func (b *builder) readYAML(found *source.Found, namedAt node.Pos) ([]byte, *node
 		b.Add(namedAt, "%v", err)
 		return nil, nil
 	}
+	b.sources.NoteText(found.Root, text)
 	return text, &node.Origin{Name: strings.TrimPrefix(found.Shown, "./"), Dir: filepath.Dir(found.Root)}
 }
 

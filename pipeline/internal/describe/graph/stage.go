@@ -182,7 +182,7 @@ func (in Input) contract() (shared *schemas.Contract) {
 }
 
 func (s Source) contract() *schemas.Contract {
-	if s.Job == nil {
+	if s.Job == nil || s.Member != "" {
 		return nil
 	}
 	return s.Job.Outputs[s.Output].Contract

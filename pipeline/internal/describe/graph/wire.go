@@ -3,10 +3,13 @@ package graph
 import (
 	"cmp"
 	"maps"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/suggest"
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
@@ -113,6 +116,10 @@ func (s *scope) output(item *node.Node) *sweep {
 	if known := s.sweeps[item.Text]; known != nil {
 		return known
 	}
+	if selector, rest, _ := strings.Cut(item.Text, ":"); strings.Contains(rest, "/") {
+		port, name, _ := strings.Cut(rest, "/")
+		return s.memberOf(item, selector+":"+port, name)
+	}
 	r, err := ref.Parse(item.Text)
 	outer, _, nested := strings.Cut(r.Stage, "/")
 	switch {
@@ -152,6 +159,31 @@ func (s *scope) output(item *node.Node) *sweep {
 	}
 	s.sweeps[item.Text] = found
 	return found
+}
+
+// memberOf resolves SELECTOR:PORT/FILE.
+func (s *scope) memberOf(item *node.Node, output, name string) *sweep {
+	folders := s.output(&node.Node{Pos: item.Pos, Text: output})
+	if folders == nil {
+		return nil
+	}
+	files := *folders
+	files.rows = xslices.Map(folders.rows, func(r row) row {
+		return row{r.point, xslices.Map(r.sources, func(one Source) Source {
+			one.Member, one.InParts = path.Clean(name), false
+			return one
+		})}
+	})
+	made := folders.rows[0].sources[0]
+	switch {
+	case !filepath.IsLocal(name) || strings.HasSuffix(name, "/"):
+		s.Add(item.Pos, "%s must name one file in the folder %s", item, output)
+	case made.Job != nil && made.Job.Command != nil && !made.Job.Outputs[made.Output].Folder && !made.InParts:
+		s.Add(item.Pos, "%s is a file, so it has no %s", output, name)
+	default:
+		s.sweeps[item.Text] = &files
+	}
+	return s.sweeps[item.Text]
 }
 
 func (s *scope) gather(item *node.Node) *sweep {

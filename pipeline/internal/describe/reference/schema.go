@@ -114,7 +114,11 @@ func Schema(library graph.Library) []byte {
 	}
 	root := record("A Fovea pipeline file.", byName{
 		"version": {Description: "The version of this format.", Const: 1},
-		"params":  mapOf("Values for $name, which --set overrides. A null one must be set.", namePattern, &schema{}),
+		"params": {AnyOf: []*schema{
+			mapOf("Values for $name, which --set overrides. A null one must be set.", namePattern, &schema{}),
+			typed("The path of a YAML or JSON file that holds them.", "string"),
+		}},
+		"keep": {Description: "Paths of sources that each run stores, however large, for checkout and push --sources."},
 		"inputs": mapOf("The ports of this file when a stage uses it; read one as inputs:NAME.", namePattern,
 			record("", byName{"schema": contract, "optional": typed("It may be left out.", "boolean"), "doc": text})),
 		"outputs": mapOf("What a stage that uses this file gives: NAME: STAGE:PORT.", namePattern, text),

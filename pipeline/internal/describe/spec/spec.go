@@ -20,6 +20,9 @@ type File struct {
 	Stages  []*Stage
 	Setting
 	Output, Remote *node.Node // nil if not given
+	// ParamsFile is set instead of Params if they are in a file of their own.
+	ParamsFile *node.Node
+	Keep       []*node.Node
 }
 
 // An Input is a port of a file that is used as a stage.
@@ -50,7 +53,9 @@ type Stage struct {
 
 // The keys of a file and of a stage.
 var (
-	FileKeys  = []string{"version", "doc", "params", "inputs", "outputs", "stages", "env", "pass_env", "tools", "shell", "output", "remote"}
+	FileKeys = []string{
+		"version", "doc", "params", "inputs", "outputs", "stages", "env", "pass_env", "tools", "shell", "output", "remote", "keep",
+	}
 	StageKeys = []string{
 		"uses", "run", "in", "out", "with", "matrix", "env", "pass_env", "tools", "shell", "resources", "retries", "publish", "parts",
 		"doc",
@@ -82,8 +87,13 @@ func Read(root *node.Node, problems *node.Problems) *File {
 	}
 	f := &File{
 		Origin: root.Pos.Origin, Doc: r.doc(root), Setting: r.setting(root),
-		Params: r.named(root, "params", "a param"), Outputs: r.named(root, "outputs", "an output"),
+		Keep: root.Get("keep").AsList(), Outputs: r.named(root, "outputs", "an output"),
 		Output: r.scalar(root, "output"), Remote: r.scalar(root, "remote"),
+	}
+	if params := root.Get("params"); !params.IsNull() && params.Shape == node.Scalar {
+		f.ParamsFile = params
+	} else {
+		f.Params = Params(params, problems)
 	}
 	for _, pair := range r.named(root, "inputs", "an input") {
 		r.OnlyKeys(pair.Value, "an input", "schema", "optional", "doc")
@@ -99,6 +109,15 @@ func Read(root *node.Node, problems *node.Problems) *File {
 		r.Add(root.Pos, "the pipeline has no stages; list them under the key stages")
 	}
 	return f
+}
+
+// Params reads a map of them.
+func Params(given *node.Node, problems *node.Problems) []node.Pair {
+	pairs := problems.Pairs(given, "params")
+	for _, pair := range pairs {
+		CheckName(pair.Key, "a param", problems)
+	}
+	return pairs
 }
 
 func (r reader) stage(name, body *node.Node) *Stage {

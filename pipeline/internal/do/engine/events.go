@@ -68,6 +68,7 @@ type Outcome struct {
 type Summary struct {
 	history.Counts
 	Restored, Removed int
+	Vouched           int // results that are accepted or resumed
 	ID                int // of its record, or 0 if it changed nothing
 	Took              time.Duration
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"slices"
@@ -16,7 +17,7 @@ import (
 )
 
 // record adds the run to the history, unless it changed nothing and has no tag. It returns the id, or 0.
-func (r *run) record(counts history.Counts) (int, error) {
+func (r *run) record(ctx context.Context, counts history.Counts) (int, error) {
 	kept := r.keptForPending()
 	header := history.Header{
 		Tag: r.options.Tag, Started: r.started, Seconds: time.Since(r.started).Seconds(),
@@ -30,6 +31,10 @@ func (r *run) record(counts history.Counts) (int, error) {
 			return 0, r.register(nil)
 		}
 	}
+	if !r.triedToKeep {
+		r.keepSources(ctx)
+	}
+	header.Sources, header.Commit = r.kept, r.commit
 	record := &history.Run{Header: header, Stages: r.pipeline.Stages, Jobs: make([]*history.Job, 0, len(r.pipeline.Jobs))}
 	for i := range r.pipeline.Jobs {
 		if earlier, has := kept[i]; has {

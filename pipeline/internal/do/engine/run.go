@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -29,8 +30,10 @@ type RunOptions struct {
 	Select           []string
 	CPUs             int // 0 for all
 	KeepGoing, Force bool
-	Tag              string
-	Events           func(Event) // may be nil
+	// Resume hands a command what its last try left, though its key has changed.
+	Resume bool
+	Tag    string
+	Events func(Event) // may be nil
 	// Executor, if set, opens one that takes the place of this machine's. It may tell the user what it does.
 	Executor func(ctx context.Context, local *execute.Local, tell func(text string, warning bool)) execute.Executor
 }
@@ -51,8 +54,15 @@ type run struct {
 	stale         map[string]int
 	snapshots     []*source.Found
 	warnedOfLinks map[string]bool
-	stopped       bool
-	sending       sync.Mutex
+	tries         *project.Tries
+	// resumed marks the jobs that have been offered their last try.
+	resumed map[string]bool
+	// kept is the manifest of the sources.
+	kept        content.Digest
+	triedToKeep bool
+	commit      string
+	stopped     bool
+	sending     sync.Mutex
 }
 
 func (r *run) send(event Event) {
@@ -78,7 +88,7 @@ func Run(ctx context.Context, pipeline *project.Pipeline, options RunOptions) (S
 	}
 	r := &run{
 		options: options, pipeline: pipeline, planner: planner, outcomes: make([]Outcome, len(pipeline.Jobs)),
-		stale: map[string]int{}, warnedOfLinks: map[string]bool{},
+		stale: map[string]int{}, warnedOfLinks: map[string]bool{}, resumed: map[string]bool{},
 	}
 	lock, err := pipeline.Lock(ctx, func() {
 		r.send(Notice{Text: "waiting for another run of this pipeline to end"})
@@ -94,6 +104,7 @@ func Run(ctx context.Context, pipeline *project.Pipeline, options RunOptions) (S
 	if err := execute.CheckCheckpoints(ctx, pipeline.CheckpointsDir()); err != nil {
 		return Summary{}, err
 	}
+	r.tries = pipeline.Tries()
 	r.session, err = pipeline.Store.Begin(ctx)
 	if err != nil {
 		return Summary{}, err
@@ -159,6 +170,9 @@ func (r *run) pass(ctx context.Context) (again bool, _ error) {
 	if r.takeSnapshots(ctx) {
 		return true, nil
 	}
+	if slices.ContainsFunc(r.pipeline.Jobs, r.open) {
+		r.keepSources(ctx)
+	}
 	// Downloads come first, so that what the remote has lost is known before any job starts.
 	err = r.pipeline.Cache.Ensure(ctx, reads...)
 	again = store.IsDamage(err)
@@ -210,6 +224,9 @@ func (r *run) finish(ctx context.Context, failure error) (summary Summary, _ err
 		if o.Restored {
 			summary.Restored++
 		}
+		if o.State.Done() && r.planner.Decisions[i].Sight.Voucher != "" {
+			summary.Vouched++
+		}
 	}
 	var pruning, recording error
 	if failure == nil {
@@ -217,7 +234,7 @@ func (r *run) finish(ctx context.Context, failure error) (summary Summary, _ err
 	}
 	closing := r.pipeline.Output.Close()
 	if failure == nil || summary.Ran+summary.Failed > 0 {
-		summary.ID, recording = r.record(summary.Counts)
+		summary.ID, recording = r.record(context.WithoutCancel(ctx), summary.Counts)
 	}
 	summary.Took = time.Since(r.started)
 	return summary, cmp.Or(failure, pruning, closing, recording)

@@ -92,8 +92,14 @@ func (s *scheduler) act(job *graph.Job) {
 	case plan.Restore:
 		s.ready.add(job, demand{cpus: 1})
 	case plan.MustRun:
+		rekeyed, resuming := s.resume(job)
+		if rekeyed {
+			s.decide(job)
+			s.act(job)
+			return
+		}
 		wants, err := s.pool.fit(job.Resources)
-		err = errors.Join(d.Err, err)
+		err = errors.Join(d.Err, resuming, err)
 		if err != nil {
 			if !s.stopped { // every job of a sweep would say the same
 				s.receive(report{job: job, Outcome: Outcome{Err: err}})
@@ -139,6 +145,12 @@ func (s *scheduler) receive(done report) {
 		}
 	case done.Err == nil:
 		s.planner.Ran(job, done.result)
+		if job.Command != nil {
+			s.tries.Succeeded(job.Name, s.decision(job).Work(job))
+		}
+		if err := s.planner.Revoke(job); err != nil {
+			s.warn("%s: what was accepted of it may come back with its next rows: %v", job.Name, err)
+		}
 		if o.State != history.Ran {
 			s.send(Finished{job, done.Outcome})
 		}

@@ -28,6 +28,9 @@ func (s *scheduler) start(job *graph.Job, held *allocation) {
 	if d.State == plan.MustRun {
 		done.Outcome = Outcome{State: history.Ran, Reasons: s.planner.Reasons(job), Started: time.Now()}
 		task = s.task(job, held)
+		if job.Command != nil {
+			s.tries.Begin(job.Name, d.Work(job))
+		}
 		task.Began = func() {
 			done.Started = time.Now()
 			s.send(Started{job, done.Reasons})

@@ -26,6 +26,7 @@ type TaskSpec struct {
 	Sharing   Sharing
 
 	Large, NoRoom bool
+	Voucher       key.Voucher
 
 	Parts             *graph.Parts
 	Previous, BatchOf content.Digest
@@ -65,7 +66,7 @@ func Pack(t *Task, send func(*source.Found) (name string, err error)) (_ *TaskSp
 	p := &TaskSpec{
 		Key: t.Key, Force: t.Force, Resources: t.Job.Resources, Log: t.Log, Checkpoint: t.Checkpoint, Failed: t.Failed,
 		With: t.Job.With, Command: t.Job.Command, Tools: t.Sight.Tools,
-		Sharing: t.Sharing, Large: t.Sight.Large, NoRoom: t.Sight.NoRoom,
+		Sharing: t.Sharing, Large: t.Sight.Large, NoRoom: t.Sight.NoRoom, Voucher: t.Sight.Voucher,
 		Parts: t.Job.Parts, Previous: t.Previous, BatchOf: t.Sight.BatchOf, Question: t.Question,
 	}
 	if t.Job.Kind != nil {
@@ -104,7 +105,7 @@ func (p *TaskSpec) Open(
 	t := &Task{
 		Job:   &graph.Job{Command: p.Command, Parts: p.Parts, Policy: graph.Policy{Resources: p.Resources}},
 		Force: p.Force, Log: p.Log, Checkpoint: p.Checkpoint, Failed: p.Failed,
-		Sharing: p.Sharing, Sight: key.Sight{Large: p.Large, NoRoom: p.NoRoom, BatchOf: p.BatchOf},
+		Sharing: p.Sharing, Sight: key.Sight{Large: p.Large, NoRoom: p.NoRoom, BatchOf: p.BatchOf, Voucher: p.Voucher},
 		Previous: p.Previous, Question: p.Question,
 		Progress: func(int, int) {}, Computed: func() {}, queued: true,
 	}

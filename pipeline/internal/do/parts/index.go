@@ -62,6 +62,13 @@ type earlier struct {
 	parts []*part
 }
 
+// Notes lists those of a result that describe its parts.
+func Notes(s *store.Store, r *store.Result) []content.Digest {
+	var x index
+	_ = json.Unmarshal(s.Note(r.Rows.Index), &x) // without an index, it has none
+	return slices.DeleteFunc([]content.Digest{r.Rows.Index, x.Rows, x.Facts}, content.Digest.IsZero)
+}
+
 // readEarlier returns nil for a result that is of no use.
 func readEarlier(s *store.Store, r *store.Result, ports []string) *earlier {
 	e := &earlier{Result: r}

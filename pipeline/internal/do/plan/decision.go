@@ -56,7 +56,7 @@ func (d *Decision) Reads() (items []content.Item) {
 
 // Made describes a job's result for the history.
 func (d *Decision) Made() history.Made {
-	m := history.Made{Key: d.Key.Digest, Outputs: d.Result.Outputs}
+	m := history.Made{Key: d.Key.Digest, Outputs: d.Result.Outputs, Vouched: d.Sight.Voucher.How()}
 	for _, port := range d.Sight.Ports {
 		for _, f := range port.Files {
 			in := history.Input{Port: port.Name, From: f.Origin, Mode: f.Mode, Digest: f.Digest}

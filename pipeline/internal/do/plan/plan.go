@@ -34,6 +34,8 @@ type Planner struct {
 
 	pipeline   *project.Pipeline
 	identities *key.Identities
+	// vouchers is read when first needed, by when a run has the lock.
+	vouchers func() project.Vouchers
 	// named marks the selected jobs. If that was byName, their outputs are wanted even if they are not published.
 	named         []bool
 	selected      func() ([]bool, error)
@@ -59,7 +61,7 @@ func New(pipeline *project.Pipeline, selectors []string, force bool) (*Planner, 
 		Supervisor: &execute.Supervisor{}, Previous: sync.OnceValue(pipeline.History.LookUpLatest),
 		pipeline: pipeline, identities: &key.Identities{Path: pipeline.IdentitiesFile()}, byName: len(selectors) > 0, force: force,
 		ran: map[string]bool{}, noRoom: map[string]bool{}, feeds: map[string]bool{}, unreadable: map[content.Digest]int{},
-		selected: func() ([]bool, error) { return pipeline.Select(selectors) },
+		selected: func() ([]bool, error) { return pipeline.Select(selectors) }, vouchers: sync.OnceValue(pipeline.Vouchers),
 	}
 	return p, p.choose()
 }
@@ -159,7 +161,11 @@ func (p *Planner) examine(ctx context.Context, job *graph.Job) {
 	result, miss := p.pipeline.Cache.Stored(d.Key.Digest)
 	if miss != nil {
 		d.Note = miss.Error()
-	} else if result != nil {
+	}
+	if result == nil {
+		result = p.considerVouchers(job)
+	}
+	if result != nil {
 		p.take(ctx, job, result)
 	}
 }
@@ -176,7 +182,7 @@ func (p *Planner) conclude(ctx context.Context, job *graph.Job) {
 		d.State, d.Result, d.After, d.Twin = Maybe, nil, []*graph.Job{twin}, true
 	case twin != nil:
 		p.take(ctx, job, p.Decisions[twin.Index].Result)
-	case d.Result == nil && !d.Forced:
+	case d.Result == nil && !d.Forced && d.Sight.Voucher == "":
 		p.lookUp(ctx, job)
 	}
 	if d.State == MustRun {

@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"sync"
 
+	"github.com/fovea-dag/fovea/internal/nfc"
+	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 )
@@ -50,6 +54,12 @@ func (p *Planner) see(ctx context.Context, job *graph.Job) (sight key.Sight, err
 			files[i] = key.Placed{Item: output.Item, Origin: p.pipeline.Origin(s)}
 			if s.File != nil {
 				files[i].Item, files[i].Within = *s.File, output.Digest
+			} else if s.Member != "" {
+				files[i].Within = output.Digest
+				files[i].Item, err = p.member(ctx, s, output.Item)
+			}
+			if err != nil {
+				return sight, err
 			}
 		}
 		if known {
@@ -59,6 +69,32 @@ func (p *Planner) see(ctx context.Context, job *graph.Job) (sight key.Sight, err
 	sight.Large = job.Command != nil && key.IsLarge(sight.Ports, p.pipeline.Cache.LargestFile)
 	sight.Code, err = p.identities.Of(job, sight.Ports)
 	return sight, err
+}
+
+// member finds one file of a folder output.
+func (p *Planner) member(ctx context.Context, s graph.Source, folder content.Item) (content.Item, error) {
+	if folder.Mode != content.Folder {
+		return content.Item{}, fmt.Errorf("%s is a file, so it has no %s", s.Name(), s.Member)
+	}
+	if err := p.pipeline.Cache.Ensure(ctx, folder); err != nil {
+		return content.Item{}, err
+	}
+	listing, err := p.pipeline.Store.Listing(folder)
+	if err != nil {
+		return content.Item{}, err
+	}
+	var names []string
+	for _, item := range listing {
+		if item.Mode == content.Folder {
+			continue
+		}
+		if nfc.Equal(item.Name, s.Member) {
+			item.Name = path.Base(item.Name)
+			return item, nil
+		}
+		names = append(names, item.Name)
+	}
+	return content.Item{}, fmt.Errorf("%s has no file %s%s", s.Name(), s.Member, suggest.HintOrList(s.Member, names))
 }
 
 // runTools runs, side by side, those of a command's tools that have not yet run in the same environment.

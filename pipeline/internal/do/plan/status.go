@@ -16,6 +16,8 @@ type Status struct {
 	Reasons []string
 	After   []*graph.Job // what a Maybe waits for
 	Rows    Rows
+	// Vouched is accepted or resumed if its result is, or will be, the user's word.
+	Vouched string
 }
 
 // Statuses decides the selected jobs and those they read from, and lists the published files that a run would
@@ -37,7 +39,8 @@ func Statuses(
 	var statuses []Status
 	for i, job := range pipeline.Jobs {
 		if p.Needed[i] {
-			statuses = append(statuses, Status{job, p.Decisions[i].State, p.Reasons(job), p.Decisions[i].After, p.countRows(ctx, job)})
+			d := &p.Decisions[i]
+			statuses = append(statuses, Status{job, d.State, p.Reasons(job), d.After, p.countRows(ctx, job), d.Sight.Voucher.How()})
 		}
 	}
 	return statuses, pipeline.Output.Leftovers(p.Staying(func(i int) bool { return p.Decisions[i].Result != nil })), nil

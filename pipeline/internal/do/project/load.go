@@ -46,6 +46,7 @@ func (p *Project) Load(library graph.Library, set []string) (*Pipeline, error) {
 	_, _ = loaded.Sources.Find(source.Query{Root: p.File}) // so that a watcher sees it change
 	text, err := graph.ReadYAML(p.File)
 	if err == nil {
+		loaded.Sources.NoteText(p.File, text)
 		err = loaded.Sources.ReadIgnore()
 	}
 	if err != nil {

@@ -59,6 +59,7 @@ const mostReasons = 8
 
 // Explain says what changed, with the values.
 func (c Change) Explain() []string {
+	c.Before, c.After = unvouched(c.Before), unvouched(c.After)
 	before, after := Parse(c.Before), Parse(c.After)
 	old := map[string]*Line{}
 	for i, l := range before {

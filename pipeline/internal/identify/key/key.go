@@ -30,6 +30,7 @@ type Sight struct {
 	Large, NoRoom bool
 	// BatchOf is the key of the job that a task is one batch of.
 	BatchOf content.Digest
+	Voucher Voucher
 }
 
 // A Tool is a command and what it printed.
@@ -87,6 +88,9 @@ func Of(job *graph.Job, sight Sight) Key {
 	}
 	if !sight.BatchOf.IsZero() {
 		w.line("batch", "", sight.BatchOf.String())
+	}
+	if sight.Voucher != "" {
+		w.line(voucherLine, "", string(sight.Voucher))
 	}
 	if sight.Large {
 		w.line("large", "", "inputs are regular files")

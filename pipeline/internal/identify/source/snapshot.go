@@ -33,7 +33,7 @@ func (f *Found) ItemAt(i int) content.Item {
 func (f *Found) Path(i int) string { return under(f.Root, f.Entries[i].Name) }
 
 // Cost is the work of reading or copying the files, in bytes.
-func (f *Found) Cost() int64 { return f.Item.Size + int64(len(f.Entries))*costOfAFile }
+func (f *Found) Cost() int64 { return f.Item.Size + int64(len(f.Entries))*CostOfAFile }
 
 // TakeSnapshot copies the hashed files below dir, so that editing them no longer matters to a run.
 func (s *Scanner) TakeSnapshot(ctx context.Context, f *Found, dir string) error {
@@ -78,7 +78,7 @@ func (s *Scanner) Outdated(ctx context.Context, f *Found) bool {
 	if now.err == nil && slices.Equal(now.Entries, f.Entries) {
 		return false
 	}
-	return now.err != nil || s.hash(ctx, now) != nil || now.Item != f.Item
+	return now.err != nil || s.HashFound(ctx, now) != nil || now.Item != f.Item
 }
 
 func (f *Found) has(path string) bool {

@@ -86,11 +86,12 @@ type Scanner struct {
 
 	mu    sync.Mutex
 	found map[Query]*Found
+	texts map[string][]byte
 }
 
 // NewScanner makes a scanner that never looks into Fovea's own folders.
 func NewScanner(project string, digests *Digests, own ...string) *Scanner {
-	return &Scanner{Digests: digests, project: project, own: own, found: map[Query]*Found{}}
+	return &Scanner{Digests: digests, project: project, own: own, found: map[Query]*Found{}, texts: map[string][]byte{}}
 }
 
 // LeaveOut adds one of Fovea's own folders, before any that could hold it is looked at.
@@ -219,10 +220,11 @@ func (s *Scanner) Hash(ctx context.Context, q Query) (*Found, error) {
 	if err != nil {
 		return f, err
 	}
-	return f, s.hash(ctx, f)
+	return f, s.HashFound(ctx, f)
 }
 
-func (s *Scanner) hash(ctx context.Context, f *Found) (err error) {
+// HashFound gives digests to what was found.
+func (s *Scanner) HashFound(ctx context.Context, f *Found) (err error) {
 	f.hashing.Lock()
 	defer f.hashing.Unlock()
 	if f.hashed {
@@ -243,8 +245,8 @@ func (s *Scanner) hash(ctx context.Context, f *Found) (err error) {
 	return nil
 }
 
-// costOfAFile is how many bytes take as long to read as a file takes to open.
-const costOfAFile = 16 << 10
+// CostOfAFile is how many bytes take as long to read as a file takes to open.
+const CostOfAFile = 16 << 10
 
 // List gives the digests of entries below root, which were found at the time seen.
 func (d *Digests) List(ctx context.Context, root string, entries []Entry, seen time.Time) (content.Listing, error) {
@@ -260,7 +262,7 @@ func (d *Digests) List(ctx context.Context, root string, entries []Entry, seen t
 		listing[i].Digest = digest
 		if !trusted {
 			unread = append(unread, i)
-			cost += entry.Size + costOfAFile
+			cost += entry.Size + CostOfAFile
 		}
 	}
 	if len(unread) == 0 {

@@ -59,7 +59,7 @@ func (c *Cache) Lookup(q Query) Answer {
 	if result == nil {
 		return Answer{}
 	}
-	if !fits(q.Job, result) {
+	if !Fits(q.Job, result) {
 		return Answer{Problem: "the remote's result has other outputs than the job declares"}
 	}
 	absent := q.Wanted && !c.Store.HoldsAll(result.Outputs)
@@ -99,8 +99,8 @@ func (c *Cache) lost(result *store.Result) *remote.LostError {
 	return nil
 }
 
-// fits reports whether a job could have made a result.
-func fits(job *graph.Job, result *store.Result) bool {
+// Fits reports whether a job could have made a result.
+func Fits(job *graph.Job, result *store.Result) bool {
 	names := map[string]bool{}
 	return slices.EqualFunc(job.Outputs, result.Outputs, func(declared graph.Output, made store.Output) bool {
 		if names[made.Name] || made.Port != declared.Port {
@@ -108,7 +108,7 @@ func fits(job *graph.Job, result *store.Result) bool {
 		}
 		names[made.Name] = true
 		if job.Command == nil {
-			return !strings.Contains(made.Name, "/")
+			return !strings.Contains(made.Name, "/") && (declared.Contract == nil || declared.InParts == (made.Mode == content.Folder))
 		}
 		return made.Name == declared.Name() && (declared.Folder || declared.InParts) == (made.Mode == content.Folder)
 	})

@@ -33,7 +33,7 @@ func TestARemoteResultMustFitItsJob(t *testing.T) {
 		{kind, []store.Output{a, b}, false},
 		{kind, []store.Output{made("a", "b", content.File), b}, false},
 	} {
-		if fits(c.job, &store.Result{Outputs: c.outputs}) != c.want {
+		if Fits(c.job, &store.Result{Outputs: c.outputs}) != c.want {
 			t.Errorf("%+v should fit: %v", c.outputs, c.want)
 		}
 	}

@@ -64,6 +64,9 @@ type Header struct {
 	Params  map[string]string `json:"params,omitempty"`
 	// Pulled marks the record of a pull, which ran nothing.
 	Pulled bool `json:"pulled,omitempty"`
+	// Sources is the manifest of the files that were kept, and Commit the one that Git had checked out.
+	Sources content.Digest `json:"sources,omitzero"`
+	Commit  string         `json:"commit,omitempty"`
 	Counts
 	// Outcome is the same for two runs that left every job alike.
 	Outcome content.Digest `json:"outcome"`
@@ -117,6 +120,8 @@ type Made struct {
 	Key     content.Digest `json:"key,omitzero"`
 	Inputs  []Input        `json:"inputs,omitempty"`
 	Outputs []store.Output `json:"outputs,omitempty"`
+	// Vouched is accepted or resumed for a result that is the user's word.
+	Vouched string `json:"vouched,omitempty"`
 }
 
 // An Input is a path or a job's output, at a port.
@@ -275,7 +280,8 @@ func (h History) Find(name string) (*Run, error) {
 	case relative:
 		return h.Read(ids[number])
 	case !slices.Contains(ids, number):
-		return nil, fmt.Errorf("there is no run @%s; fovea history lists them", name)
+		slices.Reverse(ids)
+		return nil, absent(number, ids)
 	}
 	return h.Read(number)
 }

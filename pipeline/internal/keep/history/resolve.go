@@ -5,6 +5,7 @@ import (
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 )
 
@@ -61,6 +62,9 @@ func (r *Run) Resolve(target ref.Ref) ([]*Job, ref.Ref, error) {
 func (r *Run) Roots() (roots store.Roots) {
 	if r == nil {
 		return roots
+	}
+	if !r.Sources.IsZero() {
+		roots.Items = append(roots.Items, content.Item{Name: "the sources", Mode: content.Folder, Digest: r.Sources})
 	}
 	for _, job := range r.Jobs {
 		if !job.Key.IsZero() {

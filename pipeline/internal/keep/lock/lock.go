@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
@@ -42,6 +43,9 @@ type Job struct {
 	Outputs  []store.Output
 	Unlisted bool // publish: false
 }
+
+// Vouched is accepted or resumed for a result that is the user's word.
+func (j Job) Vouched() string { return key.VoucherIn(strings.Join(j.Facts, "\n")).How() }
 
 // Path is the lock of a pipeline file: fovea.lock beside pipeline.yaml, NAME.fovea.lock beside NAME.yaml.
 func Path(pipelineFile string) string {

@@ -11,6 +11,7 @@ import (
 	"github.com/fovea-dag/fovea/internal/parallel"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 )
 
@@ -118,6 +119,33 @@ func (f *Fetcher) folder(item content.Item) error {
 	}
 	_, err = f.session.Receive(f.ctx, item.Digest, bytes.NewReader(listing.Encode()))
 	return err
+}
+
+// Listing reads that of a folder whose size is not known, as a source in a lock is.
+func (f *Fetcher) Listing(folder content.Item) (content.Listing, error) {
+	text := f.session.Note(folder.Digest)
+	if text == nil && f.note(folder.Digest) {
+		text = f.session.Note(folder.Digest)
+	}
+	if text == nil {
+		return nil, f.remote.absent(f.ctx, folder, errAbsent)
+	}
+	return content.ParseListing(text)
+}
+
+// Size is that of a file in the store, or else in the remote.
+func (f *Fetcher) Size(file content.Item) (size int64, err error) {
+	if info, err := disk.Stat(f.session.Path(file.Digest)); err == nil {
+		return info.Size, nil
+	}
+	err = f.remote.call(f.ctx, f.remote.questions, func(b backend) (err error) {
+		size, err = b.size(f.ctx, nameOf(objects, file.Digest))
+		return err
+	})
+	if errors.Is(err, errAbsent) {
+		err = f.remote.absent(f.ctx, file, err)
+	}
+	return size, err
 }
 
 func filesOf(listing content.Listing) []content.Item {

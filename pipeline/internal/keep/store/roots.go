@@ -60,6 +60,11 @@ func (s *Store) Pin(history, name string, roots Roots) error {
 	return s.update(history, func(p *Project) { p.Pins[name] = roots.Keys })
 }
 
+// Unpin undoes that.
+func (s *Store) Unpin(history, name string) error {
+	return s.update(history, func(p *Project) { delete(p.Pins, name) })
+}
+
 func (s *Store) update(history string, change func(*Project)) error {
 	if err := s.format.Mark(); err != nil {
 		return err

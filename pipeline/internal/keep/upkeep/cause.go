@@ -23,6 +23,7 @@ const (
 	ByTool       Blame = "tool"
 	ByRandomness Blame = "randomness"
 	ByPipeline   Blame = "pipeline"
+	ByVoucher    Blame = "vouched"
 	ByFailure    Blame = "failure"
 )
 
@@ -61,6 +62,9 @@ func (c comparison) causes(was, is *lock.Job, inputs []history.Input) (causes []
 	if was.Key == is.Key {
 		return []Cause{{ByRandomness, "all that it declares is the same, so the job itself varies: look for a missing seed, " +
 			"a date, the order of threads, or a file or tool that it does not declare"}}
+	}
+	if how := was.Vouched(); how != "" {
+		causes = []Cause{{ByVoucher, "its result was " + how + ", and a real run gives other bytes; replace it with: fovea run --force " + was.Name}}
 	}
 	add := func(blame Blame, texts []string) {
 		for _, text := range texts {

@@ -87,7 +87,9 @@ func (s step) item(item content.Item) {
 	s.unread(err)
 	files, _ := content.ParseListing(text) // a damaged one is a miss, whatever is kept
 	for _, file := range files {
-		s.object(file.Digest)
+		if !file.Digest.IsZero() { // in the manifest of a run's sources, a folder has one too
+			s.item(file)
+		}
 	}
 }
 

@@ -78,7 +78,7 @@ func lockedRun(p *project.Project, l *lock.Lock, library graph.Library) *history
 	for _, locked := range l.Jobs {
 		job := &history.Job{
 			Name: locked.Name, Stage: locked.Stage, State: history.Untouched,
-			Made: history.Made{Key: locked.Key, Outputs: locked.Outputs},
+			Made: history.Made{Key: locked.Key, Outputs: locked.Outputs, Vouched: locked.Vouched()},
 		}
 		name, _ := ref.Parse(job.Name) // one that is no selector has no labels
 		job.Labels = name.Fixed

@@ -20,6 +20,8 @@ type Verdict struct {
 	Locked  bool
 	// Same counts the jobs with the same bytes, of which Rekeyed have another key.
 	Same, Rekeyed int
+	// Confirmed names those of them whose results had been accepted or resumed.
+	Confirmed []string
 	// Differences begin at these jobs, in the pipeline's order, and Below more inherit them.
 	Differences []Difference
 	Below       int
@@ -102,7 +104,9 @@ func (v *Verdict) compare(ctx context.Context, c comparison, jobs []*graph.Job, 
 		}
 		if was != nil && is != nil && slices.Equal(was.Outputs, is.Outputs) {
 			v.Same++
-			if was.Key != is.Key {
+			if was.Vouched() != "" {
+				v.Confirmed = append(v.Confirmed, job.Name)
+			} else if was.Key != is.Key {
 				v.Rekeyed++
 			}
 			continue

@@ -16,14 +16,17 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
+	"github.com/fovea-dag/fovea/schemas"
 )
 
 // An Artifact is what a reference names: a file, or one output of the jobs of a stage.
 type Artifact struct {
 	Name  string
 	Parts []Part
-	// Run is nil for a path.
+	// Run is nil for a path, and across runs.
 	Run *history.Run
+	// Runs is set across runs, with a row for each: its number, and the values that differ.
+	Runs *schemas.Table
 	// Freshness is nil until it is asked for, which takes time and runs the pipeline's tools.
 	Freshness *Freshness
 
@@ -56,12 +59,14 @@ type Finder struct {
 	*project.Project
 	Library graph.Library
 	Cache   *cache.Cache
-	runs    map[string]*history.Run
+
+	runs     map[string]*history.Run
+	settings map[content.Digest][]Setting
 }
 
 // NewFinder makes a finder. It caches the runs that it reads, so its latest run never changes.
 func NewFinder(proj *project.Project, library graph.Library) Finder {
-	return Finder{proj, library, proj.NewCache(), map[string]*history.Run{}}
+	return Finder{proj, library, proj.NewCache(), map[string]*history.Run{}, map[content.Digest][]Setting{}}
 }
 
 // Run reads a record by what follows its @, or the latest for "".

@@ -128,7 +128,11 @@ func (f File) Ext() string { return Ext(f.Name) }
 
 // Place is the file's path below its stage: its point, then its name.
 func (f File) Place() string {
-	return path.Join(append(xslices.Map(f.Labels, ref.Label.String), f.Name)...)
+	place := path.Join(append(xslices.Map(f.Labels, ref.Label.String), f.Name)...)
+	if len(f.Labels) > 0 && f.Labels[0].Axis == RunAxis {
+		return place[1:]
+	}
+	return place
 }
 
 // Axes counts the columns that points and the names of folders put in front of a table's own.

@@ -74,6 +74,9 @@ func (t *tracer) visit(run *history.Run, job *history.Job) {
 	if run.Inherited(job) {
 		t.inherited[job.Stage] = append(t.inherited[job.Stage], job)
 	}
+	if job.Vouched != "" {
+		t.remark(job.Stage, job.Vouched+", on the user's word")
+	}
 	for _, in := range job.Inputs {
 		if source.IsPath(in.From) {
 			t.remark(in.From, t.describe(in))

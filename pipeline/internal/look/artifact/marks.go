@@ -24,6 +24,18 @@ func (m Marks) At(position int) string {
 	return m[i].mark
 }
 
+// Take gives the marks of some rows.
+func (m Marks) Take(rows []int) (taken Marks) {
+	for i := 0; m != nil && i < len(rows); i++ {
+		if mark, last := m.At(rows[i]), len(taken)-1; last >= 0 && taken[last].mark == mark {
+			taken[last].end++
+		} else {
+			taken = append(taken, span{i + 1, mark})
+		}
+	}
+	return taken
+}
+
 // FileMarks go with [Artifact.Files].
 func (a *Artifact) FileMarks(ctx context.Context) (Marks, error) {
 	return a.marks(ctx, func(files []File) (int, error) { return len(files), nil })

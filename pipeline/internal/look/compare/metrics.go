@@ -60,19 +60,48 @@ func Metrics(before, after *query.Metrics, tolerance float64) (d MetricDiff) {
 	d.Heads = append(query.Heads(query.Label, append(slices.Clone(labels), "metric")...), query.MarkHead)
 	d.Heads = append(d.Heads, query.Heads(query.Numeric, "before", "after", "change", "%")...)
 	old := map[string]query.Measure{}
-	for _, r := range relabel(before, labels) {
+	was, is := relabel(before, labels), relabel(after, labels)
+	for label := range labels {
+		pairValues(was, is, label)
+	}
+	for _, r := range was {
 		old[r.ID()] = r
 	}
-	for _, r := range relabel(after, labels) {
+	for _, r := range is {
 		d.add(r, old[r.ID()], r, tolerance)
 		delete(old, r.ID())
 	}
-	for _, r := range relabel(before, labels) {
+	for _, r := range was {
 		if _, gone := old[r.ID()]; gone {
 			d.add(r, r, query.Measure{}, tolerance)
 		}
 	}
 	return d
+}
+
+// pairValues finds the values of a label that have given way to as many others, as when a swept value is changed, and
+// calls each pair "OLD -> NEW" in both tables.
+func pairValues(before, after []query.Measure, label int) {
+	only := func(in, other []query.Measure) []string {
+		shared := map[string]bool{}
+		for _, r := range other {
+			shared[r.Labels[label]] = true
+		}
+		values := xslices.Unique(xslices.Map(in, func(r query.Measure) string { return r.Labels[label] }))
+		return xslices.Filter(values, func(value string) bool { return !shared[value] })
+	}
+	gone, come := only(before, after), only(after, before)
+	if len(gone) != len(come) || slices.Contains(gone, "") || slices.Contains(come, "") {
+		return
+	}
+	pairs := map[string]string{}
+	for i := range gone {
+		pair := gone[i] + " -> " + come[i]
+		pairs[gone[i]], pairs[come[i]] = pair, pair
+	}
+	for _, r := range slices.Concat(before, after) {
+		r.Labels[label] = cmp.Or(pairs[r.Labels[label]], r.Labels[label])
+	}
 }
 
 // add compares the two values of the metric that r names. One that the later run did not measure is never called the same.

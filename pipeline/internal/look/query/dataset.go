@@ -23,11 +23,14 @@ func ExportDataset(ctx context.Context, a *artifact.Artifact, q Query, to string
 	if err != nil {
 		return "", err
 	}
+	table.Reader, q, err = q.Narrow(ctx, a, table.Reader)
+	if err != nil {
+		return "", err
+	}
 	shape := table.Reader.Shape()
 	if !pictures.Has(shape) {
 		return "", project.Usagef("--as is for a table of images, and %s has none", a.Name)
 	}
-	q.Marks = table.Marks
 	q, err = q.Resolve(table.Reader)
 	if err != nil {
 		return "", project.Usage(err)

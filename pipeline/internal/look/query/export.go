@@ -29,7 +29,7 @@ func Export(ctx context.Context, a *artifact.Artifact, q Query, to string) (what
 		return "", err
 	}
 	open := artifact.OpenTable
-	if len(q.Columns)+len(q.Sort) == 0 && q.Limit < 0 {
+	if !q.Reshapes() && q.Limit < 0 {
 		if wantsCopies(a, files, to) {
 			return copyFiles(ctx, files, to)
 		}
@@ -42,7 +42,7 @@ func Export(ctx context.Context, a *artifact.Artifact, q Query, to string) (what
 	if reader == nil {
 		return copyFiles(ctx, files, to)
 	}
-	q.Marks, err = a.RowMarks(ctx)
+	reader, q, err = q.Narrow(ctx, a, reader)
 	if err != nil {
 		return "", err
 	}

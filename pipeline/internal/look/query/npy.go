@@ -32,7 +32,7 @@ func exportArray(ctx context.Context, reader *schemas.Reader, q Query, to string
 	}
 	model, row := entry{dtype: "float64"}, 0
 	err = Save(to, func(w io.Writer) error {
-		for batch, err := range Until(ctx, decodable(markedRows(reader, q))) {
+		for batch, err := range Until(ctx, decodable(pickedWhole(reader, q, names))) {
 			if err != nil {
 				return err
 			}

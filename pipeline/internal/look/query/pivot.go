@@ -125,7 +125,7 @@ func (q Query) Resolve(reader *schemas.Reader) (Query, error) {
 	}
 	points, _ := m.points(q)
 	rows := xslices.Map(slices.Concat(points...), func(r Measure) int { return r.row })
-	return Query{Limit: len(rows), Marks: q.Marks, rows: rows}, nil
+	return Query{Limit: len(rows), Marks: q.Marks, RunColumns: q.RunColumns, rows: rows}, nil
 }
 
 func find(point []Measure, metric string) Measure {

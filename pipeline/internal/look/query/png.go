@@ -25,7 +25,7 @@ func exportImages(ctx context.Context, reader *schemas.Reader, q Query, to strin
 	for slices.Contains(kept, nameColumn) {
 		nameColumn += "_"
 	}
-	rows, count := Until(ctx, decodable(markedRows(reader, q))), q.Len(reader.Len())
+	rows, count := Until(ctx, decodable(picked(reader, q, reader.Shape().Names()))), q.Len(reader.Len())
 	low, high := math.Inf(1), math.Inf(-1)
 	err := SaveFolder(to, func(draft string) error {
 		for batch, err := range rows {

@@ -22,6 +22,11 @@ type Query struct {
 	// Marks, if set, put the rows that are not of the run last in any sorting.
 	Marks artifact.Marks
 
+	// Where and Images are for [Query.Narrow], which sets RunColumns to the names of those that it puts in front.
+	Where      string
+	Images     *artifact.Artifact
+	RunColumns []string
+
 	rows []int // if not nil, the only ones, in order
 }
 
@@ -41,14 +46,14 @@ func (q Query) Names(shape *schemas.Table) []string {
 	return q.Columns
 }
 
-// Rows yields what a query picks, in at least one batch. Unless it sorts, it reads no more than it yields.
+// Reshapes reports a query that makes sense only of a table.
+func (q Query) Reshapes() bool {
+	return len(q.Columns)+len(q.Sort) > 0 || q.Where != "" || q.Images != nil
+}
+
+// Rows yields what a query picks, in at least one batch. Beside the columns that it sorts by, it reads little more than it yields.
 func Rows(reader *schemas.Reader, q Query) Batches {
-	return mapBatches(markedRows(reader, q), func(batch *schemas.Table) (*schemas.Table, error) {
-		if len(q.Columns) > 0 {
-			return batch.Select(q.Columns...)
-		}
-		return batch.Without(markColumn), nil
-	})
+	return picked(reader, q, q.Names(reader.Shape()))
 }
 
 // mapBatches applies f to each batch, and ends at the first error.
@@ -82,30 +87,45 @@ func decodable(batches Batches) Batches {
 	}
 }
 
-// markedRows yields the rows that a query picks with all their columns, and with their marks if it has any.
-func markedRows(reader *schemas.Reader, q Query) Batches {
+// picked yields some columns of the rows that a query picks. One of them may be [markColumn].
+func picked(reader *schemas.Reader, q Query, columns []string) Batches {
 	return func(yield func(*schemas.Table, error) bool) {
-		batches := withMarks(reader, q.Marks)
-		if q.rows != nil {
-			table, err := concat(batches)
-			if err == nil {
-				table, err = table.Take(q.rows)
-			}
-			batches = Only(table, err)
-		} else if len(q.Sort) > 0 {
-			batches = Only(sorted(batches, q))
+		view, err := q.view(reader, columns)
+		if err != nil {
+			yield(nil, err)
+			return
 		}
-		left := q.Limit
-		for batch, err := range batches {
-			if err == nil && q.Limit >= 0 {
-				batch = batch.Slice(0, min(left, batch.Len()))
-				left -= batch.Len()
-			}
-			if !yield(batch, err) || err != nil || left == 0 {
-				return
-			}
-		}
+		view.Batches()(yield)
 	}
+}
+
+// pickedWhole adds to a column of images those that say how to read it.
+func pickedWhole(reader *schemas.Reader, q Query, columns []string) Batches {
+	if slices.Contains(columns, "image") {
+		columns = xslices.Unique(slices.Concat(columns, xslices.Filter(ImageShape, reader.Shape().Has)))
+	}
+	return picked(reader, q, columns)
+}
+
+func (q Query) view(reader *schemas.Reader, columns []string) (view *schemas.Reader, err error) {
+	if slices.Contains(columns, markColumn) {
+		reader = reader.Beside(schemas.NewTable(schemas.NewColumn(markColumn, xslices.Generate(reader.Len(), q.Marks.At))))
+	}
+	view, err = reader.Select(columns...)
+	rows := q.rows
+	switch {
+	case err != nil || rows != nil:
+	case len(q.Sort) > 0:
+		rows, err = Order(reader, q.Sort, q.Marks)
+	case q.Len(reader.Len()) == reader.Len():
+		return view, nil
+	default:
+		rows = xslices.Indices(q.Limit)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return view.Take(rows[:q.Len(len(rows))])
 }
 
 // Check names a column that the query asks for and the table lacks.
@@ -159,47 +179,34 @@ func concat(all Batches) (*schemas.Table, error) {
 	return schemas.Concat(batches...)
 }
 
-// sorted puts nulls last, whichever way it sorts. With a limit, it holds little more than that many rows.
-func sorted(batches Batches, q Query) (*schemas.Table, error) {
-	var held []*schemas.Table
-	rows := 0
-	for batch, err := range batches {
-		if err != nil {
-			return nil, err
-		}
-		held = append(held, batch)
-		rows += batch.Len()
-		if q.Limit >= 0 && rows/2 > q.Limit {
-			best, err := first(held, q)
-			if err != nil {
-				return nil, err
-			}
-			held, rows = []*schemas.Table{best}, best.Len()
-		}
-	}
-	return first(held, q)
-}
-
-// first sorts batches together, and keeps the rows within the limit.
-func first(batches []*schemas.Table, q Query) (*schemas.Table, error) {
-	table, err := schemas.Concat(batches...)
+// Order sorts the numbers of a table's rows, and reads only the columns that it sorts by. Nulls come last, whichever way it sorts.
+func Order(reader *schemas.Reader, by []string, marks artifact.Marks) ([]int, error) {
+	names := xslices.Map(by, func(typed string) string {
+		name, _ := direction(typed, reader.Shape().Names())
+		return name
+	})
+	keys, err := Collect(reader, Query{Columns: xslices.Unique(names), Limit: -1})
 	if err != nil {
 		return nil, err
 	}
-	order := xslices.Indices(table.Len())
-	for _, typed := range slices.Backward(q.Sort) {
-		name, down := direction(typed, table.Names())
-		column, err := table.Column(name)
-		if err != nil {
-			return nil, err
+	var orders []func(i, j int) int
+	if marks != nil {
+		orders = append(orders, func(i, j int) int { return currentFirst(marks.At(i), marks.At(j)) })
+	}
+	for i, name := range names {
+		column, _ := keys.Column(name) // it was just read
+		orders = append(orders, column.Order(name != by[i]))
+	}
+	rows := xslices.Indices(keys.Len())
+	slices.SortFunc(rows, func(i, j int) int {
+		for _, order := range orders {
+			if sign := order(i, j); sign != 0 {
+				return sign
+			}
 		}
-		slices.SortStableFunc(order, column.Order(down))
-	}
-	if q.Marks != nil {
-		marks, _ := table.Column(markColumn) // the batches were given it
-		slices.SortStableFunc(order, func(i, j int) int { return currentFirst(marks.Text(i), marks.Text(j)) })
-	}
-	return table.Take(order[:q.Len(len(order))])
+		return i - j
+	})
+	return rows, nil
 }
 
 // Until ends batches with the context's error.
@@ -207,24 +214,8 @@ func Until(ctx context.Context, batches Batches) Batches {
 	return mapBatches(batches, func(batch *schemas.Table) (*schemas.Table, error) { return batch, ctx.Err() })
 }
 
-// markColumn carries the marks through sorting and picking. No table of a user's has a column of this name.
+// markColumn has the marks of the rows. No table of a user's has a column of this name.
 const markColumn = "\x00mark"
-
-// withMarks reads a table once, with a column of the marks unless there are none.
-func withMarks(reader *schemas.Reader, marks artifact.Marks) Batches {
-	if marks == nil {
-		return reader.Batches()
-	}
-	row := 0
-	return mapBatches(reader.Batches(), func(batch *schemas.Table) (*schemas.Table, error) {
-		texts := make([]string, batch.Len())
-		for i := range texts {
-			texts[i] = marks.At(row)
-			row++
-		}
-		return batch.With(schemas.NewColumn(markColumn, texts)), nil
-	})
-}
 
 // currentFirst orders two rows by their marks, so that what is not of the run never ranks above what is.
 func currentFirst(a, b string) int { return min(len(a), 1) - min(len(b), 1) }

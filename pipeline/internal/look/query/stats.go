@@ -111,7 +111,7 @@ func Stats(ctx context.Context, reader *schemas.Reader, q Query, digits int) (Te
 	for i := range summaries {
 		summaries[i] = summary{distinct: map[string]bool{}, low: math.Inf(1), high: math.Inf(-1)}
 	}
-	for batch, err := range Until(ctx, markedRows(reader, q)) {
+	for batch, err := range Until(ctx, pickedWhole(reader, q, names)) {
 		if err != nil {
 			return v, err
 		}

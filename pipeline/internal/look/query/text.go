@@ -73,7 +73,7 @@ func Preview(reader *schemas.Reader, q Query) (v TextTable, err error) {
 	if q.Marks != nil {
 		names = slices.Concat([]string{markColumn}, names)
 	}
-	for batch, err := range markedRows(reader, q) {
+	for batch, err := range pickedWhole(reader, q, names) {
 		if err != nil {
 			return v, err
 		}

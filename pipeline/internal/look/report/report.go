@@ -56,6 +56,9 @@ type page struct {
 	// Fresh says which outputs are not of the run, or are out of date.
 	Fresh *artifact.Freshness
 
+	// Vouched names the jobs that were accepted or resumed.
+	Vouched []string
+
 	Failures []*job
 	Results  []result
 	Figures  []figure
@@ -106,6 +109,11 @@ func Write(ctx context.Context, to io.Writer, finder artifact.Finder, run *histo
 	}
 	for _, name := range slices.Sorted(maps.Keys(run.Params)) {
 		p.Params = append(p.Params, artifact.Setting{Name: name, Value: query.Clip(run.Params[name], 200)})
+	}
+	for _, job := range run.Jobs {
+		if job.Vouched != "" {
+			p.Vouched = append(p.Vouched, job.Name+" ("+job.Vouched+")")
+		}
 	}
 	b := &builder{finder: finder, page: p, stages: map[string]*stage{}, jobs: map[string]*job{}}
 	b.listJobs(ctx)

@@ -53,7 +53,10 @@ func HasFeatures(reader *schemas.Reader) bool {
 // vectors or of two numbers, a heat map of long vectors, a panel for each metric, or a histogram.
 // The first swept columns are the axes of a sweep, which give panels.
 func Draw(reader *schemas.Reader, q query.Query, title string, swept int) (Drawing, error) {
-	axes := reader.Shape().Names()[:swept]
+	if q.RunColumns != nil {
+		swept-- // the run
+	}
+	axes := reader.Shape().Names()[:len(q.RunColumns)+swept]
 	shape, err := reader.Shape().Select(q.Names(reader.Shape())...)
 	if err != nil {
 		return Drawing{}, err
@@ -61,6 +64,11 @@ func Draw(reader *schemas.Reader, q query.Query, title string, swept int) (Drawi
 	vector, named := query.VectorColumn(shape), len(q.Columns) > 0
 	if pictures.Has(reader.Shape()) && (!named || vector == "" || shape.Has("image")) {
 		return sheet(reader, q, title)
+	}
+	if q.RunColumns != nil && vector == "" {
+		if drawing, drew, err := drawRuns(reader, q, title, swept); drew {
+			return drawing, err
+		}
 	}
 	length := 0
 	if vector != "" {
@@ -85,6 +93,9 @@ func Draw(reader *schemas.Reader, q query.Query, title string, swept int) (Drawi
 	}
 	if table.Len() == 0 {
 		return Drawing{}, errors.New("there are no rows to draw")
+	}
+	if q.RunColumns != nil && query.IsMetrics(shape) {
+		table = table.Without(q.RunColumns[1:]...) // which follow from the run
 	}
 	c := chart{Table: table, named: named, axes: axes, Plot: draw.Plot{Page: page(title, table.Len(), reader.Len(), "rows")}}
 	if vector == "" && query.IsMetrics(shape) {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/fovea-dag/fovea/internal/xslices"
 )
 
 // maxLength also bounds how deeply the parser and a bound expression recurse.
@@ -21,6 +23,18 @@ type Expr struct {
 	column   string
 	call     string
 	args     []*Expr
+	source   string // of the outermost
+}
+
+// Columns lists the names that it reads.
+func (e *Expr) Columns() (names []string) {
+	if e.constant == nil && e.call == "" {
+		return []string{e.column}
+	}
+	for _, arg := range e.args {
+		names = append(names, arg.Columns()...)
+	}
+	return xslices.Unique(names)
 }
 
 // UsesIndex reports whether the value depends on a row's place in its table.
@@ -50,6 +64,9 @@ func Parse(source string) (*Expr, error) {
 	e := p.or()
 	if p.token != "" {
 		p.fail("unexpected %s; text needs quotes, and a column name with spaces `backticks`", p.token)
+	}
+	if p.err == nil {
+		e.source = source
 	}
 	return e, p.err
 }

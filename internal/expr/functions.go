@@ -13,8 +13,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/fovea-dag/fovea/internal/nfc"
+	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/internal/suggest"
-	"github.com/fovea-dag/fovea/stages/internal/num"
 )
 
 // A form is an operator or function for one list of types. The first that fits is used.
