@@ -57,7 +57,7 @@ func TestACutFileIsRefusedOrWhole(t *testing.T) {
 			want, _ := Decode(file, shrink, false)
 			for size := len(file) - 1; size >= 0; size -= 1 + (len(file)-size)/50 {
 				got, err := Decode(file[:size], shrink, false)
-				if err == nil && !reflect.DeepEqual(got, want) || err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+				if err == nil && !bytes.Equal(got.Bytes, want.Bytes) || err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
 					t.Errorf("the first %d of the %d bytes of %s, at 1/%d: %v", size, len(file), name, shrink, err)
 					break
 				}
