@@ -101,7 +101,8 @@ func (m Image) Validate() error {
 	}
 	plane := float64(m.Height) * float64(m.Width) * float64(size)
 	if n := float64(len(m.Bytes)); n != plane && n != 3*plane {
-		return fmt.Errorf("a %dx%d %s image has %.0f bytes, or %.0f in colour, and this one has %d; for encoded files, drop the column dtype",
+		return fmt.Errorf(
+			"a %dx%d %s image has %.0f bytes, or %.0f in colour, and this one has %d; for encoded files, drop the column dtype",
 			m.Height, m.Width, m.Dtype, plane, 3*plane, len(m.Bytes))
 	}
 	return nil

@@ -44,7 +44,7 @@ func TestViewsAgreeWithTables(t *testing.T) {
 			}
 			blobs, _ := ValuesOrZero[[]byte](batch.columns[0])
 			for i, blob := range blobs {
-				got = append(got, fmt.Sprint(blob[:min(1, len(blob))], batch.columns[1].Text(i), " ", batch.columns[2].Text(i)))
+				got = append(got, fmt.Sprintf("%d%s %s", blob[:min(1, len(blob))], batch.columns[1].Text(i), batch.columns[2].Text(i)))
 			}
 		}
 		for _, i := range backwards {

@@ -97,7 +97,8 @@ func (t *tarSink) add(r *row, image encoded.File, rest *schemas.Table) error {
 	err := schemas.WriteJSONL(&fields, only(rest))
 	put := func(extension string, content []byte) {
 		if err == nil {
-			err = t.archive.WriteHeader(&tar.Header{Name: t.keys[0] + extension, Size: int64(len(content)), Mode: 0o644, ModTime: time.Unix(0, 0)})
+			header := tar.Header{Name: t.keys[0] + extension, Size: int64(len(content)), Mode: 0o644, ModTime: time.Unix(0, 0)}
+			err = t.archive.WriteHeader(&header)
 		}
 		if err == nil {
 			_, err = t.archive.Write(content)

@@ -22,7 +22,7 @@ func (f File) Missing() error {
 	case f.Bytes != nil:
 		return nil
 	case f.Path != "":
-		return fmt.Errorf("the image is only a path, %q; save the table with the files' bytes in it, or read them with image.import", f.Path)
+		return fmt.Errorf("the image is only a path, %q; save the table with the files' bytes, or read them with image.import", f.Path)
 	}
 	return errors.New(`column "image" is empty`)
 }

@@ -32,7 +32,7 @@ type UnsupportedError string
 
 func (e UnsupportedError) Error() string { return "a JPEG with " + string(e) }
 
-func damaged(format string, args ...any) error { return fmt.Errorf("damaged JPEG: "+format, args...) }
+func damaged(how string) error { return errors.New("damaged JPEG: " + how) }
 
 var errPixels = damaged("its compressed pixels are corrupt")
 

@@ -37,7 +37,8 @@ func compareWithPillow(t *testing.T, photos ...string) {
 			continue
 		}
 		for y := range got.Height {
-			if !slices.EqualFunc(got.Row(y, nil), want.Row(y, nil), func(a, b float64) bool { return math.Abs(a-b) <= float64(c.Tolerance) }) {
+			near := func(a, b float64) bool { return math.Abs(a-b) <= float64(c.Tolerance) }
+			if !slices.EqualFunc(got.Row(y, nil), want.Row(y, nil), near) {
 				t.Errorf("%s, %+v: row %d differs", c.File, c.Options, y)
 				break
 			}

@@ -13,7 +13,7 @@ import (
 	"math"
 	"slices"
 
-	_ "golang.org/x/image/bmp"
+	_ "golang.org/x/image/bmp" // as do these
 	_ "golang.org/x/image/webp"
 
 	"github.com/fovea-dag/fovea/internal/jpeg"

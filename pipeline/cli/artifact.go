@@ -44,7 +44,8 @@ func (a *app) queried(c *cli.Context) (found *artifact.Artifact, q query.Query, 
 		return found, q, err
 	}
 	images := c.String("images")
-	if _, run, dated := strings.Cut(c.Args().First(), "@"); dated && found.Run != nil && !source.IsPath(images) && !strings.Contains(images, "@") {
+	_, run, dated := strings.Cut(c.Args().First(), "@")
+	if dated && found.Run != nil && !source.IsPath(images) && !strings.Contains(images, "@") {
 		images += "@" + run
 	}
 	q.Images, err = a.artifact(c, images)

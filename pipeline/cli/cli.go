@@ -233,7 +233,9 @@ func (a *app) finder(c *cli.Context) (artifact.Finder, error) {
 }
 
 func setFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "set", KeepSpace: true, Usage: "override a value: `KEY=VALUE`, where KEY is PARAM, PARAM.FIELD or STAGE.PARAM"}
+	return &cli.StringSliceFlag{
+		Name: "set", KeepSpace: true, Usage: "override a value: `KEY=VALUE`, where KEY is PARAM, PARAM.FIELD or STAGE.PARAM",
+	}
 }
 
 func (a *app) load(c *cli.Context) (*project.Pipeline, error) {

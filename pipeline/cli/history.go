@@ -107,7 +107,8 @@ func historyRow(run *history.Run, before history.Header) []terminal.Cell {
 		why = []string{"pulled"}
 	}
 	vouched := xslices.Filter(run.Jobs, func(job *history.Job) bool { return job.Vouched != "" })
-	why = append(why, xslices.Few(xslices.Unique(xslices.Map(vouched, func(job *history.Job) string { return job.Stage + " " + job.Vouched })), 3)...)
+	stages := xslices.Map(vouched, func(job *history.Job) string { return job.Stage + " " + job.Vouched })
+	why = append(why, xslices.Few(xslices.Unique(stages), 3)...)
 	marks := len(why)
 	if before.ID > 0 {
 		why = append(why, compare.ChangedParams(before.Params, run.Params)...)

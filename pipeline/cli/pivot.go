@@ -39,7 +39,7 @@ func (a *app) showPivot(c *cli.Context, metrics *query.Metrics, q query.Query) {
 	}
 	a.more(more, "row")
 	if len(dropped) > 0 {
-		a.remark("The runs also differ in " + strings.Join(xslices.Few(xslices.Unique(dropped), 8), ", ") + "; --format csv has every column.")
+		a.remark("The runs also differ in " + strings.Join(xslices.Few(xslices.Unique(dropped), 8), ", ") + "; see --format csv.")
 	}
 	if names := query.MetricsIn(omitted...); len(names) > 0 {
 		a.footnote("Left out to fit: " + terminal.Count(len(names), "metric") + " (" + strings.Join(xslices.Few(names, 6), ", ") + ").")

@@ -131,7 +131,8 @@ func (a *app) summarise(c *cli.Context, pipeline *project.Pipeline, s engine.Sum
 		return
 	}
 	if len(c.StringSlice("set")) == 0 && a.isUnlike(pipeline) {
-		a.out.Printf("With the same values, this is not what @%d made; see why with: %s\n", a.like.ID, a.command("diff", fmt.Sprint("@", a.like.ID)))
+		like := fmt.Sprint("@", a.like.ID)
+		a.out.Printf("With the same values, this is not what %s made; see why with: %s\n", like, a.command("diff", like))
 	}
 	folder := pipeline.Output.Shown
 	if !filepath.IsAbs(folder) {

@@ -25,7 +25,8 @@ func (a *app) showVerb() *cli.Command {
 		Description: "REF is SELECTOR[:PORT][@RUN], or a path that starts with ./, ../ or /.\n" +
 			"A sweep is shown as one table, and metrics with a column each.\n\n" +
 			"  fovea show results\n  fovea show score/alpha=0.1@~1 --sort -value --limit 5\n  fovea show features --stats\n" +
-			"  fovea show results --runs all --sort -accuracy\n  fovea show guesses --where 'guess != label' --images photos --png wrong.png\n" +
+			"  fovea show results --runs all --sort -accuracy\n" +
+			"  fovea show guesses --where 'guess != label' --images photos --png wrong.png\n" +
 			"  fovea show images --png sheet.png\n  fovea show ./table.parquet --format csv",
 		Flags: append(queryFlags("20 for a table"),
 			&cli.StringFlag{Name: "format", Value: "table", Usage: "print a `table`, or every row as csv or jsonl"},

@@ -102,12 +102,14 @@ func (c *classes) count(ctx context.Context, job *stage.Job) (counts map[[2]stri
 				unlabelled++
 				continue
 			case pair[1] == "":
-				return nil, nil, fmt.Errorf("%s has no prediction in the column %q; fill it in or leave the row out", batch.Describe(row), c.Predicted)
+				return nil, nil, fmt.Errorf("%s has no prediction in the column %q; fill it in or leave the row out",
+					batch.Describe(row), c.Predicted)
 			}
 			counts[pair]++
 			seen[pair[0]], seen[pair[1]] = true, true
 			if len(seen) > mostClasses {
-				return nil, nil, fmt.Errorf("there are more than %d classes; do %q and %q hold classes, and not scores?", mostClasses, c.Truth, c.Predicted)
+				return nil, nil, fmt.Errorf("there are more than %d classes; do %q and %q hold classes, and not scores?",
+					mostClasses, c.Truth, c.Predicted)
 			}
 		}
 	}

@@ -150,7 +150,8 @@ func (im *importer) warnOfFolders(job *stage.Job, photos []*photo) {
 		return !slices.Contains([]string{"train", "val", "valid", "validation", "test"}, top)
 	}
 	if strings.Count(shallow.Name, "/") == 2 && !slices.ContainsFunc(photos, outsideSplits) {
-		job.Warnf("the folders look like splits, yet a label is all of %q; set folders, as in folders: [part, label]", path.Dir(shallow.Name))
+		job.Warnf("the folders look like splits, yet a label is all of %q; set folders, as in folders: [part, label]",
+			path.Dir(shallow.Name))
 	}
 }
 

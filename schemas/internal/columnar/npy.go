@@ -40,7 +40,8 @@ var npyTypes = map[string]arrow.DataType{
 	"b1": arrow.FixedWidthTypes.Boolean, "f2": arrow.FixedWidthTypes.Float16,
 	"f4": arrow.PrimitiveTypes.Float32, "f8": arrow.PrimitiveTypes.Float64,
 	"i1": arrow.PrimitiveTypes.Int8, "i2": arrow.PrimitiveTypes.Int16, "i4": arrow.PrimitiveTypes.Int32, "i8": arrow.PrimitiveTypes.Int64,
-	"u1": arrow.PrimitiveTypes.Uint8, "u2": arrow.PrimitiveTypes.Uint16, "u4": arrow.PrimitiveTypes.Uint32, "u8": arrow.PrimitiveTypes.Uint64,
+	"u1": arrow.PrimitiveTypes.Uint8, "u2": arrow.PrimitiveTypes.Uint16,
+	"u4": arrow.PrimitiveTypes.Uint32, "u8": arrow.PrimitiveTypes.Uint64,
 }
 
 var npyFields = sync.OnceValue(func() *regexp.Regexp {

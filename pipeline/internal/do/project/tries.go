@@ -12,7 +12,8 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 )
 
-// A Try is a command that began and has not succeeded since. An empty file notes it as it starts, since a run that is killed leaves no record.
+// A Try is a command that began and has not succeeded since.
+// An empty file notes it as it starts, since a run that is killed leaves no record.
 type Try struct {
 	// Work is the key whose checkpoint it has or, for a command with each, the family of its batches.
 	Work  content.Digest

@@ -12,8 +12,10 @@ var (
 	// Bulky is the size of an input from which it is worth a reflink or a spare, and is linked if there is no room.
 	Bulky int64 = 1 << 20
 
-	// KeptEach and KeptInAll bound the cost of the sources that a run keeps unasked, counted as for Snapshot.
-	KeptEach, KeptInAll int64 = 16 << 20, 64 << 20
+	// KeptEach bounds the cost of a source that a run keeps unasked, counted as for Snapshot.
+	KeptEach int64 = 16 << 20
+	// KeptInAll bounds that of all such sources.
+	KeptInAll int64 = 64 << 20
 
 	// Snapshot bounds the cost of the sources that a run copies as it starts, at 16 KiB a file beside its bytes.
 	Snapshot int64 = 64 << 20

@@ -28,7 +28,9 @@ const top = "project"
 
 // Save stores the pipeline files, all of wanted, and of the other sources the smallest. Those include the files that words name.
 // A source outside the project has no place in a checkout, and is not kept.
-func Save(ctx context.Context, session *store.Session, scanner *source.Scanner, wanted []source.Query, words []string) (content.Digest, error) {
+func Save(
+	ctx context.Context, session *store.Session, scanner *source.Scanner, wanted []source.Query, words []string,
+) (content.Digest, error) {
 	batch, manifest := session.NewBatch(), content.Listing{}
 	add := func(name string, item content.Item) {
 		item.Name = path.Join(top, name)

@@ -64,7 +64,8 @@ func (c comparison) causes(was, is *lock.Job, inputs []history.Input) (causes []
 			"a date, the order of threads, or a file or tool that it does not declare"}}
 	}
 	if how := was.Vouched(); how != "" {
-		causes = []Cause{{ByVoucher, "its result was " + how + ", and a real run gives other bytes; replace it with: fovea run --force " + was.Name}}
+		text := "its result was " + how + ", and a real run gives other bytes; replace it with: fovea run --force " + was.Name
+		causes = []Cause{{ByVoucher, text}}
 	}
 	add := func(blame Blame, texts []string) {
 		for _, text := range texts {

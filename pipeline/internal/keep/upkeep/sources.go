@@ -62,7 +62,9 @@ func SourcesToPush(finder artifact.Finder, references []string) (jobs []remote.J
 }
 
 // PullSources writes the files of a lock's sources that the project lacks, and counts them. It says of each source that it cannot get why.
-func PullSources(ctx context.Context, p *project.Pipeline, from *remote.Remote, l *lock.Lock) (written int, lost map[string]error, _ error) {
+func PullSources(
+	ctx context.Context, p *project.Pipeline, from *remote.Remote, l *lock.Lock,
+) (written int, lost map[string]error, _ error) {
 	session, err := p.BeginSession(ctx)
 	if err != nil {
 		return 0, nil, err
@@ -116,7 +118,8 @@ func missingFiles(p *project.Pipeline, fetcher *remote.Fetcher, s lock.Source) (
 		files, err = listFolder(p, fetcher, s, item)
 	}
 	for _, file := range files {
-		if slices.ContainsFunc(strings.Split(strings.ToLower(file.Name), "/"), func(name string) bool { return name == ".git" || name == ".fovea" }) {
+		names := strings.Split(strings.ToLower(file.Name), "/")
+		if slices.Contains(names, ".git") || slices.Contains(names, ".fovea") {
 			return nil, fmt.Errorf("it has %s, where pull writes nothing", file.Name)
 		}
 	}
@@ -133,7 +136,8 @@ func listFolder(p *project.Pipeline, fetcher *remote.Fetcher, s lock.Source, ite
 		}
 	}
 	// A name with brackets may be a folder's own. It is a glob if that matches what is listed.
-	if folder, glob := doublestar.SplitPattern(item.Name); strings.ContainsAny(glob, "*?[{") && !disk.Exists(filepath.Join(p.Dir, item.Name)) &&
+	folder, glob := doublestar.SplitPattern(item.Name)
+	if strings.ContainsAny(glob, "*?[{") && !disk.Exists(filepath.Join(p.Dir, item.Name)) &&
 		slices.ContainsFunc(listing, func(file content.Item) bool { return doublestar.MatchUnvalidated(glob, file.Name) }) {
 		item.Name = folder
 	}

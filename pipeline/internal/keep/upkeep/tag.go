@@ -26,7 +26,7 @@ func Tag(ctx context.Context, proj *project.Project, name, tag string, waiting f
 	}
 	if run.Tag != "" && run.Tag != tag {
 		if other, _ := proj.History.Tagged(run.Tag); other[len(other)-1] == run.ID {
-			return nil, nil, project.Usagef("run @%d is @%s, and a run has one tag; free it with: fovea tag --delete %[2]s", run.ID, run.Tag)
+			return nil, nil, project.Usagef("run @%d already has the tag %s; free it with: fovea tag --delete %[2]s", run.ID, run.Tag)
 		}
 	}
 	from, err = proj.History.Tagged(tag)

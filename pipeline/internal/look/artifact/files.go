@@ -173,7 +173,8 @@ func AsTable(files []File) (*schemas.Reader, error) {
 	}
 	isOther := func(f File) bool { return f.shard() != data[0].shard() }
 	reader, err := OpenTable(files)
-	if err != nil && slices.ContainsFunc(data, func(f File) bool { return !f.IsTable() || f.Ext() == ".json" || f.Ext() == ".npy" || isOther(f) }) {
+	mayBeNone := func(f File) bool { return !f.IsTable() || f.Ext() == ".json" || f.Ext() == ".npy" || isOther(f) }
+	if err != nil && slices.ContainsFunc(data, mayBeNone) {
 		return nil, nil
 	}
 	other := slices.IndexFunc(data, isOther)

@@ -95,7 +95,9 @@ func drawRuns(reader *schemas.Reader, q query.Query, title string, swept int) (_
 	count := len(xslices.Unique(runs.Values))
 	if count <= 8 { // beyond which they are shaded by number
 		runs = labelsOf(table, q.RunColumns[:min(len(q.RunColumns), 3)]...)
-		runs.Values = xslices.Map(runs.Values, func(text string) string { return "@" + strings.Trim(strings.ReplaceAll(text, ", ,", ","), ", ") })
+		runs.Values = xslices.Map(runs.Values, func(text string) string {
+			return "@" + strings.Trim(strings.ReplaceAll(text, ", ,", ","), ", ")
+		})
 	}
 	lines := draw.Lines{X: c.X, Y: c.Y, Colour: ofPoints(runs), Group: ofPoints(labelsOf(table, c.Others...))}
 	lines.Page, lines.XAxis.Label, lines.FreeY = page(title, table.Len(), reader.Len(), "rows"), c.Along, true
