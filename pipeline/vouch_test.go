@@ -43,7 +43,7 @@ func TestVouchedResultsAreMarkedAndNeverLeak(t *testing.T) {
 		p.Param, p.Files["a.txt"], p.Files["dir/b.txt"] = 1, "3", "3"
 		p.write(r, dir)
 		for i := 0; how == "accept" && i < len(p.Stages); i++ {
-			_, err := engine.Accept(r.Context(), load(r, dir, ""), []string{p.Stages[i].Name}, nil)
+			_, err := engine.Accept(r.Context(), load(r, dir, ""), []string{p.Stages[i].Name}, nil, nil)
 			if _, refused := errors.AsType[*proj.UsageError](err); !refused {
 				must(r, err)
 			}

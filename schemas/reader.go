@@ -162,7 +162,9 @@ func (r *Reader) Batches() iter.Seq2[*Table, error] {
 			return nil
 		}
 		var err error
-		if r.picked != nil {
+		if len(stored.columns) == 0 {
+			err = use(&Table{rows: r.rows})
+		} else if r.picked != nil {
 			err = r.readPicked(stored, use)
 		} else {
 			err = r.read(stored, func(int, int) bool { return true }, func(_ int, batch *Table) error { return use(batch) })

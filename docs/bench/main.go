@@ -36,6 +36,7 @@ var benchmarks = []struct {
 	{"photos", photos},
 	{"release", release},
 	{"near", near},
+	{"ui", browse},
 }
 
 var checkout, scratch string

@@ -157,6 +157,24 @@ func TestLandmarksSitOnTheirPixels(t *testing.T) {
 	}
 }
 
+func TestLettersBeyondTheFontDiffer(t *testing.T) {
+	files := map[string]bool{}
+	for _, caption := range []string{"猫", "犬", "고"} {
+		var file bytes.Buffer
+		sheet := Sheet{Tiles: []Tile{NewTile(1, 1, []float64{9}, 255, 9)}, Captions: []string{caption}}
+		if err := drawn(t, sheet).WritePNG(&file, 144); err != nil || files[file.String()] {
+			t.Errorf("%s looks like another (%v)", caption, err)
+		}
+		files[file.String()] = true
+	}
+}
+
+func TestASweepOverPowersSpansDecades(t *testing.T) {
+	if !SpansDecades([]float64{0.01, 1, 100, 1}) || SpansDecades([]float64{1, 50, 100}) || SpansDecades([]float64{0, 1, 1000}) {
+		t.Error("only the first does")
+	}
+}
+
 func TestTilesAverage(t *testing.T) {
 	tile := NewTile(2, 4, []float64{1, 2, 10, math.NaN(), 3, 6, 20, 30}, 0, 2)
 	if !slices.Equal(tile.samples, []float32{3, 20}) {

@@ -46,8 +46,7 @@ func (s style) face() font.Face {
 }
 
 func (s style) width(text string) float64 {
-	face := s.face()
-	return face.Width(printable(text)).Points()
+	return widthOf(s.face(), printable(text)).Points()
 }
 
 func (s style) widest(texts []string) float64 {

@@ -88,6 +88,7 @@ var layers = []struct{ folder, may string }{
 	{"do", "schemas describe identify keep/store do/spare do/parts"},
 
 	// Looking asks the planner, and runs nothing.
+	{"look/ui", "schemas describe identify keep/store keep/cache keep/history keep/kept do/project do/plan look"},
 	{"look", "schemas describe identify keep/store keep/cache keep/history do/project do/plan look"},
 	{"pipeline", "schemas pipeline describe identify keep do look"},
 }

@@ -43,7 +43,7 @@ func (e *Expr) UsesIndex() bool {
 }
 
 var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[\pL_][\pL\pM\d_]*|'[^']*'|"[^"]*"|` +
+	return regexp.MustCompile(`^(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[\pL_](?:\.?[\pL\pM\d_])*|'[^']*'|"[^"]*"|` +
 		"`[^`]+`" + `|\*\*|//|[<>=!]=|[-+*/%<>()\[\],])`)
 })
 

@@ -89,14 +89,19 @@ func (p Picture) Image() (schemas.Image, error) {
 	return Row(m.Image), err
 }
 
-// Preview is for drawing it within a square. A file is laid on white, and decoded no larger than that needs.
-func (p Picture) Preview(side int) (schemas.Image, raster.Mapping, error) {
+// Within is how to read it for drawing within a square. A file is laid on white, and decoded no larger than that needs.
+func (p Picture) Within(side int) raster.Options {
 	o := raster.Options{Background: &raster.Colour{0xff, 0xff, 0xff}}
 	if longer := max(p.Height, p.Width); p.Samples == nil && longer > side {
 		o.Frame = raster.Frame{Height: max(1, p.Height*side/longer), Width: max(1, p.Width*side/longer), Fit: "stretch", Filter: "bilinear"}
 		o.Draft = true
 	}
-	m, err := p.Read(o)
+	return o
+}
+
+// Preview reads it so.
+func (p Picture) Preview(side int) (schemas.Image, raster.Mapping, error) {
+	m, err := p.Read(p.Within(side))
 	return Row(m.Image), m.Mapping, err
 }
 

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
@@ -27,7 +29,7 @@ func (a *app) accept(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	accepted, err := engine.Accept(c.Context, pipeline, c.Args().Slice(), a.waiting)
+	accepted, err := engine.Accept(c.Context, pipeline, c.Args().Slice(), a.like, a.waiting)
 	if err != nil {
 		return err
 	}
@@ -42,9 +44,23 @@ func (a *app) accept(c *cli.Context) error {
 		rows = append(rows, []terminal.Cell{{Text: "accepted", Style: terminal.Yellow}, {Text: name}, {Text: despite(group[0])}})
 	}
 	a.out.List(rows)
+	return a.recordAccepted(c)
+}
+
+// recordAccepted takes in the whole pipeline if nothing else has to run, so that the record is one to compare.
+func (a *app) recordAccepted(c *cli.Context) error {
+	pipeline, err := a.load(c)
+	if err != nil {
+		return err
+	}
+	options := engine.RunOptions{Select: c.Args().Slice(), Frozen: true}
+	statuses, _, err := plan.Statuses(c.Context, pipeline, nil, nil)
+	if err == nil && !slices.ContainsFunc(statuses, func(s plan.Status) bool { return s.State == plan.MustRun || s.State == plan.Maybe }) {
+		options.Select = nil
+	}
 	pipeline, err = a.load(c)
 	if err != nil {
 		return err
 	}
-	return a.run(c, pipeline, false) // which runs nothing, and records it
+	return a.run(c, pipeline, options)
 }

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/upkeep"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
@@ -41,13 +43,17 @@ func (a *app) checkout(c *cli.Context) error {
 		a.out.Printf("Git was at %s.\n", run.Commit)
 	}
 	if len(lacking) > 0 {
-		a.warn("these were not kept, so copy or link them yourself: " + terminal.Clean(strings.Join(xslices.Few(lacking, 12), ", ")) +
+		a.warn("these were not kept or are lost, so copy or link them yourself: " + terminal.Clean(strings.Join(xslices.Few(lacking, 12), ", ")) +
 			"; to keep a large source from now on, name it under keep:")
 	}
 	there := app{flags: " -C " + shellWord(dir)}
 	if name := filepath.Base(proj.File); name != project.DefaultFile {
 		there.flags += " -f " + shellWord(name)
 	}
-	a.out.Printf("Run it with: %s\n", a.out.Paint(terminal.Cyan, terminal.Clean(there.command("run", setArguments(run.Set)...))))
+	if slices.ContainsFunc(run.Jobs, func(job *history.Job) bool { return job.Vouched != "" }) {
+		a.warn("that run had results that were accepted or resumed, which a run of these files will make anew")
+	}
+	set := proj.SetOf(run.Header, proj.Dir)
+	a.out.Printf("Run it with: %s\n", a.out.Paint(terminal.Cyan, terminal.Clean(there.command("run", setArguments(set)...))))
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -122,8 +123,8 @@ func (a *app) program() *cli.App {
 	badFlag := func(_ *cli.Context, err error, _ bool) error { return project.Usage(err) }
 	verbs := []*cli.Command{
 		a.initVerb(), a.runVerb(), a.acceptVerb(), a.checkVerb(), a.statusVerb(), a.kindsVerb(),
-		a.showVerb(), a.exportVerb(), a.diffVerb(), a.historyVerb(), a.lineageVerb(), a.graphVerb(), a.reportVerb(),
-		a.tagVerb(), a.checkoutVerb(), a.logsVerb(), a.debugVerb(),
+		a.uiVerb(), a.showVerb(), a.exportVerb(), a.diffVerb(), a.historyVerb(), a.lineageVerb(), a.graphVerb(),
+		a.reportVerb(), a.tagVerb(), a.checkoutVerb(), a.logsVerb(), a.debugVerb(),
 		a.lockVerb(), a.verifyVerb(), a.gcVerb(), a.fsckVerb(),
 		a.pushVerb(), a.pullVerb(),
 		a.completionVerb(),
@@ -247,7 +248,16 @@ func (a *app) load(c *cli.Context) (*project.Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	return proj.Load(a.library, set)
+	pipeline, err := proj.Load(a.library, set)
+	for i := 0; err == nil && i < len(set); i++ {
+		key, _, _ := strings.Cut(set[i], "=")
+		name, field, _ := strings.Cut(key, ".")
+		isStage := slices.ContainsFunc(pipeline.Stages, func(s *graph.Stage) bool { return s.Name == name })
+		if isStage && pipeline.Params[name].Get(field) != nil {
+			a.warn(fmt.Sprintf("--set %s reaches only the stage %s; for the param, and all who use it, write params.%[1]s", key, name))
+		}
+	}
+	return pipeline, err
 }
 
 func likeFlag() cli.Flag {

@@ -2,10 +2,8 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/rogpeppe/go-internal/diff"
 	"github.com/urfave/cli/v2"
 
 	"github.com/fovea-dag/fovea/internal/xslices"
@@ -219,11 +217,9 @@ func (a *app) diffFiles(c *cli.Context, title string, before, after []artifact.F
 		was, _ := before[0].Text() // both have just been hashed
 		is, _ := after[0].Text()
 		if was != nil && is != nil {
-			const header = 3
-			lines := slices.Collect(strings.Lines(string(diff.Diff("a", was, "b", is))))
-			for _, line := range lines[min(header, len(lines)):] {
+			for _, line := range compare.Lines(was, is) {
 				style := map[byte]terminal.Style{'+': terminal.Green, '-': terminal.Red, '@': terminal.Dim}[line[0]]
-				a.out.Printf("%s\n", a.out.Paint(style, terminal.Clean(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))))
+				a.out.Printf("%s\n", a.out.Paint(style, terminal.Clean(strings.ReplaceAll(line, "\t", "    "))))
 			}
 			return true, nil
 		}

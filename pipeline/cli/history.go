@@ -3,15 +3,11 @@ package cli
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/internal/xslices"
-	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
-	"github.com/fovea-dag/fovea/pipeline/internal/keep/remote"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/compare"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
@@ -52,7 +48,7 @@ func (a *app) history(c *cli.Context) error {
 		shown = len(ids)
 	}
 	var rows [][]terminal.Cell
-	headlines := query.Headlines{From: cache.New(proj.Store, func() remote.URL { return remote.Off }, "")}
+	headlines := query.Headlines{From: proj.Offline().NewCache()}
 	var metrics [][]string
 	for i, id := range ids[:shown] {
 		run, err := proj.History.Read(id)
@@ -102,31 +98,9 @@ func historyRow(run *history.Run, before history.Header) []terminal.Cell {
 	if run.Failed > 0 {
 		counts = terminal.Cell{Text: fmt.Sprintf("%d failed", run.Failed), Style: terminal.Red, Right: true}
 	}
-	var why []string
-	if run.Pulled {
-		why = []string{"pulled"}
-	}
-	vouched := xslices.Filter(run.Jobs, func(job *history.Job) bool { return job.Vouched != "" })
-	stages := xslices.Map(vouched, func(job *history.Job) string { return job.Stage + " " + job.Vouched })
-	why = append(why, xslices.Few(xslices.Unique(stages), 3)...)
-	marks := len(why)
-	if before.ID > 0 {
-		why = append(why, compare.ChangedParams(before.Params, run.Params)...)
-	}
-	if i := slices.IndexFunc(run.Jobs, func(job *history.Job) bool { return job.State == history.Failed }); i >= 0 {
-		why = append(why, run.Jobs[i].Name+" failed")
-	}
-	if i := slices.IndexFunc(run.Jobs, func(job *history.Job) bool { return len(job.Reasons) > 0 }); i >= 0 && len(why) == marks {
-		why = append(why, run.Jobs[i].Name+": "+run.Jobs[i].Reasons[0])
-		if run.ID == 1 {
-			why[marks] = "the first run"
-		}
-	}
-	if len(run.Select) > 0 {
-		why = append(why, "only "+strings.Join(run.Select, " "))
-	}
 	return []terminal.Cell{
 		{Text: runTitle(run), Style: terminal.Bold}, {Text: run.Started.Local().Format("2006-01-02 15:04"), Style: terminal.Dim},
-		{Text: terminal.Duration(time.Duration(run.Seconds * float64(time.Second))), Right: true}, counts, {Text: strings.Join(why, "; ")},
+		{Text: terminal.Duration(time.Duration(run.Seconds * float64(time.Second))), Right: true}, counts,
+		{Text: compare.Why(run, before)},
 	}
 }

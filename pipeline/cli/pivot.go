@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -20,12 +21,16 @@ func (a *app) showPivot(c *cli.Context, metrics *query.Metrics, q query.Query) {
 	var bands, omitted []query.TextTable
 	var dropped []string
 	for _, table := range views {
-		table, names := a.withRoomForAMetric(table, q.RunColumns)
+		table, names := a.withRoomForAMetric(table, q)
 		bands, dropped = append(bands, a.bands(table)...), append(dropped, names...)
+	}
+	room := a.glance(c)
+	if q.RunColumns != nil && room < math.MaxInt && len(bands) > 0 { // so that each run has one line
+		room = min(room, len(bands[0].Rows)+2)
 	}
 	if !asked {
 		var cut int
-		bands, omitted, cut = leading(bands, q.Sort, a.glance(c))
+		bands, omitted, cut = leading(bands, q.Sort, room)
 		more += cut
 	}
 	for i, band := range bands {
@@ -55,8 +60,9 @@ func runsArguments(c *cli.Context) []string {
 }
 
 // withRoomForAMetric shortens the values of the runs, and leaves out the last of them until one metric fits beside the labels.
-func (a *app) withRoomForAMetric(v query.TextTable, runColumns []string) (_ query.TextTable, dropped []string) {
+func (a *app) withRoomForAMetric(v query.TextTable, q query.Query) (_ query.TextTable, dropped []string) {
 	const widest = 24
+	runColumns := q.RunColumns
 	for _, name := range runColumns {
 		at := slices.Index(v.Heads, query.Head{Name: name, Role: query.Label})
 		for i := 0; at >= 0 && a.out.Interactive && i < len(v.Rows); i++ {
@@ -64,8 +70,10 @@ func (a *app) withRoomForAMetric(v query.TextTable, runColumns []string) (_ quer
 		}
 	}
 	for i := len(runColumns) - 1; i > 0 && !a.out.Fits(gridOf(a.bands(v)[0])); i-- {
-		if at := slices.Index(v.Heads, query.Head{Name: runColumns[i], Role: query.Label}); at >= 0 {
-			v, dropped = v.Pick(slices.Delete(xslices.Indices(len(v.Heads)), at, at+1)), slices.Insert(dropped, 0, runColumns[i])
+		name := runColumns[i]
+		needed := name == "vouched" || slices.Contains(slices.Concat(q.Columns, q.Sort), name) || slices.Contains(q.Sort, "-"+name)
+		if at := slices.Index(v.Heads, query.Head{Name: name, Role: query.Label}); at >= 0 && !needed {
+			v, dropped = v.Pick(slices.Delete(xslices.Indices(len(v.Heads)), at, at+1)), slices.Insert(dropped, 0, name)
 		}
 	}
 	return v, dropped

@@ -54,7 +54,7 @@ func (a *app) runVerb() *cli.Command {
 			if err != nil {
 				return err
 			}
-			return a.run(c, pipeline, c.Bool("force"))
+			return a.run(c, pipeline, runOptions(c))
 		},
 	}
 }
@@ -76,12 +76,16 @@ func chooseExecutor(name string) error {
 	return fmt.Errorf("--executor must be local or slurm, not %q", name)
 }
 
-func (a *app) run(c *cli.Context, pipeline *project.Pipeline, force bool) error {
-	display := a.newProgress(c.Bool("json"))
-	options := engine.RunOptions{
-		Select: c.Args().Slice(), CPUs: c.Int("j"), KeepGoing: c.Bool("keep-going"), Force: force,
-		Resume: c.Bool("resume"), Tag: c.String("tag"), Events: display.event,
+func runOptions(c *cli.Context) engine.RunOptions {
+	return engine.RunOptions{
+		Select: c.Args().Slice(), CPUs: c.Int("j"), KeepGoing: c.Bool("keep-going"), Force: c.Bool("force"),
+		Resume: c.Bool("resume"), Tag: c.String("tag"),
 	}
+}
+
+func (a *app) run(c *cli.Context, pipeline *project.Pipeline, options engine.RunOptions) error {
+	display := a.newProgress(c.Bool("json"))
+	options.Events = display.event
 	if c.String("executor") == "slurm" {
 		options.Executor = func(ctx context.Context, local *execute.Local, tell func(string, bool)) execute.Executor {
 			return slurm.Open(ctx, pipeline.Project, options.CPUs, local, tell)
@@ -132,7 +136,7 @@ func (a *app) summarise(c *cli.Context, pipeline *project.Pipeline, s engine.Sum
 	}
 	if len(c.StringSlice("set")) == 0 && a.isUnlike(pipeline) {
 		like := fmt.Sprint("@", a.like.ID)
-		a.out.Printf("With the same values, this is not what %s made; see why with: %s\n", like, a.command("diff", like))
+		a.out.Printf("This is not what %s made; see why with: %s\n", like, a.command("diff", like))
 	}
 	folder := pipeline.Output.Shown
 	if !filepath.IsAbs(folder) {
@@ -158,15 +162,15 @@ func (a *app) noteVouched(results int) {
 	}
 }
 
-// isUnlike reports a job of the latest run that has other outputs than in the one that --like names.
+// isUnlike reports a job of the run that --like names which the latest lacks, or has other outputs for.
 func (a *app) isUnlike(pipeline *project.Pipeline) bool {
 	if a.like == nil {
 		return false
 	}
 	latest := pipeline.History.Latest()
-	return latest != nil && slices.ContainsFunc(latest.Jobs, func(job *history.Job) bool {
-		was := a.like.Job(job.Name)
-		return was != nil && job.State.Done() && !slices.Equal(was.Outputs, job.Outputs)
+	return latest != nil && slices.ContainsFunc(a.like.Jobs, func(was *history.Job) bool {
+		is := latest.Job(was.Name)
+		return was.State.Done() && (is == nil || is.State.Done() && !slices.Equal(was.Outputs, is.Outputs))
 	})
 }
 
@@ -207,10 +211,10 @@ func (a *app) watch(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	for force := c.Bool("force"); ; force = false {
+	for options := runOptions(c); ; options.Force = false {
 		pipeline, err := proj.Load(a.library, set)
 		if err == nil {
-			err = a.run(c, pipeline, force)
+			err = a.run(c, pipeline, options)
 		}
 		if c.Err() != nil {
 			return c.Err()

@@ -83,7 +83,10 @@ func (a *app) show(c *cli.Context) error {
 	}
 	reader, err := open(files)
 	if err == nil && reader != nil {
-		reader, q, err = q.Narrow(c.Context, found, reader)
+		if q.Images != nil && format == "table" && !c.Bool("stats") {
+			checked = q.Images.PreviewCheck()
+		}
+		reader, q, err = q.Narrow(c.Context, found, reader, checked)
 	}
 	title := titleOf(found.Name, found)
 	switch {

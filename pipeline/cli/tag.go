@@ -31,6 +31,9 @@ func (a *app) tag(c *cli.Context) error {
 	if c.Bool("delete") && c.NArg() > 1 {
 		return project.Usagef("--delete takes only the name, as in fovea tag --delete best")
 	}
+	if !c.Bool("delete") && (strings.HasPrefix(args[len(args)-1], "@") || tag == "all") {
+		return project.Usagef("end with a name for the run, other than all and without an @, as in fovea tag @9 best")
+	}
 	if c.Bool("delete") {
 		id, err := upkeep.Untag(c.Context, proj, tag, a.waiting)
 		if err == nil {

@@ -89,6 +89,15 @@ func TestFiguresSayWhatTheyShow(t *testing.T) {
 	}
 }
 
+func TestCountsOfClassesHaveOneOrderAndZeros(t *testing.T) {
+	pairs := schemas.NewTable(schemas.NewColumn("truth", []string{"cat", "dog", "owl"}),
+		schemas.NewColumn("guess", []string{"dog", "cat", "cat"}), schemas.NewColumn("count", []int{7, 8, 9}))
+	texts := strings.Join(example{"pairs", heatmapKind, "x: guess, y: truth", pairs}.words(t), " ")
+	if strings.Count(texts, "cat dog owl") != 2 || !strings.Contains(texts, "7 8 9 0 0 0 0 0 0") {
+		t.Errorf("it says %q", texts)
+	}
+}
+
 func TestEmptyTablesGiveAFigureThatSaysSo(t *testing.T) {
 	for _, e := range gallery() {
 		e.table = e.table.Slice(0, 0)

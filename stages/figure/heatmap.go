@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/draw"
@@ -69,7 +70,37 @@ func (h *heatmap) Run(ctx context.Context, job *stage.Job) error {
 		places := positions(c.table.Len(), rows.labels(h.Panel...), rows.labels(h.Row...), rows.labels(h.Column...))
 		figure.Y = xslices.Pick(places, c.rows)
 	}
+	if len(h.X) == 1 && len(h.Y) == 1 && c.err == nil {
+		alignClasses(&figure, &xAxis, &yAxis, c.labels(h.X...), c.labels(h.Y...))
+	}
+	if value == "count" && len(h.X) > 0 && len(h.Panel)+len(h.Row)+len(h.Column) == 0 && !h.Log && c.err == nil {
+		addZeros(&figure, len(xAxis.Names), len(yAxis.Names))
+	}
 	yAxis.Reversed = len(h.X) == 0 || len(h.Y) > 1 || !c.isNumber(h.Y[0])
 	figure.Plot = h.frame(c, xAxis, yAxis)
 	return h.save(ctx, job, h.Format, c, figure)
+}
+
+// alignClasses gives two axes that name mostly the same things one list of names, so that agreement lies on the diagonal.
+func alignClasses(figure *draw.Heatmap, xAxis, yAxis *draw.Axis, x, y draw.Labels) {
+	places, names := draw.Labels{Values: slices.Concat(y.Values, x.Values)}.Places()
+	shared := len(xAxis.Names) + len(yAxis.Names) - len(names)
+	if 3*shared >= 2*len(names) {
+		figure.Y, figure.X = places[:len(y.Values):len(y.Values)], places[len(y.Values):]
+		xAxis.Names, yAxis.Names = names, names
+	}
+}
+
+// addZeros fills the cells that a table of counts has no row for.
+func addZeros(figure *draw.Heatmap, columns, rows int) {
+	const mostCells = 4_000_000
+	counted := map[[2]float64]bool{}
+	for i, x := range figure.X {
+		counted[[2]float64{x, figure.Y[i]}] = true
+	}
+	for i := 0; i < columns*rows && columns*rows <= mostCells; i++ {
+		if x, y := float64(i%columns), float64(i/columns); !counted[[2]float64{x, y}] {
+			figure.X, figure.Y, figure.Values = append(figure.X, x), append(figure.Y, y), append(figure.Values, 0)
+		}
+	}
 }

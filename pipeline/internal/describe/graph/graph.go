@@ -36,6 +36,8 @@ type Graph struct {
 	Feeds []Feed
 	// Keep has the sources that a run stores, whatever their size.
 	Keep []source.Query
+	// Sheets has the files that axes take their points from.
+	Sheets []source.Query
 }
 
 // A Stage is named OUTER/INNER if it is inside a pipeline file that a stage uses.
@@ -170,6 +172,8 @@ func (l Library) Study(name string, problems *node.Problems) *spec.File {
 }
 
 type builder struct {
+	// lacksParams is set if a file of them cannot be read, after which every use of one would be a fault.
+	lacksParams bool
 	Library
 	*node.Problems
 	graph     *Graph
@@ -201,7 +205,7 @@ func Build(
 			b.Add(input.Name.Pos, "the input %s has no source; this file is for another to name in uses", input.Name)
 		}
 	}
-	if s.bindParams(given, nil) {
+	if !b.lacksParams && s.bindParams(given, nil) {
 		s.expandAll()
 		s.findKept()
 	}

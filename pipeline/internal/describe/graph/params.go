@@ -15,21 +15,26 @@ func (b *builder) withParams(file *spec.File) *spec.File {
 	if file == nil || file.ParamsFile == nil {
 		return file
 	}
-	whole := *file
+	whole, faults := *file, b.Count()
 	if found := b.findFile(file.ParamsFile, "params"); found != nil {
 		if text, origin := b.readYAML(found, file.ParamsFile.Pos); origin != nil {
 			whole.Params = spec.Params(node.Parse(text, origin, b.Problems), b.Problems)
 		}
 	}
+	b.lacksParams = b.lacksParams || b.Count() > faults
 	return &whole
 }
 
-// applySet returns the params that --set gives, and notes what it gives to stages. A stage comes before a param of its name.
+// applySet returns the params that --set gives, and notes what it gives to stages. A stage comes before a param of its name,
+// which params.NAME.FIELD reaches.
 func (b *builder) applySet(root *spec.File, set []node.Pair) (given *node.Node) {
 	defaults := &node.Node{Shape: node.Map, Pairs: root.Params}
 	for _, pair := range set {
 		name, rest, dotted := strings.Cut(pair.Key.Text, ".")
 		isStage := slices.ContainsFunc(root.Stages, func(s *spec.Stage) bool { return s.Name.Text == name })
+		if inner, fields, deeper := strings.Cut(rest, "."); name == "params" && deeper && defaults.Get(inner) != nil {
+			name, rest, isStage = inner, fields, false
+		}
 		switch param := cmp.Or(given.Get(name), defaults.Get(name)); {
 		case !dotted:
 			given = given.With(pair)

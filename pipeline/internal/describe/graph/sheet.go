@@ -26,6 +26,7 @@ func (s *scope) tableAxis(form *node.Node) []node.Pair {
 	if found == nil {
 		return nil
 	}
+	s.graph.Sheets = append(s.graph.Sheets, found.Query)
 	return s.rowsOf(form, found.Shown, func() (*schemas.Reader, error) {
 		return schemas.Open(schemas.Source{Path: found.Root, Name: found.Shown, AsText: true})
 	})

@@ -88,6 +88,17 @@ func Parse(text string) (Ref, error) {
 	return r, nil
 }
 
+// CutMember takes the FILE out of SELECTOR:PORT/FILE[@RUN].
+func CutMember(text string) (output, member string) {
+	selector, rest, _ := strings.Cut(text, ":")
+	port, rest, has := strings.Cut(rest, "/")
+	if !has {
+		return text, ""
+	}
+	member, run, _ := strings.Cut(rest, "@")
+	return strings.TrimSuffix(selector+":"+port+"@"+run, "@"), member
+}
+
 // Selector spells the stage and its fixed axes.
 func (r Ref) Selector() string {
 	text := r.Stage

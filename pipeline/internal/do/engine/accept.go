@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/parts"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
-	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
@@ -27,18 +28,24 @@ type Acceptance struct {
 }
 
 // Accept takes the last outputs of the selected jobs as their results: of all that must run or, after an error, of none.
-// A [Run] of the same selection then runs nothing, and records it.
-func Accept(ctx context.Context, pipeline *project.Pipeline, selectors []string, waiting func()) (accepted []Acceptance, _ error) {
+// They are those of a run or, if that is nil, of the latest. A frozen [Run] then records it.
+func Accept(
+	ctx context.Context, pipeline *project.Pipeline, selectors []string, from *history.Run, waiting func(),
+) (accepted []Acceptance, _ error) {
 	planner, err := plan.New(pipeline, selectors, false)
 	if err != nil {
 		return nil, err
 	}
 	defer planner.Close()
-	lock, err := pipeline.Lock(ctx, waiting)
+	lock, err := pipeline.Lock(ctx, func() {
+		waiting()
+		pipeline.Sources.Forget()
+	})
 	if err != nil {
 		return nil, err
 	}
 	defer lock.Close()
+	from = cmp.Or(from, pipeline.History.Latest())
 	session, err := pipeline.Store.Begin(ctx)
 	if err != nil {
 		return nil, err
@@ -55,17 +62,20 @@ func Accept(ctx context.Context, pipeline *project.Pipeline, selectors []string,
 			if !planner.Needed[job.Index] || planner.Decisions[job.Index].State != plan.MustRun {
 				continue
 			}
-			reasons := planner.Reasons(job)
 			if !planner.Named(job) {
-				return nil, project.Usagef("%s must run first (%s); run it, or accept it too", job.Name, reasons[0])
+				return nil, project.Usagef("%s must run first (%s); run it, or accept it too", job.Name, planner.Reasons(job)[0])
 			}
 			if slices.ContainsFunc(accepted, func(a Acceptance) bool { return a.Job == job.Name }) {
 				return nil, fmt.Errorf("the outputs of %s were lost while it was being accepted", job.Name)
 			}
-			if err := accept(ctx, pipeline, planner, session, job); err != nil {
+			last, err := acceptable(ctx, pipeline, &planner.Decisions[job.Index], job, from)
+			if err == nil {
+				accepted = append(accepted, Acceptance{job.Name, planner.ChangesSince(job, last.Lines)})
+				err = accept(ctx, planner, session, job, last)
+			}
+			if err != nil {
 				return nil, fmt.Errorf("%s cannot be accepted: %w", job.Name, err)
 			}
-			accepted = append(accepted, Acceptance{job.Name, reasons})
 		}
 	}
 	if len(accepted) == 0 {
@@ -74,29 +84,35 @@ func Accept(ctx context.Context, pipeline *project.Pipeline, selectors []string,
 	return accepted, planner.SaveVouchers()
 }
 
-func accept(ctx context.Context, pipeline *project.Pipeline, planner *plan.Planner, session *store.Session, job *graph.Job) error {
-	d := &planner.Decisions[job.Index]
+// acceptable returns the result that a job had in a run, unless that plainly cannot stand for its present key.
+func acceptable(ctx context.Context, p *project.Pipeline, d *plan.Decision, job *graph.Job, from *history.Run) (*store.Result, error) {
+	record := from.Job(job.Name)
 	if d.Err != nil {
-		return d.Err
+		return nil, d.Err
 	}
-	record := planner.Previous().Job(job.Name)
 	if record == nil || record.Key.IsZero() {
-		return project.Usagef("it has never succeeded under this name; run it")
+		return nil, project.Usagef("it has never succeeded under this name; run it")
 	}
-	last, _ := pipeline.Store.Result(record.Key)
-	if last == nil || pipeline.Cache.Ensure(ctx, store.Items(last.Outputs)...) != nil || !pipeline.Store.HoldsAll(last.Outputs) {
-		return project.Usagef("its last result is no longer in the store; run it")
+	last, _ := p.Store.Result(record.Key)
+	if last == nil || p.Cache.Ensure(ctx, store.Items(last.Outputs)...) != nil || !p.Store.HoldsAll(last.Outputs) {
+		return nil, project.Usagef("its last result is no longer in the store; run it")
 	}
-	if !slices.Equal(last.Outputs, record.Outputs) {
-		return project.Usagef("its last result has been replaced in the store, by --force in another project; run it")
+	differ := func(sort string) bool { return !slices.Equal(linesOf(last.Lines, sort), linesOf(d.Key.Lines, sort)) }
+	switch origin, omitted := d.ChangedUpstream(last.Lines, ""), omittedSet(from.Set, p.Set); {
+	case !slices.Equal(last.Outputs, record.Outputs):
+		return nil, project.Usagef("its last result has been replaced in the store, by --force; run it")
+	case !cache.Fits(job, last) || differ("contract"):
+		return nil, project.Usagef("it now declares other outputs than it last wrote; run it")
+	case origin != "":
+		return nil, project.Usagef("%s has changed since it ran, so its outputs are of other data; run it", origin)
+	case differ("param") && omitted != "":
+		return nil, project.Usagef("its last outputs were made with --set %s; repeat that, or name another run with --like", omitted)
 	}
-	if !cache.Fits(job, last) {
-		return project.Usagef("it now declares other outputs than it last wrote; run it")
-	}
-	if origin := changedUpstream(d.Sight, record, last); origin != "" {
-		return project.Usagef("%s has changed since it ran, so its outputs are of other data; run it", origin)
-	}
+	return last, nil
+}
 
+func accept(ctx context.Context, planner *plan.Planner, session *store.Session, job *graph.Job, last *store.Result) error {
+	d := &planner.Decisions[job.Index]
 	planner.Vouch(job, key.Accepted)
 	batch, notes := session.NewBatch(), d.Sight.Notes()
 	var err error
@@ -105,7 +121,7 @@ func accept(ctx context.Context, pipeline *project.Pipeline, planner *plan.Plann
 	}
 	result := refiled(job, last, d.Key)
 	result.Notes = slices.SortedFunc(maps.Keys(notes), func(a, b content.Digest) int { return slices.Compare(a[:], b[:]) })
-	result.Notes = append(result.Notes, parts.Notes(pipeline.Store, last)...)
+	result.Notes = append(result.Notes, parts.Notes(session.Store, last)...)
 	if err == nil {
 		_, err = batch.Commit(ctx, result, true)
 	}
@@ -124,39 +140,16 @@ func refiled(job *graph.Job, r *store.Result, to key.Key) *store.Result {
 	return &copied
 }
 
-// changedUpstream names an output of another stage that a job reads now and did not read then, or the reverse.
-func changedUpstream(sight key.Sight, record *history.Job, last *store.Result) string {
-	type read struct {
-		port   string
-		digest content.Digest
-	}
-	then, origins := map[read]int{}, map[read]string{}
-	lines := slices.DeleteFunc(key.Parse(last.Lines), func(l key.Line) bool { return l.Sort != "input" })
-	for i, line := range lines {
-		port, _, _ := strings.Cut(line.Name, " ")
-		if len(lines) != len(record.Inputs) { // as in the record of a pull that could not name them all
-			return "an input"
-		}
-		if from := record.Inputs[i].From; !source.IsPath(from) {
-			then[read{port, line.Item().Digest}]++
-			origins[read{port, line.Item().Digest}] = from
-		}
-	}
-	for _, port := range sight.Ports {
-		for _, f := range port.Files {
-			if f.Found != nil {
-				continue
-			}
-			if then[read{port.Name, f.Digest}] == 0 {
-				return f.Origin
-			}
-			then[read{port.Name, f.Digest}]--
-		}
-	}
-	for _, line := range lines {
-		port, _, _ := strings.Cut(line.Name, " ")
-		if was := (read{port, line.Item().Digest}); then[was] > 0 {
-			return "its input " + port + ", which had " + origins[was] + ","
+func linesOf(lines, sort string) []key.Line {
+	return xslices.Filter(key.Parse(lines), func(l key.Line) bool { return l.Sort == sort })
+}
+
+// omittedSet finds an argument of --set that an earlier run had, for a name that is now not set at all.
+func omittedSet(then, now []string) string {
+	for _, argument := range then {
+		name, _, _ := strings.Cut(argument, "=")
+		if !slices.ContainsFunc(now, func(other string) bool { return strings.HasPrefix(other, name+"=") }) {
+			return argument
 		}
 	}
 	return ""

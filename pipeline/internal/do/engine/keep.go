@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/kept"
 )
 
@@ -55,4 +56,9 @@ func gitCommit(ctx context.Context, dir string) string {
 		return ""
 	}
 	return strings.TrimSpace(string(commit))
+}
+
+// hasKept reports whether a run has what the pipeline file now says to keep.
+func (r *run) hasKept(ctx context.Context, last history.Header) bool {
+	return kept.Has(ctx, r.pipeline.Store, last.Sources, r.pipeline.Sources, r.pipeline.Keep)
 }

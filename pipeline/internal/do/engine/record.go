@@ -22,12 +22,13 @@ func (r *run) record(ctx context.Context, counts history.Counts) (int, error) {
 	header := history.Header{
 		Tag: r.options.Tag, Started: r.started, Seconds: time.Since(r.started).Seconds(),
 		Select: r.options.Select, Set: r.pipeline.Set, Params: r.pipeline.ParamTexts(), Counts: counts, Outcome: r.outcome(kept),
+		From: r.pipeline.SetFrom(),
 	}
 	if ids, _ := r.pipeline.History.IDs(); len(ids) > 0 && counts.Ran+counts.Failed == 0 && r.options.Tag == "" {
 		last, err := r.pipeline.History.Header(ids[len(ids)-1])
 		// The latest record is judged with its own --set, which must not outlast the user's. A part does not replace the whole.
 		sameSet := slices.Equal(last.Set, r.pipeline.Set) || len(last.Select) == 0 && len(header.Select) > 0
-		if err == nil && last.Outcome == header.Outcome && sameSet {
+		if err == nil && last.Outcome == header.Outcome && sameSet && r.hasKept(ctx, last) {
 			return 0, r.register(nil)
 		}
 	}

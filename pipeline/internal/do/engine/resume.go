@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
@@ -12,29 +13,40 @@ import (
 // resume hands a command what its last try left under another key, if the user asks for that. It reports whether the job has a new key.
 func (s *scheduler) resume(job *graph.Job) (rekeyed bool, err error) {
 	d := s.decision(job)
-	last, has := s.tries.Last(job.Name)
-	if !has || d.Err != nil || d.Forced || last.Work == d.Work(job) || s.resumed[job.Name] {
+	last, has := s.tries.ToResume(job.Name, d.Work(job))
+	if !has || d.Err != nil || d.Forced || d.Sight.Voucher != "" && s.pipeline.HasUnfinished(d.Work(job)) || s.resumed[job.Name] {
 		return false, nil
 	}
 	s.resumed[job.Name] = true
-	if !s.options.Resume {
-		s.send(Notice{Text: job.Name + ": it starts afresh, since it has changed; to go on from its last try, stop it and add --resume"})
+	rows := ""
+	if job.Batched() { // whose batches are of use with any other rows
+		rows = job.Parts.Port
+	}
+	switch origin := d.ChangedUpstream(last.Lines(), rows); {
+	case origin != "" && s.options.Resume:
+		s.warn("%s: it is not resumed, since %s has changed", job.Name, origin)
+		return false, nil
+	case origin != "":
+		return false, nil
+	case !s.options.Resume:
+		s.send(Notice{Text: job.Name + ": it has changed since a try that left a checkpoint; to go on from that, stop it and add --resume"})
 		return false, nil
 	}
+	changes := strings.Join(s.planner.ChangesSince(job, last.Lines()), "; ")
 
 	// The voucher comes first, so that no crash leaves the work under a key that nothing leads to.
 	s.planner.Vouch(job, key.Resumed)
 	if err := s.planner.SaveVouchers(); err != nil {
 		return false, err
 	}
-	s.tries.Begin(job.Name, d.Work(job))
+	s.tries.Begin(job.Name, d.Work(job), d.Key.Lines)
 	if job.Batched() {
 		err = s.carryRows(job, last.Work, d.Key)
 	} else {
 		err = disk.Rename(s.pipeline.Checkpoint(last.Work), s.pipeline.Checkpoint(d.Key.Digest))
 	}
 	if err == nil {
-		s.send(Notice{Text: job.Name + ": it goes on from its last try, so its result will be marked as resumed"})
+		s.send(Notice{Text: job.Name + ": it goes on from its last try, and will be marked as resumed (" + changes + ")"})
 	}
 	return err == nil, err
 }

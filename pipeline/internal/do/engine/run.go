@@ -32,6 +32,8 @@ type RunOptions struct {
 	KeepGoing, Force bool
 	// Resume hands a command what its last try left, though its key has changed.
 	Resume bool
+	// Frozen fails a job that would have to run.
+	Frozen bool
 	Tag    string
 	Events func(Event) // may be nil
 	// Executor, if set, opens one that takes the place of this machine's. It may tell the user what it does.
@@ -63,12 +65,14 @@ type run struct {
 	commit      string
 	stopped     bool
 	sending     sync.Mutex
+	live        *project.Live
 }
 
 func (r *run) send(event Event) {
+	r.sending.Lock()
+	defer r.sending.Unlock()
+	r.tellReaders(event)
 	if r.options.Events != nil {
-		r.sending.Lock()
-		defer r.sending.Unlock()
 		r.options.Events(event)
 	}
 }
@@ -117,6 +121,8 @@ func Run(ctx context.Context, pipeline *project.Pipeline, options RunOptions) (S
 	if err := errors.Join(pipeline.Output.Claim(ctx, pipeline.File), disk.RemoveAll(pipeline.LogsDir())); err != nil {
 		return Summary{}, err
 	}
+	r.live = pipeline.BeginLive()
+	defer r.live.End()
 	defer r.beginDownloads(ctx)()
 	for again := true; again && err == nil; r.passes++ {
 		again, err = r.pass(ctx)

@@ -100,6 +100,9 @@ func (s *scheduler) act(job *graph.Job) {
 		}
 		wants, err := s.pool.fit(job.Resources)
 		err = errors.Join(d.Err, resuming, err)
+		if s.options.Frozen {
+			err = errors.New("it has changed again, and was not run")
+		}
 		if err != nil {
 			if !s.stopped { // every job of a sweep would say the same
 				s.receive(report{job: job, Outcome: Outcome{Err: err}})

@@ -29,7 +29,7 @@ func (s *scheduler) start(job *graph.Job, held *allocation) {
 		done.Outcome = Outcome{State: history.Ran, Reasons: s.planner.Reasons(job), Started: time.Now()}
 		task = s.task(job, held)
 		if job.Command != nil {
-			s.tries.Begin(job.Name, d.Work(job))
+			s.tries.Begin(job.Name, d.Work(job), d.Key.Lines)
 		}
 		task.Began = func() {
 			done.Started = time.Now()

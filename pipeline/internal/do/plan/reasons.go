@@ -56,13 +56,18 @@ func (p *Planner) Reasons(job *graph.Job) (reasons []string) {
 }
 
 func (p *Planner) changes(job *graph.Job, from content.Digest) []string {
-	d := &p.Decisions[job.Index]
 	before, _ := p.pipeline.Store.Result(from)
 	if before == nil {
 		return nil
 	}
+	return p.ChangesSince(job, before.Lines)
+}
+
+// ChangesSince says how a job's key differs from one with these lines.
+func (p *Planner) ChangesSince(job *graph.Job, lines string) []string {
+	d := &p.Decisions[job.Index]
 	notes := d.Sight.Notes()
-	change := key.Change{Before: before.Lines, After: d.Key.Lines, Origins: d.Sight.Origins(), Pending: d.State == Maybe}
+	change := key.Change{Before: lines, After: d.Key.Lines, Origins: d.Sight.Origins(), Pending: d.State == Maybe}
 	change.Note = func(digest content.Digest) []byte {
 		if text := notes[digest]; text != nil {
 			return text()

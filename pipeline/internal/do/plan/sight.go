@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"sync"
 
-	"github.com/fovea-dag/fovea/internal/nfc"
-	"github.com/fovea-dag/fovea/internal/suggest"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
@@ -83,18 +80,11 @@ func (p *Planner) member(ctx context.Context, s graph.Source, folder content.Ite
 	if err != nil {
 		return content.Item{}, err
 	}
-	var names []string
-	for _, item := range listing {
-		if item.Mode == content.Folder {
-			continue
-		}
-		if nfc.Equal(item.Name, s.Member) {
-			item.Name = path.Base(item.Name)
-			return item, nil
-		}
-		names = append(names, item.Name)
+	item, err := listing.File(s.Member)
+	if err != nil {
+		return item, fmt.Errorf("%s %w", s.Name(), err)
 	}
-	return content.Item{}, fmt.Errorf("%s has no file %s%s", s.Name(), s.Member, suggest.HintOrList(s.Member, names))
+	return item, nil
 }
 
 // runTools runs, side by side, those of a command's tools that have not yet run in the same environment.

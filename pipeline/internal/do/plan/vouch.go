@@ -1,20 +1,24 @@
 package plan
 
 import (
+	"strings"
+
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 )
 
-// subjects are what a voucher for a job may be filed under: its key without one and, if it is in parts, that key's family.
+// subjects are what a voucher for a job may be filed under: its key without one and, if it is in parts, that key's family
+// with its own name. Other jobs of the family were not vouched for.
 func subjects(job *graph.Job, sight key.Sight) []content.Digest {
 	sight.Voucher = ""
 	own := key.Of(job, sight)
 	if job.Parts == nil {
 		return []content.Digest{own.Digest}
 	}
-	return []content.Digest{own.Digest, key.Family(job, own).Digest}
+	return []content.Digest{own.Digest, content.Of([]byte(job.Name + "\n" + key.Family(job, own).Lines))}
 }
 
 // Work names what a job leaves if it does not finish: the checkpoint of its key, or the batches of its family.
@@ -80,3 +84,26 @@ func (p *Planner) Revoke(job *graph.Job) error {
 
 // Named reports a job that a selector names, and not only one above such a job.
 func (p *Planner) Named(job *graph.Job) bool { return p.named[job.Index] }
+
+// ChangedUpstream names an output of another stage that a job reads now and did not when its key had these lines, or returns "".
+// It passes over one port, which may be "".
+func (d *Decision) ChangedUpstream(lines, except string) string {
+	inputs := func(lines, port string) []key.Line {
+		return xslices.Filter(key.Parse(lines), func(l key.Line) bool { return l.Sort == "input" && strings.HasPrefix(l.Name, port+" ") })
+	}
+	for _, port := range d.Sight.Ports {
+		then, now := inputs(lines, port.Name), inputs(d.Key.Lines, port.Name)
+		for i, f := range port.Files {
+			if f.Found != nil || port.Name == except {
+				continue
+			}
+			if len(then) != len(now) {
+				return "its input " + port.Name
+			}
+			if then[i].Name != now[i].Name || then[i].Item() != now[i].Item() {
+				return f.Origin
+			}
+		}
+	}
+	return ""
+}

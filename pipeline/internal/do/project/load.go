@@ -32,6 +32,7 @@ type Pipeline struct {
 
 	build    func(map[string]graph.Product, *node.Problems) *graph.Graph
 	unlisted bool
+	cwd      string
 }
 
 // Load reads and checks the pipeline file, with the arguments of --set. Even
@@ -59,6 +60,7 @@ func (p *Project) Load(library graph.Library, set []string) (*Pipeline, error) {
 	if err != nil {
 		return loaded, err
 	}
+	loaded.cwd = cwd
 	problems := &node.Problems{}
 	var values []node.Pair
 	for _, argument := range set {
@@ -163,4 +165,13 @@ func (p *Pipeline) InScratch(session *store.Session) (*Pipeline, error) {
 	scratch.openCache()
 	scratch.PublishNothing()
 	return scratch, nil
+}
+
+// SetFrom is the folder that paths in Set start from, relative to the project's, or "" if there is no need of one.
+func (p *Pipeline) SetFrom() string {
+	from, err := filepath.Rel(p.Dir, p.cwd)
+	if err != nil || from == "." || len(p.Set) == 0 {
+		return ""
+	}
+	return from
 }

@@ -2,8 +2,12 @@ package project
 
 import (
 	"path/filepath"
+	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/publish"
 )
 
@@ -39,4 +43,21 @@ func (p *Project) Published() content.Listing { return publish.Files(p.state) }
 func FileOf(historyDir string) string {
 	state := filepath.Dir(historyDir)
 	return filepath.Join(state, "../../..", filepath.Base(state))
+}
+
+// SetOf spells a run's --set for another working folder. Only a path inside the project, and not in a list, is made relative to that.
+func (p *Project) SetOf(run history.Header, dir string) []string {
+	return xslices.Map(run.Set, func(argument string) string {
+		name, value, _ := strings.Cut(argument, "=")
+		if !source.IsPath(value) || dir == filepath.Join(p.Dir, run.From) && !filepath.IsAbs(value) && !strings.HasPrefix(value, "..") {
+			return argument
+		}
+		if !filepath.IsAbs(value) {
+			value = filepath.Join(p.Dir, run.From, value)
+		}
+		if relative, err := filepath.Rel(dir, value); err == nil && strings.HasPrefix(value+"/", p.Dir+"/") {
+			value = strings.Replace("./"+relative, "./..", "..", 1)
+		}
+		return name + "=" + value
+	})
 }

@@ -103,6 +103,13 @@ func (p *Project) NewCache() *cache.Cache {
 	}), p.state)
 }
 
+// Offline is the same project without a remote, for a verb that must never download.
+func (p *Project) Offline() *Project {
+	offline := *p
+	offline.RemoteChoice = remote.Off
+	return &offline
+}
+
 // BeginSession readies the project's own folder too.
 func (p *Project) BeginSession(ctx context.Context) (*store.Session, error) {
 	if err := p.format.Mark(); err != nil {

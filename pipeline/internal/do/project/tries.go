@@ -7,18 +7,22 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
 )
 
 // A Try is a command that began and has not succeeded since.
-// An empty file notes it as it starts, since a run that is killed leaves no record.
+// A file with the lines of its key notes it as it starts, since a run that is killed leaves no record.
 type Try struct {
 	// Work is the key whose checkpoint it has or, for a command with each, the family of its batches.
 	Work  content.Digest
 	began time.Time
-	path  string
+	// worked is from then until it last saved a checkpoint.
+	worked time.Duration
+	path   string
 }
 
 // Tries are by the name of the job.
@@ -42,6 +46,10 @@ func (p *Project) Tries() *Tries {
 			continue
 		}
 		try.began = info.ModTime()
+		saved, _ := source.Walk(p.Checkpoint(try.Work), "") // a family has none
+		for _, file := range saved {
+			try.worked = max(try.worked, time.Unix(0, file.Modified).Sub(try.began))
+		}
 		t.byJob[job] = append(t.byJob[job], try)
 	}
 	return t
@@ -53,13 +61,24 @@ func (p *Project) HasUnfinished(work content.Digest) bool {
 	return len(saved) > 0 || slices.ContainsFunc(p.Store.Members(work), func(m store.Member) bool { return m.Partial })
 }
 
-// Last is the newest try of a job, from before this run, that has left something.
-func (t *Tries) Last(job string) (_ Try, has bool) {
+// ToResume is the newest try of a job under another key than its present work's, unless that has since worked for longer.
+// So a fresh start that is stopped at once does not hide the try before it.
+func (t *Tries) ToResume(job string, work content.Digest) (_ Try, has bool) {
 	tries := t.byJob[tryPrefix(job)]
-	if len(tries) == 0 {
+	others := xslices.Filter(tries, func(try Try) bool { return try.Work != work })
+	if len(others) == 0 {
 		return Try{}, false
 	}
-	return slices.MaxFunc(tries, func(a, b Try) int { return a.began.Compare(b.began) }), true
+	last := slices.MaxFunc(others, func(a, b Try) int { return a.began.Compare(b.began) })
+	return last, !slices.ContainsFunc(tries, func(try Try) bool {
+		return try.Work == work && try.began.After(last.began) && try.worked > last.worked
+	})
+}
+
+// Lines are those of its key.
+func (t Try) Lines() string {
+	text, _ := os.ReadFile(t.path) // without them, all seems to have changed
+	return string(text)
 }
 
 func (t *Tries) path(job string, work content.Digest) string {
@@ -67,9 +86,9 @@ func (t *Tries) path(job string, work content.Digest) string {
 }
 
 // Begin notes a try. If it cannot, only a later --resume is lost.
-func (t *Tries) Begin(job string, work content.Digest) {
+func (t *Tries) Begin(job string, work content.Digest, lines string) {
 	_ = disk.Remove(t.path(job, work))
-	_ = disk.WriteNew(t.path(job, work), nil, 0o666)
+	_ = disk.WriteNew(t.path(job, work), []byte(lines), 0o666)
 }
 
 // Succeeded forgets all of a job's.

@@ -7,10 +7,14 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/fovea-dag/fovea/internal/nfc"
+	"github.com/fovea-dag/fovea/internal/suggest"
 )
 
 // A Digest is the SHA-256 of some bytes.
@@ -161,4 +165,20 @@ func ParseItem(line string) (item Item, ok bool) {
 	item.Size, sizeErr = strconv.ParseInt(size, 10, 64)
 	item.Name, nameErr = strconv.Unquote(name)
 	return item, sizeErr == nil && nameErr == nil && item.Digest.UnmarshalText([]byte(digest)) == nil && item.Valid()
+}
+
+// File finds one by its path, and gives it its base name. The error is to follow the folder's name.
+func (l Listing) File(name string) (Item, error) {
+	var names []string
+	for _, item := range l {
+		if item.Mode == Folder {
+			continue
+		}
+		if nfc.Equal(item.Name, name) {
+			item.Name = path.Base(item.Name)
+			return item, nil
+		}
+		names = append(names, item.Name)
+	}
+	return Item{}, fmt.Errorf("has no file %s%s", name, suggest.HintOrList(name, names))
 }

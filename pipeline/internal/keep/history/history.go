@@ -62,6 +62,8 @@ type Header struct {
 	Select  []string          `json:"select,omitempty"`
 	Set     []string          `json:"set,omitempty"`
 	Params  map[string]string `json:"params,omitempty"`
+	// From is the working folder, relative to the project's, if that is another and there is a Set.
+	From string `json:"from,omitempty"`
 	// Pulled marks the record of a pull, which ran nothing.
 	Pulled bool `json:"pulled,omitempty"`
 	// Sources is the manifest of the files that were kept, and Commit the one that Git had checked out.

@@ -64,7 +64,7 @@ func (r *Run) Roots() (roots store.Roots) {
 		return roots
 	}
 	if !r.Sources.IsZero() {
-		roots.Items = append(roots.Items, content.Item{Name: "the sources", Mode: content.Folder, Digest: r.Sources})
+		roots.Manifests = []content.Digest{r.Sources}
 	}
 	for _, job := range r.Jobs {
 		if !job.Key.IsZero() {

@@ -39,8 +39,11 @@ func (h History) Select(list string, damaged func(error)) (runs []*Run, _ error)
 		return nil, cmp.Or(err, ErrEmpty)
 	}
 	bound := func(name string, open int) (int, error) {
-		if id, err := strconv.Atoi(name); err == nil || name == "" {
-			return cmp.Or(id, open), nil
+		if name == "" {
+			return open, nil
+		}
+		if id, err := strconv.Atoi(name); err == nil {
+			return id, nil
 		}
 		run, err := h.Find(name)
 		if err != nil {
@@ -54,6 +57,9 @@ func (h History) Select(list string, damaged func(error)) (runs []*Run, _ error)
 		from, to, isRange := strings.Cut(item, "..")
 		if item == "all" {
 			from, to, isRange = "", "", true
+		}
+		if item == "" {
+			return nil, fmt.Errorf("%q is no list of runs, such as all, 3..9 or 3,7,best", list)
 		}
 		if !isRange {
 			run, err := h.Find(item)

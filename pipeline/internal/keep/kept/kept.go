@@ -63,7 +63,7 @@ func Save(
 	text := slices.Compact(manifest).Encode()
 	err := batch.Write(content.Of(text), func() []byte { return text })
 	if err == nil {
-		err = session.Hold(ctx, func() ([]content.Digest, error) { return nil, batch.Put(ctx) })
+		err = session.Hold(ctx, func() ([]content.Digest, error) { return []content.Digest{content.Of(text)}, batch.Put(ctx) })
 	}
 	if err != nil {
 		return content.Digest{}, err
@@ -106,10 +106,10 @@ func saveFiles(ctx context.Context, session *store.Session, batch *store.Batch, 
 	if err := scanner.HashFound(ctx, found); err != nil {
 		return err
 	}
-	steady := found.Steady()
+	steady, isLarge := found.Steady(), found.Cost() > threshold.KeptEach
 	err := parallel.Each(runtime.GOMAXPROCS(0), xslices.Indices(len(found.Entries)), func(i int) error {
 		item := found.ItemAt(i)
-		if item.Mode == content.Folder || session.Holds(item) == nil {
+		if item.Mode == content.Folder || session.Holds(item) == nil && (isLarge || session.Verify(ctx, item) == nil) {
 			return nil
 		}
 		digest, _, err := batch.Copy(ctx, steady.Path(i))
@@ -132,6 +132,15 @@ func Sources(s *store.Store, manifest content.Digest) (sources content.Listing, 
 		sources[i].Name, _ = filepath.Rel(top, sources[i].Name) // both are relative
 	}
 	return sources, text != nil && err == nil
+}
+
+// Has reports whether a manifest has all of some sources as they are now.
+func Has(ctx context.Context, s *store.Store, manifest content.Digest, scanner *source.Scanner, wanted []source.Query) bool {
+	return !slices.ContainsFunc(wanted, func(q source.Query) bool {
+		sources, _ := Sources(s, manifest)
+		found, err := scanner.Hash(ctx, q)
+		return err == nil && !slices.ContainsFunc(sources, func(item content.Item) bool { return item.Digest == found.Item.Digest })
+	})
 }
 
 // Files lists what is in a source, by its paths in the project, and gives the size that a lock leaves out.

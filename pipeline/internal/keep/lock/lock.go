@@ -56,8 +56,8 @@ func Path(pipelineFile string) string {
 	return dir + strings.TrimSuffix(name, ".yaml") + ".fovea.lock"
 }
 
-// Of describes those of a run's jobs that have a result. What the store no longer has is left unexplained.
-func Of(run *history.Run, s *store.Store) *Lock {
+// Of describes those of a run's jobs that have a result, their sources, and some more. What the store no longer has is left unexplained.
+func Of(run *history.Run, s *store.Store, sources ...history.Input) *Lock {
 	l := &Lock{Set: run.Set}
 	seen := map[history.Input]bool{}
 	for _, job := range run.Jobs {
@@ -69,12 +69,13 @@ func Of(run *history.Run, s *store.Store) *Lock {
 			locked.Facts = facts(result.Lines)
 		}
 		l.Jobs = append(l.Jobs, locked)
-		for _, in := range job.Inputs {
-			in.Port = "" // a source is listed once, whichever ports read it
-			if source.IsPath(in.From) && !seen[in] {
-				seen[in] = true
-				l.Sources = append(l.Sources, Source{in.From, in.Mode, in.Digest, listed(in, s)})
-			}
+		sources = append(sources, job.Inputs...)
+	}
+	for _, in := range sources {
+		in.Port = "" // a source is listed once, whichever ports read it
+		if source.IsPath(in.From) && !seen[in] {
+			seen[in] = true
+			l.Sources = append(l.Sources, Source{in.From, in.Mode, in.Digest, listed(in, s)})
 		}
 	}
 	slices.SortFunc(l.Sources, func(a, b Source) int {

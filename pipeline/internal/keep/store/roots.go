@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +16,8 @@ import (
 type Roots struct {
 	Keys  []content.Digest
 	Items []content.Item
+	// Manifests list the sources that runs have kept. In a pin or a session, they stand among the keys.
+	Manifests []content.Digest
 }
 
 // A Project is a user of the store. Its own files say what it needs; this stands in while they cannot be read.
@@ -42,22 +45,24 @@ func (s *Store) projectPath(history string) string {
 	return filepath.Join(s.Dir, projects, content.Of([]byte(s.spell(history))).String()[:32])
 }
 
+func (r Roots) pins() []content.Digest { return slices.Concat(r.Keys, r.Manifests) }
+
 // Registered reports whether the store knows the project whose records are in history.
 func (s *Store) Registered(history string) bool { return disk.Exists(s.projectPath(history)) }
 
 // Register records a project's latest run, and its tag if it has one. The caller holds the project's lock.
 func (s *Store) Register(history string, started time.Time, tag string, latest Roots) error {
 	return s.update(history, func(p *Project) {
-		p.Started, p.Pins["latest"] = started, latest.Keys
+		p.Started, p.Pins["latest"] = started, latest.pins()
 		if tag != "" {
-			p.Pins["@"+tag] = latest.Keys
+			p.Pins["@"+tag] = latest.pins()
 		}
 	})
 }
 
 // Pin records something else that a project needs. The caller holds the project's lock.
 func (s *Store) Pin(history, name string, roots Roots) error {
-	return s.update(history, func(p *Project) { p.Pins[name] = roots.Keys })
+	return s.update(history, func(p *Project) { p.Pins[name] = roots.pins() })
 }
 
 // Unpin undoes that.

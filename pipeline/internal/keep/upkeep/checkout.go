@@ -3,6 +3,7 @@ package upkeep
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/fovea-dag/fovea/internal/xslices"
@@ -35,7 +36,12 @@ func Checkout(ctx context.Context, proj *project.Project, run *history.Run, dir 
 	for _, job := range run.Jobs {
 		for _, in := range job.Inputs {
 			outside := !strings.HasPrefix(in.From+"/", "./")
-			if source.IsPath(in.From) && !run.Inherited(job) && (outside || !whole[in.Digest]) {
+			if !source.IsPath(in.From) || run.Inherited(job) || whole[in.Digest] && !outside {
+				continue
+			}
+			listing, _ := content.ParseListing(proj.Store.Note(in.Digest)) // a glob may be within a folder that was kept
+			isLacking := func(file content.Item) bool { return file.Mode != content.Folder && !whole[file.Digest] }
+			if outside || in.Mode != content.Folder || len(listing) == 0 || slices.ContainsFunc(listing, isLacking) {
 				lacking = append(lacking, in.From)
 			}
 		}

@@ -11,10 +11,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/plan"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/lock"
 )
@@ -45,6 +47,14 @@ func survey(ctx context.Context, proj *project.Project, library graph.Library, s
 	return pipeline, run, err
 }
 
+// unreadSources are those that the pipeline needs although no job may read them: its sample sheets, and what it keeps.
+func unreadSources(ctx context.Context, p *project.Pipeline) ([]history.Input, error) {
+	return xslices.TryMap(slices.Concat(p.Keep, p.Sheets), func(q source.Query) (history.Input, error) {
+		found, err := p.Sources.Hash(ctx, q)
+		return history.Input{From: source.Below(p.Sources.Show(q.Root), q.Glob), Mode: found.Item.Mode, Digest: found.Item.Digest}, err
+	})
+}
+
 // WriteLock locks the pipeline as it is now, with the --set of its latest run. All of it must be built.
 func WriteLock(ctx context.Context, proj *project.Project, library graph.Library, waiting func()) (_ *lock.Lock, changed bool, _ error) {
 	path := lock.Path(proj.File)
@@ -67,7 +77,11 @@ func WriteLock(ctx context.Context, proj *project.Project, library graph.Library
 	for _, job := range pipeline.Jobs {
 		unlisted[job.Name] = job.Unlisted
 	}
-	l := lock.Of(run, proj.Store)
+	unread, err := unreadSources(ctx, pipeline)
+	if err != nil {
+		return nil, false, err
+	}
+	l := lock.Of(run, proj.Store, unread...)
 	for i, job := range l.Jobs {
 		l.Jobs[i].Unlisted = unlisted[job.Name]
 	}

@@ -3,6 +3,7 @@ package upkeep
 import (
 	"maps"
 	"os"
+	"slices"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
@@ -39,8 +40,11 @@ type step struct {
 
 func (m *marker) follow(roots store.Roots) step {
 	s := step{m, newReach(), map[content.Digest]bool{}}
-	for _, key := range roots.Keys {
+	for _, key := range slices.Concat(roots.Keys, roots.Manifests) {
 		s.result(key)
+		if _, isManifest := s.Objects[key]; isManifest {
+			s.item(content.Item{Mode: content.Folder, Digest: key})
+		}
 	}
 	for _, item := range roots.Items {
 		s.item(item)

@@ -23,16 +23,19 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 )
 
-// SourcesToPush lists the sources that some runs have kept: by default the latest, and those of the lock.
+// SourcesToPush lists the kept sources that the jobs of some runs read: by default of the latest, with those of the lock.
 // It names the sources of the lock that the store lacks.
 func SourcesToPush(finder artifact.Finder, references []string) (jobs []remote.Job, lacking []string, _ error) {
 	seen := map[content.Digest]bool{}
 	add := func(item content.Item) bool {
+		if seen[item.Digest] {
+			return true
+		}
 		files, whole := kept.Files(finder.Store, item)
 		if item.Mode != content.Folder {
 			item = files[0]
 		}
-		if whole && !seen[item.Digest] {
+		if whole {
 			seen[item.Digest], jobs = true, append(jobs, remote.Job{Name: item.Name, Outputs: []store.Output{{Item: item}}})
 		}
 		return whole
@@ -51,11 +54,12 @@ func SourcesToPush(finder artifact.Finder, references []string) (jobs []remote.J
 	}
 	for _, reference := range references {
 		_, name, _ := strings.Cut(reference, "@")
-		if run, err := finder.Run(name); err == nil { // which [JobsToPush] reports
-			sources, _ := kept.Sources(finder.Store, run.Sources)
-			for _, item := range sources {
-				add(item)
-			}
+		run, err := finder.Run(name)
+		if err != nil { // which [JobsToPush] reports
+			continue
+		}
+		for _, s := range lock.Of(run, finder.Store).Sources {
+			add(content.Item{Name: s.Name, Mode: s.Mode, Digest: s.Digest})
 		}
 	}
 	return jobs, lacking, nil

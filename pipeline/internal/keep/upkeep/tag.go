@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 )
 
@@ -15,18 +16,31 @@ func Tag(ctx context.Context, proj *project.Project, name, tag string, waiting f
 	if err := history.CheckTag(tag); err != nil {
 		return nil, nil, project.Usage(err)
 	}
+	run, err := proj.History.Find(name) // now, since the run that is waited for would become the latest
+	if err != nil {
+		return nil, nil, project.Usage(err)
+	}
 	held, err := proj.Lock(ctx, waiting)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer held.Close()
-	run, err := proj.History.Find(name)
+	session, err := proj.BeginSession(ctx)
 	if err != nil {
-		return nil, nil, project.Usage(err)
+		return nil, nil, err
 	}
+	defer session.End()
+	err = session.Hold(ctx, func() (_ []content.Digest, err error) { // so that no gc is halfway
+		from, err = moveTag(proj, run, tag)
+		return nil, err
+	})
+	return run, from, err
+}
+
+func moveTag(proj *project.Project, run *history.Run, tag string) (from []int, err error) {
 	if run.Tag != "" && run.Tag != tag {
-		if other, _ := proj.History.Tagged(run.Tag); other[len(other)-1] == run.ID {
-			return nil, nil, project.Usagef("run @%d already has the tag %s; free it with: fovea tag --delete %[2]s", run.ID, run.Tag)
+		if other, _ := proj.History.Tagged(run.Tag); slices.Max(append(other, 0)) == run.ID {
+			return nil, project.Usagef("run @%d already has the tag %s; free it with: fovea tag --delete %[2]s", run.ID, run.Tag)
 		}
 	}
 	from, err = proj.History.Tagged(tag)
@@ -38,7 +52,7 @@ func Tag(ctx context.Context, proj *project.Project, name, tag string, waiting f
 	for i := 0; err == nil && i < len(from); i++ {
 		err = proj.History.SetTag(from[i], "")
 	}
-	return run, from, err
+	return from, err
 }
 
 // Untag frees a name, and returns the run that it meant.

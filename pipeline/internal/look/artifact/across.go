@@ -27,7 +27,7 @@ func (f Finder) Across(ctx context.Context, text string, runs []*history.Run) (a
 	if err != nil {
 		return nil, nil, project.Usage(err)
 	}
-	const absent, unbuilt, lost = "did not have it", "did not build all of it", "no longer in the store"
+	const absent, unbuilt, lost = "%s, without that output", "what %s did not build", "what the store no longer has of %s"
 	a = &Artifact{cache: f.Cache}
 	lacking := map[string][]string{}
 	var values []runValues
@@ -59,10 +59,8 @@ func (f Finder) Across(ctx context.Context, text string, runs []*history.Run) (a
 		}
 	}
 	for _, cause := range []string{absent, unbuilt, lost} {
-		if ids := strings.Join(xslices.Few(xslices.Unique(lacking[cause]), 8), ", "); cause == lost && ids != "" {
-			gaps = append(gaps, "what "+ids+" made is "+lost)
-		} else if ids != "" {
-			gaps = append(gaps, ids+" "+cause)
+		if ids := xslices.Few(xslices.Unique(lacking[cause]), 8); len(ids) > 0 {
+			gaps = append(gaps, fmt.Sprintf(cause, strings.Join(ids, ", ")))
 		}
 	}
 	switch {

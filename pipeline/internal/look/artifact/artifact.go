@@ -2,6 +2,7 @@
 package artifact
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -82,10 +83,44 @@ func (f Finder) Find(text string) (*Artifact, error) {
 	if source.IsPath(text) {
 		return FromPath(text)
 	}
+	text, member := ref.CutMember(text)
 	typed, run, err := f.locate(text)
 	if err != nil {
 		return nil, err
 	}
+	a, err := f.resolve(run, typed)
+	for i := 0; err == nil && member != "" && i < len(a.Parts); i++ {
+		a.Parts[i].Item, err = f.member(a.Parts[i], member)
+	}
+	return a, err
+}
+
+func (f Finder) member(folder Part, name string) (content.Item, error) {
+	var listing content.Listing
+	err := f.Cache.Ensure(context.Background(), folder.Item)
+	if err == nil && folder.Mode == content.Folder {
+		listing, err = f.Store.Listing(folder.Item)
+	}
+	if err != nil {
+		return content.Item{}, err
+	}
+	item, err := listing.File(name)
+	if err != nil {
+		return item, project.Usagef("%s of %s %w", folder.Name, folder.Job.Name, err)
+	}
+	return item, nil
+}
+
+// In resolves SELECTOR[:PORT] in a run.
+func (f Finder) In(run *history.Run, text string) (*Artifact, error) {
+	typed, err := ref.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return f.resolve(run, typed)
+}
+
+func (f Finder) resolve(run *history.Run, typed ref.Ref) (*Artifact, error) {
 	jobs, target, err := run.Resolve(typed)
 	if err != nil {
 		return nil, f.notFound(typed, run, err)

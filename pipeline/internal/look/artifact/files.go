@@ -2,6 +2,7 @@ package artifact
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -133,6 +134,12 @@ func (f File) Place() string {
 		return place[1:]
 	}
 	return place
+}
+
+// ID is what image.import calls the file: its path below its folder, without the extension. In a sweep, its point comes first.
+func (f File) ID() string {
+	name := cmp.Or(f.below, f.Name)
+	return path.Join(append(xslices.Map(f.Labels, ref.Label.String), strings.TrimSuffix(name, path.Ext(name)))...)
 }
 
 // Axes counts the columns that points and the names of folders put in front of a table's own.

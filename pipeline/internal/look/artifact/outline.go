@@ -90,7 +90,7 @@ func (n Node) Size() string {
 }
 
 // urgency lists the states of runs and of status, the one that most needs seeing first.
-var urgency = []string{"failed", "skipped", "run", "ran", "maybe", "restore", "untouched", "cached", "fresh"}
+var urgency = []string{"failed", "running", "skipped", "queued", "run", "ran", "maybe", "restore", "untouched", "cached", "fresh"}
 
 // State is the most urgent of its jobs'.
 func (n Node) State() string {

@@ -20,17 +20,16 @@ import (
 // runValues are what could tell a run from others, by the name of its column.
 type runValues struct {
 	history.Header
-	params map[string]string
+	vouched string
+	params  map[string]string
 	// stages has the settings of the stages on the way to an artifact, and sources the digests of their paths.
 	stages, sources map[string]string
 }
 
 func (f Finder) valuesOf(run *history.Run, targets []*history.Job) runValues {
-	v := runValues{run.Header, map[string]string{}, map[string]string{}, map[string]string{}}
-	for name, text := range run.Params {
-		addFields(v.params, name, text)
-	}
-	jobs := above(run, targets)
+	v := runValues{Header: run.Header, params: Fields(run.Params), stages: map[string]string{}, sources: map[string]string{}}
+	own := func(job *history.Job) bool { return !run.Inherited(job) }
+	jobs := xslices.Filter(Above(run, xslices.Filter(targets, own)), own)
 	for name, texts := range stageValues(jobs, f.settingsOf) {
 		addFields(v.stages, name, strings.Join(texts, " | "))
 	}
@@ -40,14 +39,10 @@ func (f Finder) valuesOf(run *history.Run, targets []*history.Job) runValues {
 				v.sources[strings.TrimPrefix(in.From, "./")] = brief(in.Digest)
 			}
 		}
-		if job.Vouched != "" {
-			v.params[vouchedColumn] = job.Vouched
-		}
+		v.vouched = cmp.Or(v.vouched, job.Vouched)
 	}
 	return v
 }
-
-const vouchedColumn = "vouched"
 
 func brief(digest content.Digest) string { return digest.String()[:7] }
 
@@ -59,7 +54,15 @@ func (f Finder) settingsOf(job *history.Job) []Setting {
 	return f.settings[job.Key]
 }
 
-// addFields gives each field of a map a name of its own, as --set does.
+// Fields gives each field of a param that is a map a name of its own, as --set does.
+func Fields(params map[string]string) map[string]string {
+	fields := map[string]string{}
+	for name, text := range params {
+		addFields(fields, name, text)
+	}
+	return fields
+}
+
 func addFields(values map[string]string, name, text string) {
 	var fields map[string]json.RawMessage
 	if json.Unmarshal([]byte(text), &fields) != nil || len(fields) == 0 {
@@ -72,8 +75,8 @@ func addFields(values map[string]string, name, text string) {
 	}
 }
 
-// above lists some jobs, and all that they read from.
-func above(run *history.Run, targets []*history.Job) []*history.Job {
+// Above lists some jobs, and all that they read from.
+func Above(run *history.Run, targets []*history.Job) []*history.Job {
 	jobs, seen := slices.Clone(targets), map[string]bool{}
 	for i := 0; i < len(jobs); i++ {
 		for _, in := range jobs[i].Inputs {
@@ -109,15 +112,18 @@ func stageValues(jobs []*history.Job, settingsOf func(*history.Job) []Setting) m
 	return values
 }
 
-// differing has a row for each run: its number, its tag, and the values that are not the same in all.
+// differing has a row for each run: @run, @tag, @vouched, and the values that are not the same in all.
 func differing(runs []runValues) *schemas.Table {
 	table := schemas.NewTable(schemas.NewColumn(RunAxis, xslices.Map(runs, func(v runValues) int { return v.ID })))
 	if tags := xslices.Map(runs, func(v runValues) string { return v.Tag }); slices.Max(tags) != "" {
-		table = table.With(schemas.NewColumn("tag", tags))
+		table = table.With(schemas.NewColumn("@tag", tags))
+	}
+	if marks := xslices.Map(runs, func(v runValues) string { return v.vouched }); slices.Max(marks) != "" {
+		table = table.With(schemas.NewColumn("@vouched", marks))
 	}
 	var params [][]string
 	for name, texts := range byName(runs, func(v runValues) map[string]string { return v.params }) {
-		if len(xslices.Unique(texts)) > 1 || name == vouchedColumn {
+		if len(xslices.Unique(texts)) > 1 {
 			table, params = table.With(typed(name, texts)), append(params, texts)
 		}
 	}

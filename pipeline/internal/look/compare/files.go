@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/diff"
+
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
@@ -34,4 +36,11 @@ func Files(ctx context.Context, before, after []artifact.File) (changes []string
 		}
 	}
 	return key.ChangedFiles(".", listings[0], listings[1]), nil
+}
+
+// Lines gives the hunks by which two texts differ.
+func Lines(before, after []byte) []string {
+	const header = 3
+	lines := strings.Split(strings.TrimSuffix(string(diff.Diff("a", before, "b", after)), "\n"), "\n")
+	return lines[min(header, len(lines)):]
 }

@@ -28,7 +28,7 @@ func Open(ctx context.Context, before, after *artifact.Artifact) (sides [2]Side,
 			return sides, err
 		}
 	}
-	sides[0].own, sides[1].own = unshared(sides[0].Contents.Files, sides[1].Contents.Files)
+	sides[0].own, sides[1].own = Unshared(sides[0].Contents.Files, sides[1].Contents.Files)
 	for i := range sides {
 		s := &sides[i]
 		err = s.Verify(ctx, s.own)
@@ -45,9 +45,9 @@ func Open(ctx context.Context, before, after *artifact.Artifact) (sides [2]Side,
 	return sides, nil
 }
 
-// unshared leaves out the parts that both lists have, if they have them in the same order.
+// Unshared leaves out the parts that both lists have, if they have them in the same order.
 // The first of each stretch of those stays, so that a row which has moved past them is seen to have.
-func unshared(before, after []artifact.File) (own, others []artifact.File) {
+func Unshared(before, after []artifact.File) (own, others []artifact.File) {
 	first, second := sharedWith(before, after), sharedWith(after, before)
 	if !slices.EqualFunc(first, second, func(i, j int) bool { return partOf(before[i]) == partOf(after[j]) }) {
 		return before, after

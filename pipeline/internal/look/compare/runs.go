@@ -89,6 +89,7 @@ func Runs(ctx context.Context, from *cache.Cache, old, now *artifact.Freshness, 
 
 // ChangedParams gives the values before and after.
 func ChangedParams(before, after map[string]string) (changes []string) {
+	before, after = artifact.Fields(before), artifact.Fields(after)
 	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
@@ -112,8 +113,8 @@ func sourcesOf(run *history.Run) map[string]content.Item {
 	return sources
 }
 
-// origin is an input's source without its glob.
-func origin(in string) string {
+// Folder is an input's source without its glob.
+func Folder(in string) string {
 	if folder, _ := doublestar.SplitPattern(in); source.IsPath(in) && strings.ContainsAny(in, "*?[{") {
 		return folder
 	}
@@ -132,7 +133,7 @@ func changedSources(from *store.Store, before, after *history.Run) (changes []st
 		case is.Mode == content.Folder && from.Note(was.Digest) != nil && from.Note(is.Digest) != nil:
 			a, _ := content.ParseListing(from.Note(was.Digest)) // each matched its digest
 			b, _ := content.ParseListing(from.Note(is.Digest))
-			changes = append(changes, key.ChangedFiles(origin(name), a, b)...)
+			changes = append(changes, key.ChangedFiles(Folder(name), a, b)...)
 		default:
 			changes = append(changes, name+" changed")
 		}
@@ -215,7 +216,7 @@ func explain(from *store.Store, was, is *history.Job) []string {
 	}
 	change := key.Change{Before: before.Lines, After: after.Lines, Note: from.Note}
 	for _, in := range is.Inputs {
-		change.Origins = append(change.Origins, origin(in.From))
+		change.Origins = append(change.Origins, Folder(in.From))
 	}
 	// Without the inputs from jobs that differ only in their bytes, what is left to explain is the job's own.
 	old := map[string]string{}

@@ -49,6 +49,9 @@ func isVector(c schemas.Column) bool { return isList(c) && schemas.Holds[[]float
 func isList(c schemas.Column) bool   { return strings.HasPrefix(c.Type(), "list<") }
 func isBinary(c schemas.Column) bool { return strings.Contains(c.Type(), "binary") && !isList(c) }
 
+// IsBulky reports a column whose cells may be large.
+func IsBulky(c schemas.Column) bool { return isList(c) || isBinary(c) }
+
 // IsLabel reports a column that can name a row: not a measurement, nor an image's size.
 func IsLabel(t *schemas.Table, c schemas.Column) bool {
 	return !IsFloat(c) && !isBinary(c) && !strings.Contains(c.Type(), "<") && (!slices.Contains(ImageShape, c.Name) || !pictures.Has(t))

@@ -23,7 +23,7 @@ func ExportDataset(ctx context.Context, a *artifact.Artifact, q Query, to string
 	if err != nil {
 		return "", err
 	}
-	table.Reader, q, err = q.Narrow(ctx, a, table.Reader)
+	table.Reader, q, err = q.Narrow(ctx, a, table.Reader, artifact.VerifyAll)
 	if err != nil {
 		return "", err
 	}

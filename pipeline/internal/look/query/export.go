@@ -42,7 +42,7 @@ func Export(ctx context.Context, a *artifact.Artifact, q Query, to string) (what
 	if reader == nil {
 		return copyFiles(ctx, files, to)
 	}
-	reader, q, err = q.Narrow(ctx, a, reader)
+	reader, q, err = q.Narrow(ctx, a, reader, artifact.VerifyAll)
 	if err != nil {
 		return "", err
 	}

@@ -34,7 +34,7 @@ func (h *Headlines) Of(ctx context.Context, run *history.Run) (texts []string) {
 		}
 		values := xslices.Filter(xslices.Map(rows, func(r Measure) float64 { return OrNaN(r.Value) }), Finite)
 		if len(values) > 0 {
-			ends := xslices.Unique([]string{Significant(slices.Min(values), 3), Significant(slices.Max(values), 3)})
+			ends := xslices.Unique([]string{Significant(slices.Min(values), 4), Significant(slices.Max(values), 4)})
 			texts = append(texts, rows[0].Metric+" "+strings.Join(ends, " to "))
 		}
 	}
@@ -43,15 +43,21 @@ func (h *Headlines) Of(ctx context.Context, run *history.Run) (texts []string) {
 
 func (h *Headlines) read(ctx context.Context, run *history.Run) *Metrics {
 	if run.Stage(h.last.Stage) == nil {
-		ports := FinalMetrics(ctx, h.From, run, func(artifact.Port) bool { return true })
-		if len(ports) == 0 {
-			return nil
-		}
-		h.last = ports[max(0, slices.IndexFunc(ports, func(p artifact.Port) bool { return p.Stage == "results" }))]
+		h.last = MainMetrics(ctx, h.From, run)
 	}
 	jobs := xslices.Filter(run.Jobs, func(job *history.Job) bool { return job.Stage == h.last.Stage && !run.Inherited(job) })
 	if len(jobs) == 0 {
 		return nil
 	}
 	return MetricsOf(ctx, artifact.Output(h.From, h.last.Port, jobs...))
+}
+
+// MainMetrics is the stage results if that is among a run's final metrics, and otherwise the last of them, or zero.
+func MainMetrics(ctx context.Context, from *cache.Cache, run *history.Run) (main artifact.Port) {
+	for i, port := range FinalMetrics(ctx, from, run, func(artifact.Port) bool { return true }) {
+		if i == 0 || port.Stage == "results" {
+			main = port
+		}
+	}
+	return main
 }

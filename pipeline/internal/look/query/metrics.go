@@ -17,6 +17,8 @@ import (
 type Metrics struct {
 	Labels []string
 	Rows   []Measure
+
+	labels *schemas.Table
 }
 
 // A Measure is one row of metrics. Its sd and paper are NaN where it has none.
@@ -44,8 +46,7 @@ func IsMetrics(shape *schemas.Table) bool {
 
 // ReadMetrics returns nil for any other table.
 func ReadMetrics(reader *schemas.Reader, marks artifact.Marks) (*Metrics, error) {
-	bulky := func(c schemas.Column) bool { return isList(c) || isBinary(c) }
-	if !IsMetrics(reader.Shape()) || reader.Len() > mostMetrics || slices.ContainsFunc(reader.Shape().Columns(), bulky) {
+	if !IsMetrics(reader.Shape()) || reader.Len() > mostMetrics || slices.ContainsFunc(reader.Shape().Columns(), IsBulky) {
 		return nil, nil
 	}
 	table, err := reader.ReadAll()
@@ -63,7 +64,7 @@ func ReadMetrics(reader *schemas.Reader, marks artifact.Marks) (*Metrics, error)
 	names, _ := table.Column("metric")
 	values, sds, papers := beside("value"), beside("sd"), beside("paper")
 	labels := table.Without("metric")
-	m, seen := &Metrics{Labels: labels.Names()}, map[string]bool{}
+	m, seen := &Metrics{Labels: labels.Names(), labels: labels}, map[string]bool{}
 	for i := range values {
 		row := Measure{row: i, Metric: names.Canonical(i), Mark: marks.At(i), Value: values[i], sd: OrNaN(sds[i]), paper: OrNaN(papers[i])}
 		for _, column := range labels.Columns() {

@@ -17,7 +17,10 @@ import (
 
 // Narrow gives the table that the rest of a query is put to, and the query with its marks: the rows of an artifact's reader
 // that pass Where, with the values of their runs in front and the pictures of Images behind.
-func (q Query) Narrow(ctx context.Context, a *artifact.Artifact, reader *schemas.Reader) (_ *schemas.Reader, _ Query, err error) {
+// The files of those are hashed up to a size.
+func (q Query) Narrow(
+	ctx context.Context, a *artifact.Artifact, reader *schemas.Reader, verifyUpTo int64,
+) (_ *schemas.Reader, _ Query, err error) {
 	q.Marks, err = a.RowMarks(ctx)
 	if err == nil && a.Runs != nil {
 		reader, q.RunColumns, err = withRuns(reader, a.Runs)
@@ -31,7 +34,7 @@ func (q Query) Narrow(ctx context.Context, a *artifact.Artifact, reader *schemas
 		}
 	}
 	if err == nil && q.Images != nil {
-		reader, err = withImages(ctx, reader, q)
+		reader, err = withImages(ctx, reader, q, verifyUpTo)
 	}
 	return reader, q, err
 }
@@ -66,6 +69,13 @@ func Passing(ctx context.Context, reader *schemas.Reader, where string) (rows []
 	condition, err := expr.Parse(where)
 	if err != nil {
 		return nil, project.Usage(err)
+	}
+	for _, column := range ComponentsIn(reader.Shape(), condition.Columns()) {
+		places, err := Project(ctx, reader, column)
+		if err != nil {
+			return nil, err
+		}
+		reader = reader.Beside(places)
 	}
 	if unknown := xslices.Filter(condition.Columns(), func(name string) bool { return !reader.Shape().Has(name) }); unknown != nil {
 		if metrics, _ := ReadMetrics(reader, nil); metrics != nil { // of an unreadable table, the columns are all that is known
@@ -110,8 +120,8 @@ func (m *Metrics) spread(names []string) *schemas.Table {
 }
 
 // withImages keeps a table's labels, and any vector that the query names.
-func withImages(ctx context.Context, reader *schemas.Reader, q Query) (*schemas.Reader, error) {
-	other, err := q.Images.Open(ctx, q.Images.PreviewCheck(), artifact.OpenTable)
+func withImages(ctx context.Context, reader *schemas.Reader, q Query, verifyUpTo int64) (*schemas.Reader, error) {
+	other, err := q.Images.Open(ctx, verifyUpTo, artifact.OpenTable)
 	if err != nil {
 		return nil, err
 	}
@@ -124,13 +134,13 @@ func withImages(ctx context.Context, reader *schemas.Reader, q Query) (*schemas.
 	}
 	pictorial := xslices.Filter(slices.Concat([]string{"image", "landmarks"}, ImageShape), shape.Has)
 	light := xslices.Filter(reader.Shape().Without(pictorial...).Columns(), func(c schemas.Column) bool {
-		return !isList(c) && !isBinary(c) || slices.Contains(q.Columns, c.Name)
+		return !IsBulky(c) || slices.Contains(q.Columns, c.Name)
 	})
 	labels, err := Collect(reader, Query{Columns: schemas.NewTable(light...).Names(), Limit: -1})
 	if err != nil {
 		return nil, err
 	}
-	places, err := PlacesOfIDs(other.Reader)
+	places, err := placesOfIDs(other.Reader)
 	if err != nil {
 		return nil, err
 	}
@@ -151,8 +161,8 @@ func withImages(ctx context.Context, reader *schemas.Reader, q Query) (*schemas.
 	return images.Beside(labels), nil
 }
 
-// PlacesOfIDs gives the first row that has each id.
-func PlacesOfIDs(reader *schemas.Reader) (map[string]int, error) {
+// placesOfIDs gives the first row that has each id.
+func placesOfIDs(reader *schemas.Reader) (map[string]int, error) {
 	table, err := Collect(reader, Query{Columns: []string{"id"}, Limit: -1})
 	if err != nil {
 		return nil, err

@@ -13,18 +13,21 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 )
 
-// Pivots reports whether the query can be put to the pivoted table: it names only
-// metrics, and there are labels that more than one metric share, or a single metric.
+// Pivots reports whether the query can be put to the pivoted table: it names no column, or a metric
+// and perhaps labels, and there are labels that more than one metric share, or a single metric.
 func (m *Metrics) Pivots(q Query) bool {
 	if m == nil || len(m.Labels) == 0 || len(m.Rows) == 0 {
 		return false
 	}
 	names := m.Names()
-	for _, typed := range slices.Concat(q.Columns, q.Sort) {
-		name, _ := direction(typed, names)
-		if !slices.Contains(names, name) {
-			return false
-		}
+	asked := xslices.Map(slices.Concat(q.Columns, q.Sort), func(typed string) string {
+		name, _ := direction(typed, slices.Concat(names, m.Labels))
+		return name
+	})
+	labels := xslices.Filter(asked, func(name string) bool { return !slices.Contains(names, name) })
+	isOther := func(name string) bool { return !slices.Contains(m.Labels, name) }
+	if len(labels) > 0 && (len(labels) == len(asked) || slices.ContainsFunc(labels, isOther)) {
+		return false
 	}
 	const mostColumns = 200
 	return len(names) == 1 || len(names) <= mostColumns && len(xslices.GroupBy(m.Rows, Measure.point)) < len(m.Rows)
@@ -34,6 +37,7 @@ func (m *Metrics) Pivots(q Query) bool {
 // Each study gets tables of its own, as do metrics that few rows share; those that one row has alone are listed.
 // more counts the rows beyond the limit.
 func (m *Metrics) Pivot(q Query) (views []TextTable, more int) {
+	q.Columns = m.among(q.Columns)
 	points, more := m.points(q)
 	skip := 0
 	if len(m.Labels) > 1 && m.Labels[0] == "study" {
@@ -44,6 +48,10 @@ func (m *Metrics) Pivot(q Query) (views []TextTable, more int) {
 		lone := m.labelled(title, skip)
 		lone.Heads = append(lone.Heads, metricHead)
 		for _, names := range blocks(section, q.Columns) {
+			if q.RunColumns != nil && len(q.Columns) == 0 { // of which a screen may have room for only the first
+				sorted := func(name string) bool { return slices.Contains(q.Sort, name) || slices.Contains(q.Sort, "-"+name) }
+				names = xslices.Unique(append(xslices.Filter(names, sorted), names...))
+			}
 			held := xslices.Filter(section, func(point []Measure) bool {
 				return slices.ContainsFunc(point, func(r Measure) bool { return slices.Contains(names, r.Metric) })
 			})
@@ -63,11 +71,23 @@ func (m *Metrics) Pivot(q Query) (views []TextTable, more int) {
 	return views, more
 }
 
+// among keeps the names that are of metrics.
+func (m *Metrics) among(asked []string) []string {
+	names := m.Names()
+	return xslices.Filter(asked, func(name string) bool { return slices.Contains(names, name) })
+}
+
 // points groups the measures by their labels, and sorts and picks them by metric.
 func (m *Metrics) points(q Query) (_ [][]Measure, more int) {
 	names, points := m.Names(), xslices.GroupBy(m.Rows, Measure.point)
 	for _, typed := range slices.Backward(q.Sort) {
-		name, down := direction(typed, names)
+		name, down := direction(typed, slices.Concat(names, m.Labels))
+		if !slices.Contains(names, name) {
+			label, _ := m.labels.Column(name) // the query was checked
+			order := label.Order(down)
+			slices.SortStableFunc(points, func(a, b []Measure) int { return order(a[0].row, b[0].row) })
+			continue
+		}
 		slices.SortStableFunc(points, func(a, b []Measure) int {
 			x, y := OrNaN(find(a, name).Value), OrNaN(find(b, name).Value)
 			if down || math.IsNaN(x) || math.IsNaN(y) { // NaN is the least, and must come last
@@ -111,6 +131,7 @@ func (q Query) Resolve(reader *schemas.Reader) (Query, error) {
 		switch {
 		case slices.Contains(metrics, name):
 			metric = name
+		case slices.Contains(m.Labels, name):
 		case slices.Contains(columns, name):
 			column = name
 		default:
@@ -123,6 +144,7 @@ func (q Query) Resolve(reader *schemas.Reader) (Query, error) {
 	if column != "" {
 		return q, fmt.Errorf("%q is a metric and %q is a column; give --sort and --columns either metrics or columns", metric, column)
 	}
+	q.Columns = m.among(q.Columns)
 	points, _ := m.points(q)
 	rows := xslices.Map(slices.Concat(points...), func(r Measure) int { return r.row })
 	return Query{Limit: len(rows), Marks: q.Marks, RunColumns: q.RunColumns, rows: rows}, nil
@@ -180,6 +202,11 @@ func (v TextTable) withMetric(name string) TextTable {
 func block(v TextTable, points [][]Measure, metrics []string, skip int) TextTable {
 	for _, point := range points {
 		v.Rows = append(v.Rows, slices.Concat(point[0].Labels[skip:], []string{point[0].Mark}))
+		exact := map[string]float64{}
+		for _, r := range point {
+			exact[r.Metric] = OrNaN(r.Value)
+		}
+		v.exact = append(v.exact, exact)
 	}
 	for _, name := range metrics {
 		column := xslices.Map(points, func(point []Measure) Measure { return find(point, name) })

@@ -2,6 +2,7 @@ package query
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/fovea-dag/fovea/internal/pictures"
 	"github.com/fovea-dag/fovea/internal/xslices"
@@ -13,6 +14,20 @@ type TextTable struct {
 	Title string
 	Heads []Head
 	Rows  [][]string
+	// exact has, for each row, the numbers behind some cells, by the name of their column. It may be nil.
+	exact []map[string]float64
+}
+
+// Exact is every digit of a cell that is rounded, or "".
+func (v TextTable) Exact(row, column int) string {
+	if row >= len(v.exact) || v.Heads[column].Role != Numeric {
+		return ""
+	}
+	x, has := v.exact[row][v.Heads[column].Name]
+	if shown, _ := strconv.ParseFloat(v.Rows[row][column], 64); !has || x == shown || !Finite(x) {
+		return ""
+	}
+	return strconv.FormatFloat(x, 'g', -1, 64)
 }
 
 // A Head describes a column of a text table.
@@ -78,14 +93,18 @@ func Preview(reader *schemas.Reader, q Query) (v TextTable, err error) {
 			return v, err
 		}
 		rows := make([][]string, batch.Len())
+		exact := xslices.Generate(len(rows), func(int) map[string]float64 { return map[string]float64{} })
 		for _, name := range names {
 			column, _ := batch.Column(name) // the shape had it
 			c := CellsOf(batch, column)
 			for i := range rows {
 				rows[i] = append(rows[i], c.Brief(i))
+				if c.Scalars != nil && IsFloat(column) && !c.IsNull(i) {
+					exact[i][name] = c.Scalars[i]
+				}
 			}
 		}
-		v.Rows = append(v.Rows, rows...)
+		v.Rows, v.exact = append(v.Rows, rows...), append(v.exact, exact...)
 	}
 	return v, nil
 }
@@ -93,9 +112,12 @@ func Preview(reader *schemas.Reader, q Query) (v TextTable, err error) {
 // Pick keeps some columns, and the rows that have something beside labels in them.
 func (v TextTable) Pick(columns []int) TextTable {
 	picked := TextTable{Title: v.Title, Heads: xslices.Pick(v.Heads, columns)}
-	for _, row := range v.Rows {
+	for k, row := range v.Rows {
 		if slices.ContainsFunc(columns, func(i int) bool { return !v.Heads[i].Role.Names() && row[i] != "" }) {
 			picked.Rows = append(picked.Rows, xslices.Pick(row, columns))
+			if v.exact != nil {
+				picked.exact = append(picked.exact, v.exact[k])
+			}
 		}
 	}
 	return picked

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
@@ -47,7 +49,8 @@ type job struct {
 	Made      []*output
 	Tail      string
 	// Thumb is the first of its pictures.
-	Thumb *picture
+	Thumb      *picture
+	Unpictured bool
 }
 
 type input struct{ Port, From, Job string }
@@ -59,6 +62,8 @@ type output struct {
 	Pictures      []*picture
 	// Unpictured is set if there was no room for a figure.
 	Unpictured bool
+	// Cut is set if the table has more than is shown.
+	Cut bool
 
 	reader *schemas.Reader
 }
@@ -184,28 +189,23 @@ func (b *builder) addSettings(j *job, room int) (size int) {
 	return size
 }
 
-// tail is the end of a log, without its colours.
+// tail is the end of a log.
 func (b *builder) tail(log content.Item, room int) string {
-	text := b.excerpt(log, max(log.Size-int64(room), 0), room)
-	if _, whole, cut := strings.Cut(text, "\n"); log.Size > int64(room) && cut {
-		return "…\n" + whole
+	text, cut, _ := terminal.EndOfLog(b.finder.Store.Path(log.Digest), int64(room)) // a lost one is left out
+	if cut > 0 {
+		return "… " + humanize.Bytes(uint64(cut)) + " before this; see fovea logs\n" + text
 	}
 	return text
 }
 
-func (b *builder) excerpt(item content.Item, from int64, room int) string {
+func (b *builder) excerpt(item content.Item, room int) string {
 	file, err := os.Open(b.finder.Store.Path(item.Digest))
 	if err != nil {
 		return ""
 	}
 	defer file.Close()
-	text, _ := io.ReadAll(io.NewSectionReader(file, from, int64(room))) // a part is better than none
-	var lines []string
-	for line := range strings.Lines(strings.ToValidUTF8(string(text), "\uFFFD")) {
-		line = strings.TrimRight(line, "\r\n")
-		lines = append(lines, terminal.Clean(terminal.Unstyle(line[strings.LastIndexByte(line, '\r')+1:]))) // a progress bar's last state
-	}
-	return strings.Join(lines, "\n")
+	text, _ := io.ReadAll(io.LimitReader(file, int64(room))) // a part is better than none
+	return terminal.LogText(text)
 }
 
 // narrow names the first columns of a wide table, and otherwise none.
@@ -228,7 +228,8 @@ func (b *builder) preview(ctx context.Context, j *job, o *output, room int) (siz
 		}
 		if err == nil && weight(table) <= room {
 			o.Table = &table
-			return weight(table)
+			o.Cut = len(table.Rows) < o.reader.Len() || narrow(o.reader) != nil
+			return weight(table) + 110 + len(j.Name)
 		}
 		return 0
 	}
@@ -241,7 +242,7 @@ func (b *builder) preview(ctx context.Context, j *job, o *output, room int) (siz
 		names := xslices.Map(files, func(file artifact.File) string { return terminal.Clean(file.Name) })
 		o.Summary, o.Text = terminal.Count(len(files), "file"), query.Clip(strings.Join(xslices.Few(names, 12), "\n"), room)
 	case mediaTypes[files[0].Ext()] == "":
-		text := b.excerpt(o.Item, 0, room)
+		text := b.excerpt(o.Item, room)
 		if !strings.Contains(text, `\x00`) && strings.Count(text, "\uFFFD") < 2 {
 			o.Text = text
 			if o.Size > int64(room) {

@@ -1,69 +1,119 @@
 "use strict";
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-// A row from an earlier run is never ranked with those of this one.
-const earlier = row => row.matches(".earlier");
 
+/**
+ * @param {string} selector
+ * @param {ParentNode} root
+ */
+const all = (selector, root = document) => /** @type {HTMLElement[]} */ ([...root.querySelectorAll(selector)]);
+const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
+// A row from an earlier run is never ranked with those of this one.
+const isEarlier = (/** @type {Element} */ row) => row.matches(".earlier");
+const bodyOf = (/** @type {HTMLElement} */ head) => /** @type {HTMLTableElement} */ (head.closest("table")).tBodies[0];
+
+/**
+ * The cell of a row that is under a heading.
+ * @param {HTMLElement} head
+ * @param {HTMLTableRowElement} row
+ */
+const under = (head, row) => row.cells[/** @type {HTMLTableCellElement} */ (head).cellIndex];
+
+/** @param {ParentNode} root */
 function fillPictures(root) {
-  for (const image of all("img[data-same]:not([src])", root)) image.src = document.getElementById(image.dataset.same).src;
+  for (const image of all("img[data-same]:not([src])", root)) image.setAttribute("src", byId(image.dataset.same ?? "").getAttribute("src") ?? "");
+  for (const log of all("pre.log", root)) log.scrollTop = log.scrollHeight;
 }
 
+/** @param {string} id */
 function showGraph(id) {
   for (const graph of all(".graph")) graph.hidden = graph.id !== id;
-  for (const tab of all(".tabs a")) tab.ariaCurrent = tab.hash === "#" + id ? "true" : null;
-  const graph = document.getElementById(id);
-  graph.scrollLeft = (graph.scrollWidth - graph.clientWidth) / 2;
+  for (const tab of all(".tabs a")) tab.ariaCurrent = tab.getAttribute("href") === "#" + id ? "true" : null;
+  byId(id).scrollLeft = (byId(id).scrollWidth - byId(id).clientWidth) / 2;
 }
+
+/** @type {HTMLElement | SVGElement | null} The link that opened a panel, which gets the focus back. */
+let caller = null;
 
 function follow() {
   const target = document.getElementById(location.hash.slice(1));
-  if (target?.matches("aside")) fillPictures(target);
-  if (target?.matches(".graph")) {
+  all("main")[0].inert = Boolean(target?.matches("aside"));
+  if (target?.matches("aside")) {
+    fillPictures(target);
+    target.focus();
+  } else if (target?.matches(".graph")) {
     showGraph(target.id);
     target.scrollIntoView();
+  } else if (location.hash === "#_") {
+    caller?.focus({ preventScroll: true });
   }
 }
 
+/** @param {HTMLElement} head */
 function sortBy(head) {
-  const body = head.closest("table").tBodies[0];
-  const sign = head.ariaSort === "ascending" ? -1 : 1;
-  const text = row => row.cells[head.cellIndex].dataset.value ?? row.cells[head.cellIndex].textContent.trim();
-  const number = row => Number(text(row).replace(/%$/, ""));
-  const compare = (a, b) => number(a) - number(b) || text(a).localeCompare(text(b), "en", { numeric: true });
-  for (const other of head.parentNode.cells) other.ariaSort = null;
+  const body = bodyOf(head), sign = head.ariaSort === "ascending" ? -1 : 1;
+  const keyed = [...body.rows].map(row => {
+    const text = under(head, row).dataset.value ?? under(head, row).innerText.trim();
+    return { row, text, number: Number(text.replace(/%$/, "")), rank: 2 * Number(isEarlier(row)) + Number(["", "-", "NaN"].includes(text)) };
+  });
+  keyed.sort((a, b) => a.rank - b.rank || sign * (a.number - b.number || a.text.localeCompare(b.text, "en", { numeric: true })));
+  for (const other of all("th", head.parentNode ?? head)) other.ariaSort = null;
   head.ariaSort = sign > 0 ? "ascending" : "descending";
-  body.append(...[...body.rows].sort((a, b) => earlier(a) - earlier(b) || !text(a) - !text(b) || sign * compare(a, b)));
+  body.append(...keyed.map(({ row }) => row));
 }
 
-// A tint from least to greatest lets the eye run down a column.
+/**
+ * A tint from least to greatest lets the eye run down a column.
+ * @param {HTMLElement} head
+ */
 function tint(head) {
-  const cells = [...head.closest("table").tBodies[0].rows].filter(row => !earlier(row)).map(row => row.cells[head.cellIndex]);
-  const values = cells.map(cell => parseFloat(cell.textContent));
+  const cells = [...bodyOf(head).rows].filter(row => !isEarlier(row)).map(row => under(head, row));
+  const values = cells.map(cell => parseFloat(cell.textContent ?? ""));
   const known = values.filter(Number.isFinite), low = Math.min(...known), top = Math.max(...known);
   if (known.length < 3 || top === low || head.textContent === "value" || head.querySelector("small")) return;
-  cells.forEach((cell, i) => Number.isFinite(values[i]) && cell.style.setProperty("--share", 0.1 + 0.9 * (values[i] - low) / (top - low)));
+  cells.forEach((cell, i) => Number.isFinite(values[i]) && cell.style.setProperty("--share", String(0.1 + 0.9 * (values[i] - low) / (top - low))));
 }
 
+/**
+ * Undoes the percent-encoding of a job's name, and drops case and accents.
+ * @param {string} text
+ */
+function plain(text) {
+  const decoded = new URLSearchParams(`text=${text.replace(/[+&]/g, encodeURIComponent)}`).get("text") ?? "";
+  return decoded.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+}
+
+/** @param {string} query */
 function find(query) {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  const matches = element => words.every(word => element.textContent.toLowerCase().includes(word));
+  const most = 60, words = plain(query).split(/\s+/).filter(Boolean);
+  const matches = (/** @type {Element} */ element) => words.every(word => plain(element.textContent ?? "").includes(word));
   for (const row of all("#index tr")) row.hidden = !matches(row);
-  const titles = words.length ? all(".job h2").filter(matches).slice(0, 60) : [];
-  const links = titles.map(title => Object.assign(document.createElement("a"), { href: "#" + title.parentNode.id, textContent: title.textContent }));
-  document.getElementById("found").replaceChildren(...links);
+  const titles = words.length ? all(".job h2").filter(matches) : [];
+  const links = titles.slice(0, most).map(title =>
+    Object.assign(document.createElement("a"), { href: "#" + title.parentElement?.id, textContent: title.textContent }));
+  byId("found").replaceChildren(...links, titles.length > most ? `and ${titles.length - most} more` : "");
 }
 
 for (const box of all(".box")) {
-  const light = on => all(`[data-ends~="${box.dataset.box}"]`, box.parentNode).forEach(edge => edge.classList.toggle("lit", on));
-  box.onmouseenter = () => light(true);
-  box.onmouseleave = () => light(false);
+  const edges = all(`[data-ends~="${box.dataset.box}"]`, box.parentNode ?? box);
+  box.onmouseenter = box.onmouseleave = event => edges.forEach(edge => edge.classList.toggle("lit", event.type === "mouseenter"));
 }
-for (const head of all(".sortable th:not(.spread)")) head.onclick = () => sortBy(head);
+for (const head of all(".sortable th:not(.spread)")) {
+  head.tabIndex = 0;
+  head.onclick = () => sortBy(head);
+  head.onkeydown = event => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    sortBy(head);
+  };
+}
 all(".result th.number").forEach(tint);
-document.getElementById("find").oninput = event => find(event.target.value);
+byId("find").oninput = event => find(/** @type {HTMLInputElement} */ (event.target).value);
+all("main")[0].onclick = event => {
+  caller = /** @type {Element} */ (event.target).closest("a");
+};
 addEventListener("keydown", event => {
   if (event.key === "Escape" && document.querySelector("aside:target")) location.hash = "_";
 });
 addEventListener("hashchange", follow);
-fillPictures(document.querySelector("main"));
+fillPictures(all("main")[0]);
 showGraph("g0");
 follow();

@@ -7,15 +7,11 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html/template"
-	"image"
-	"image/jpeg"
-	"image/png"
 	"os"
 	"slices"
 	"strings"
 
-	"golang.org/x/image/draw"
-
+	"github.com/fovea-dag/fovea/internal/encoded"
 	"github.com/fovea-dag/fovea/internal/pictures"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
@@ -102,9 +98,14 @@ func (b *builder) addPictures(ctx context.Context) {
 		}
 	}
 	b.inTurns(ctx, func(j *job, o *output) { addDrawing(g, j, o) })
+	unpictured := 0
 	for _, s := range b.Stages {
 		for i, j := range s.Jobs {
 			for _, o := range j.Made {
+				j.Unpictured = j.Unpictured || o.Unpictured
+				if o.Unpictured && len(o.Pictures) == 0 && (s.Count <= mostUnfolded || i == 0) {
+					unpictured++
+				}
 				for _, p := range o.Pictures {
 					j.Thumb = cmp.Or(j.Thumb, p)
 					switch {
@@ -118,6 +119,7 @@ func (b *builder) addPictures(ctx context.Context) {
 			}
 		}
 	}
+	b.MoreFigures = unpictured + max(0, len(b.Figures)-mostFigures)
 	b.Figures = b.Figures[:min(len(b.Figures), mostFigures)]
 	places := map[string]int{}
 	for _, f := range b.Figures { // the cover takes the largest file of each stage or study
@@ -147,19 +149,15 @@ func (b *builder) addFiles(ctx context.Context, g *gallery, j *job, o *output) {
 			return
 		}
 	}
+	o.Unpictured = len(files) > mostOfFolder
 	for _, file := range files[:min(len(files), mostOfFolder)] {
 		p := g.add(file.Digest, j.Name+": "+file.Name, func() (string, []byte) {
 			if file.Size > largestKept {
-				pixels, err := view.DecodeImage(file.Path)
-				if err == nil {
-					return photograph(pixels)
-				}
-				if file.Size > largestRead {
-					return "", nil
+				if media, data := photograph(contentOf(file)); data != nil || file.Size > largestRead {
+					return media, data
 				}
 			}
-			data, _ := os.ReadFile(file.Path)
-			return mediaTypes[file.Ext()], data
+			return mediaTypes[file.Ext()], contentOf(file)
 		})
 		if !o.attach(p) {
 			o.Unpictured = true
@@ -198,26 +196,30 @@ func render(drawing view.Drawing, err error) (media string, data []byte) {
 	if err != nil || drawing.WritePNG(&file, dpi) != nil {
 		return "", nil
 	}
-	if pixels, err := png.Decode(bytes.NewReader(file.Bytes())); err == nil && file.Len() > 40_000 {
-		return photograph(pixels)
+	if file.Len() > 40_000 {
+		return photograph(file.Bytes())
 	}
 	return "image/png", file.Bytes()
 }
 
-// photograph makes a JPEG that is no wider than a page.
-func photograph(pixels image.Image) (media string, data []byte) {
-	const longest = 1280
-	size := pixels.Bounds().Size()
-	flat := image.NewRGBA(image.Rectangle{Max: size.Mul(longest).Div(max(size.X, size.Y, longest))})
-	draw.Draw(flat, flat.Rect, image.White, image.Point{}, draw.Src)
-	if flat.Rect.Size() == size {
-		draw.Draw(flat, flat.Rect, pixels, pixels.Bounds().Min, draw.Over)
-	} else {
-		draw.BiLinear.Scale(flat, flat.Rect, pixels, pixels.Bounds(), draw.Over, nil)
+// contentOf is nil for a file that is lost, or too large to be a picture.
+func contentOf(file artifact.File) (data []byte) {
+	if file.Size < 256<<20 {
+		data, _ = os.ReadFile(file.Path)
 	}
-	var file bytes.Buffer
-	if jpeg.Encode(&file, flat, &jpeg.Options{Quality: 78}) != nil {
+	return data
+}
+
+// photograph makes an upright JPEG that is no wider than a page.
+func photograph(file []byte) (media string, data []byte) {
+	const longest, mostPixels = 1280, 64_000_000
+	p := pictures.OfFile(encoded.File{Bytes: file})
+	if p.Height*p.Width > mostPixels {
 		return "", nil
 	}
-	return "image/jpeg", file.Bytes()
+	m, err := p.Read(p.Within(longest))
+	if err == nil {
+		data, _ = m.JPEG(78) // whole samples cannot fail
+	}
+	return "image/jpeg", data
 }

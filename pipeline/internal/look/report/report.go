@@ -62,6 +62,9 @@ type page struct {
 	Failures []*job
 	Results  []result
 	Figures  []figure
+	// MoreResults and MoreFigures are left out.
+	MoreResults []string
+	MoreFigures int
 	// Cover has a figure from each of the first stages or studies.
 	Cover    []figure
 	Changes  *compare.RunDiff
@@ -83,7 +86,8 @@ type result struct {
 	// Earlier says how much of it is not of the run.
 	Earlier string
 	Views   []query.TextTable
-	More    int
+	// More counts the rows that are left out.
+	More, MoreColumns int
 	// Chart stands beside a long, narrow table of metrics.
 	Chart *picture
 
@@ -181,7 +185,11 @@ func (b *builder) addResults(ctx context.Context) {
 	for _, port := range ports {
 		found := b.Fresh.Port(b.finder.Cache, port)
 		reader := found.QuickTable(ctx)
-		if reader == nil || len(b.Results) == mostTables || left <= 0 {
+		if reader != nil && (len(b.Results) == mostTables || left <= 0) {
+			b.MoreResults = append(b.MoreResults, port.Name(b.Run))
+			continue
+		}
+		if reader == nil {
 			continue
 		}
 		marks, err := found.RowMarks(ctx)
@@ -203,6 +211,9 @@ func (b *builder) addResults(ctx context.Context) {
 			table, err := query.Preview(reader, query.Query{Columns: narrow(reader), Limit: 50, Marks: marks})
 			if err == nil {
 				r.Views, r.More = []query.TextTable{table}, reader.Len()-len(table.Rows)
+				if columns := narrow(reader); columns != nil {
+					r.MoreColumns = len(reader.Shape().Names()) - len(columns)
+				}
 			}
 		}
 		size := weight(r.Views...)

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -9,12 +8,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
 	"github.com/fovea-dag/fovea/internal/testenv"
+	"github.com/fovea-dag/fovea/internal/testenv/browser"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/ref"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
@@ -83,70 +82,33 @@ func write(t *testing.T, finder artifact.Finder, run *history.Run) string {
 	return file
 }
 
-func browser(t *testing.T) context.Context {
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.DisableGPU, chromedp.WSURLReadTimeout(2*time.Minute))
-	for _, flag := range []string{"disable-quic", "disable-background-networking", "disable-component-update", "disable-sync"} {
-		options = append(options, chromedp.Flag(flag, true))
-	}
-	if os.Geteuid() == 0 {
-		options = append(options, chromedp.NoSandbox)
-	}
-	ctx, expire := context.WithTimeout(context.WithoutCancel(t.Context()), 4*time.Minute)
-	ctx, end := chromedp.NewExecAllocator(ctx, options...)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(func() { closeTab(); end(); expire() })
-	return ctx
-}
-
-type tab struct {
-	t   *testing.T
-	ctx context.Context
-}
-
-func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {
-	b.t.Helper()
-	if err := chromedp.Do(b.ctx, actions...); err != nil {
-		b.t.Fatal(err)
-	}
-}
-
-// holds waits until an expression is true.
-func (b tab) holds(claim string) {
-	b.t.Helper()
-	const tools = `const $ = s => document.querySelector(s), text = s => $(s)?.innerText ?? "";`
-	poll := chromedp.Poll[bool]("(() => {"+tools+"return !!("+claim+")})()", chromedp.WithPollingInterval(20*time.Millisecond))
-	if _, err := chromedp.Run(b.ctx, poll); err != nil {
-		b.t.Fatalf("%s: %v", claim, err)
-	}
-}
-
-func (b tab) click(selector string) {
-	b.t.Helper()
-	b.do(chromedp.Click(chromedp.CSS(selector)))
+func openTab(t *testing.T) browser.Tab {
+	page, stop := browser.Start(testenv.Program(t, "chromium"), t.Fatal)
+	t.Cleanup(stop)
+	return page
 }
 
 func TestEarlierResultsAreMarked(t *testing.T) {
-	page, finder := tab{t, browser(t)}, open(t)
+	page, finder := openTab(t), open(t)
 	for _, set := range [][]string{{"gain=3"}, {"gain=1"}} {
 		must(engine.Run(t.Context(), must(finder.Load(finder.Library, set)), engine.RunOptions{KeepGoing: true}))
 		if err := os.WriteFile(finder.File, []byte(crashing), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
-	page.do(chromedp.Navigate("file://" + write(t, finder, must(finder.Run("")))))
-	page.holds(`text("#results .lead").includes("1 of 3 jobs from run @1, not @2") && !$("#results img")`)
-	page.holds(`/^3\s+failed; from run @1\s+0.900/.test(text("#results tr.earlier")) && !$("#results .earlier [style]")`)
+	page.Do(chromedp.Navigate("file://" + write(t, finder, must(finder.Run("")))))
+	page.Holds(`text("#results .lead").includes("1 of 3 jobs from run @1, not @2") && !$("#results img")`)
+	page.Holds(`/^3\s+failed; from run @1\s+0.900/.test(text("#results tr.earlier")) && !$("#results .earlier [style]")`)
 	for _, best := range []string{"2", "1"} { // the least loss, and then the greatest
-		page.click("#results th:last-child")
-		page.holds(`text("#results tbody td") == "` + best + `" && $("#results tbody tr:last-child").matches(".earlier")`)
+		page.Click("#results th:last-child")
+		page.Holds(`text("#results tbody td") == "` + best + `" && $("#results tbody tr:last-child").matches(".earlier")`)
 	}
-	page.holds(`/inner\/draw\s+failed; from run @1/.test(text("#figures .earlier"))`)
-	page.holds(`/2 changed, 2 the same, 2 from an earlier run/.test(text("#changes"))`)
+	page.Holds(`/inner\/draw\s+failed; from run @1/.test(text("#figures .earlier"))`)
+	page.Holds(`/2 changed, 2 the same, 2 from an earlier run/.test(text("#changes"))`)
 
-	page.click(".failure a")
-	page.holds(`text("aside:target h2") == "score/seed=3"`)
-	page.holds(`/Parameters\s+gain 1.*In run @1 it had.*gain 3.*Output[^\n]*failed; from run @1/s.test(text("aside:target"))`)
+	page.Click(".failure a")
+	page.Holds(`text("aside:target h2") == "score/seed=3"`)
+	page.Holds(`/Parameters\s+gain 1.*In run @1 it had.*gain 3.*Output[^\n]*failed; from run @1/s.test(text("aside:target"))`)
 }
 
 // crashing is the project's pipeline after an edit that breaks one point of the sweep, and the figure.
@@ -156,7 +118,7 @@ var crashing = strings.NewReplacer(
 ).Replace(projectFiles["pipeline.yaml"])
 
 func TestInBrowser(t *testing.T) {
-	ctx, finder := browser(t), open(t)
+	page, finder := openTab(t), open(t)
 	for _, set := range [][]string{nil, {"gain=2", "label=" + marked}} {
 		summary, _ := engine.Run(t.Context(), must(finder.Load(finder.Library, set)), engine.RunOptions{KeepGoing: true})
 		if summary.Failed != 1 {
@@ -164,9 +126,8 @@ func TestInBrowser(t *testing.T) {
 		}
 	}
 	address := "file://" + write(t, finder, must(finder.Run("")))
-	messages, requests := chromedp.Console(ctx), chromedp.Events(ctx, network.RequestWillBeSent)
-	page := tab{t, ctx}
-	do, holds, click := page.do, page.holds, page.click
+	messages, requests := chromedp.Console(page), chromedp.Events(page, network.RequestWillBeSent)
+	do, holds, click := page.Do, page.Holds, page.Click
 	escape := func() {
 		t.Helper()
 		do(chromedp.KeyEvent("\x1b"))
@@ -177,6 +138,8 @@ func TestInBrowser(t *testing.T) {
 	holds(`/^1\s+0.200\s+9/.test(text("#results tbody tr"))`)
 	click("#results th:last-child")
 	holds(`/^3\s+0.600\s+7/.test(text("#results tbody tr"))`)
+	do(chromedp.KeyEvent("\r")) // on the heading, which the click gave the focus
+	holds(`/^1\s+0.200\s+9/.test(text("#results tbody tr"))`)
 	holds(`text("#changes").includes("gain: 1 -> 2") && /3\s+accuracy\s+0.3\s+0.6\s+\+0.3\s+\+100%/.test(text("#changes"))`)
 	holds(fmt.Sprintf(`text(".failure pre").includes(%q)`, marked))
 	holds(`document.querySelectorAll("#timeline .track a").length == 4 && $("#g0 [data-ends]")`)
@@ -185,7 +148,9 @@ func TestInBrowser(t *testing.T) {
 	holds(`text("aside:target h2") == "score"`)
 	click("aside:target .points li:nth-child(2) a")
 	holds(fmt.Sprintf(`text("aside:target h2") == "score/seed=2" && text("aside:target pre:last-child") == %q`, marked+" red"))
+	holds(`document.activeElement.matches("aside:target")`)
 	escape()
+	holds(`document.activeElement.matches(".box.ran")`)
 
 	click(`#g0 .box[href="#g1"]`)
 	click("#g1 .box.cached")
@@ -194,20 +159,21 @@ func TestInBrowser(t *testing.T) {
 
 	do(chromedp.SendKeys(chromedp.CSS("#find"), "seed=3"))
 	holds(`text("#found") == "score/seed=3"`)
+	holds(`plain("fit/name=Zo%C3%AB%20A+B") == "fit/name=zoe a+b"`)
 	do(chromedp.EmulateViewport(360, 700))
 	holds(`document.documentElement.scrollWidth <= 360`)
 	holds(`!$("#injected") && document.title != "injected"`)
 
 	// A last message and request show that all before them have arrived.
 	const last = "about-the-end.html"
-	must(chromedp.Run(ctx, chromedp.Evaluate[int](`console.log("end"), 1`)))
+	must(chromedp.Run(page, chromedp.Evaluate[int](`console.log("end"), 1`)))
 	for message, err := range messages {
 		if err != nil || message.Text != "end" {
 			t.Errorf("the console has %v (%v)", message, err)
 		}
 		break
 	}
-	_ = chromedp.Do(ctx, chromedp.Navigate("file://"+filepath.Join(t.TempDir(), last))) // there is no such file
+	_ = chromedp.Do(page, chromedp.Navigate("file://"+filepath.Join(t.TempDir(), last))) // there is no such file
 	for request, err := range requests {
 		if err != nil {
 			t.Fatal(err)
@@ -259,32 +225,6 @@ func TestSweepStaysSmall(t *testing.T) {
 	for what, least := range map[string]int{`class="job"`: 1000, "<h3>Log</h3>": 1000, "data:image/svg": 200} {
 		if n := strings.Count(page, what); n < least {
 			t.Errorf("%s comes %d times, not %d", what, n, least)
-		}
-	}
-}
-
-func TestBoxesNeverOverlap(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
-	for range 100 {
-		d := diagram{Boxes: make([]box, random.IntN(40))}
-		for i := range d.Boxes {
-			d.Boxes[i].Width, d.Boxes[i].From = 60+random.IntN(140), random.Perm(i)[:min(i, random.IntN(3))]
-		}
-		d.layOut()
-		for i, a := range d.Boxes {
-			if a.X < 0 || a.X+a.Width > d.Width {
-				t.Fatalf("%+v is outside %d", a, d.Width)
-			}
-			for _, from := range a.From {
-				if d.Boxes[from].Y >= a.Y {
-					t.Fatalf("%+v is not below %+v", a, d.Boxes[from])
-				}
-			}
-			for _, b := range d.Boxes[:i] {
-				if a.Y == b.Y && a.X < b.X+b.Width && b.X < a.X+a.Width {
-					t.Fatalf("%+v overlaps %+v", a, b)
-				}
-			}
 		}
 	}
 }

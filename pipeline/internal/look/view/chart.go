@@ -90,6 +90,7 @@ func (c chart) metrics() (Drawing, error) {
 	}
 	if column, _ := c.Column(along); query.IsNumber(column) {
 		s.X = c.values(along)
+		s.XAxis.Log = draw.SpansDecades(s.X)
 	} else { // names are read best down the side
 		s.X, s.FreeX = s.Y, s.FreeY
 		s.Y, s.YAxis.Names = labelsOf(c.Table, along).Places()
@@ -128,6 +129,6 @@ func (c chart) numbers(picked *schemas.Table) (Drawing, error) {
 		return drawn(draw.Histogram{Plot: c.Plot, Values: c.values(x), Colour: c.colour(x)}, "a histogram of %s", x)
 	}
 	y := names[1]
-	c.YAxis.Label = y
+	c.YAxis.Label, c.XAxis.Log = y, draw.SpansDecades(c.values(x))
 	return drawn(draw.Scatter{Plot: c.Plot, X: c.values(x), Y: c.values(y), Colour: c.colour(x, y)}, "a scatter of %s against %s", y, x)
 }

@@ -4,7 +4,6 @@ package view
 import (
 	"errors"
 	"fmt"
-	"image"
 	_ "image/jpeg" // for folders of pictures
 	"os"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/fovea-dag/fovea/internal/draw"
 	"github.com/fovea-dag/fovea/internal/encoded"
+	"github.com/fovea-dag/fovea/internal/expr"
 	"github.com/fovea-dag/fovea/internal/pictures"
 	"github.com/fovea-dag/fovea/internal/raster"
 	"github.com/fovea-dag/fovea/internal/xslices"
@@ -193,6 +193,9 @@ func sheet(reader *schemas.Reader, q query.Query, title string) (Drawing, error)
 	}
 	if len(captions) == 0 {
 		captions = naming(table.Without(query.ImageShape...))
+		if where, err := expr.Parse(q.Where); err == nil { // which says what is of interest
+			captions = xslices.Unique(append(captions, xslices.Filter(where.Columns(), table.Has)...))
+		}
 	}
 	s.Captions = labelsOf(table, captions...).Values
 	if len(captions) > 0 {
@@ -230,26 +233,4 @@ func DrawFiles(files []artifact.File, limit int, title string) (Drawing, error) 
 		s.Captions = append(s.Captions, file.Place())
 	}
 	return drawn(s, "a contact sheet of %s", terminal.Count(count, "file"))
-}
-
-// DecodeImage reads a PNG or JPEG file of up to 64 million pixels.
-func DecodeImage(path string) (image.Image, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	size, _, err := image.DecodeConfig(file)
-	if err != nil {
-		return nil, err
-	}
-	area := float64(size.Width) * float64(size.Height)
-	if area > 64e6 || area == 0 {
-		return nil, fmt.Errorf("it has %d by %d pixels, and the limit is 64 million", size.Width, size.Height)
-	}
-	if _, err := file.Seek(0, 0); err != nil {
-		return nil, err
-	}
-	pixels, _, err := image.Decode(file)
-	return pixels, err
 }

@@ -11,6 +11,9 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 )
 
+// Steps are the usual names for how far training has got.
+var Steps = []string{"step", "epoch", "iteration"}
+
 // mostCurvePoints is enough for 200 runs of 5,000 steps.
 const mostCurvePoints = 1_000_000
 
@@ -73,7 +76,7 @@ func CurvesOf(table *schemas.Table, runColumns, swept int) (c Curves) {
 // drawRuns overlays curves by run. It reports false for a table that has no steps.
 func drawRuns(reader *schemas.Reader, q query.Query, title string, swept int) (_ Drawing, drew bool, _ error) {
 	leading := reader.Shape().Names()[:len(q.RunColumns)+swept]
-	q.Columns = xslices.Unique(slices.Concat(leading, q.Names(reader.Shape())))
+	q.Columns = xslices.Unique(slices.Concat(leading, xslices.Filter(Steps, reader.Shape().Has), q.Names(reader.Shape())))
 	if q.Limit < 0 {
 		q.Limit = mostCurvePoints
 	}

@@ -1,4 +1,4 @@
-package report
+package view
 
 import (
 	"cmp"
@@ -11,21 +11,24 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
 )
 
-// A diagram is the stages of the pipeline file, or of one study, in layers from the top.
-type diagram struct {
-	ID, Name      string
+// A Diagram is the stages of the pipeline file, or of one study, in layers from the top.
+type Diagram struct {
 	Width, Height int
-	Boxes         []box
-	Edges         []edge
+	Boxes         []Box
+	Edges         []Edge
+	// Omitted counts the last nodes of a very large one.
+	Omitted int
 }
 
-type box struct {
+// A Box is a node in its place.
+type Box struct {
 	artifact.Node
-	Title, Caption, Link string
-	X, Y, Width          int
+	Title, Caption string
+	X, Y, Width    int
 }
 
-type edge struct {
+// An Edge joins two boxes by an SVG path.
+type Edge struct {
 	From, To int
 	Path     string
 }
@@ -39,50 +42,20 @@ const (
 	mostBoxes = 400
 )
 
-func (b *builder) addGraphs() {
-	jobs := make([]artifact.Vertex, len(b.Run.Jobs))
-	var planned map[string][]string
-	for i, record := range b.Run.Jobs {
-		jobs[i] = artifact.Recorded(record)
-		if record.Key.IsZero() {
-			if planned == nil {
-				planned = b.plannedInputs()
-			}
-			jobs[i].From = planned[record.Name]
+// Layers lays out the nodes of a study, or of the pipeline file for "".
+func Layers(nodes []artifact.Node, study string) Diagram {
+	d := Diagram{Omitted: max(0, len(nodes)-mostBoxes)}
+	for _, n := range nodes[:len(nodes)-d.Omitted] {
+		title := terminal.Cut(strings.TrimPrefix(n.Name, study+"/"), 28)
+		x := Box{Node: n, Title: title, Caption: terminal.Cut(n.Uses(), 24)}
+		if n.Jobs > 1 {
+			x.Caption += fmt.Sprintf(" ×%d", n.Jobs)
 		}
+		x.Width = 42 + int(max(7.4*float64(terminal.Width(x.Title)), 6.3*float64(terminal.Width(x.Caption))))
+		d.Boxes = append(d.Boxes, x)
 	}
-	b.studies = []string{""}
-	for _, stage := range b.Run.Stages {
-		if stage.Aliases != nil && len(b.studies) < 24 {
-			b.studies = append(b.studies, stage.Name)
-		}
-	}
-	for i, study := range b.studies {
-		nodes := artifact.Outline(b.Run.Stages, jobs, study)
-		d := diagram{ID: fmt.Sprint("g", i), Name: cmp.Or(study, b.Project)}
-		for _, n := range nodes[:min(len(nodes), mostBoxes)] {
-			title := terminal.Cut(strings.TrimPrefix(n.Name, study+"/"), 28)
-			x := box{Node: n, Title: title, Caption: terminal.Cut(n.Uses(), 24), Link: b.link(n.Name)}
-			if n.Jobs > 1 {
-				x.Caption += fmt.Sprintf(" ×%d", n.Jobs)
-			}
-			x.Width = 42 + int(max(7.4*float64(terminal.Width(x.Title)), 6.3*float64(terminal.Width(x.Caption))))
-			d.Boxes = append(d.Boxes, x)
-		}
-		d.layOut()
-		b.Graphs = append(b.Graphs, d)
-	}
-}
-
-// plannedInputs stands in for the record, which has no inputs for a job that never succeeded.
-func (b *builder) plannedInputs() map[string][]string {
-	inputs := map[string][]string{}
-	if pipeline, err := b.finder.Load(b.finder.Library, b.Run.Set); err == nil {
-		for _, job := range pipeline.Jobs {
-			inputs[job.Name] = artifact.Planned(job, "", pipeline.Sources).From
-		}
-	}
-	return inputs
+	d.layOut()
+	return d
 }
 
 // A slot is a box, or the place where the edges from one box pass through a layer.
@@ -96,7 +69,7 @@ type slot struct {
 func (s *slot) halfWidths(other *slot) float64 { return (s.width + other.width) / 2 }
 
 // layOut is Sugiyama's method: layers, slots for long edges, and barycentres for both order and place.
-func (d *diagram) layOut() {
+func (d *Diagram) layOut() {
 	depths := d.depths()
 	layers := make([][]*slot, slices.Max(append(depths, 0))+1)
 	add := func(layer int, width float64) *slot {
@@ -136,13 +109,13 @@ func (d *diagram) layOut() {
 					path += fmt.Sprint("v", boxHeight)
 				}
 			}
-			d.Edges = append(d.Edges, edge{from, i, path})
+			d.Edges = append(d.Edges, Edge{from, i, path})
 		}
 	}
 }
 
 // depths puts a box below all that it reads, and one that reads nothing just above its first reader.
-func (d *diagram) depths() []int {
+func (d *Diagram) depths() []int {
 	depths, highest := make([]int, len(d.Boxes)), slices.Repeat([]int{math.MaxInt}, len(d.Boxes))
 	for i, x := range d.Boxes {
 		for _, from := range x.From {
