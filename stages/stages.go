@@ -19,6 +19,7 @@ import (
 	"github.com/fovea-dag/fovea/stages/filter"
 	"github.com/fovea-dag/fovea/stages/focus"
 	"github.com/fovea-dag/fovea/stages/fractal"
+	"github.com/fovea-dag/fovea/stages/lda"
 	"github.com/fovea-dag/fovea/stages/ldr"
 	"github.com/fovea-dag/fovea/stages/mesh"
 	"github.com/fovea-dag/fovea/stages/multilinear"
@@ -58,7 +59,7 @@ func Kinds() []stage.Kind {
 		evaluate.Kinds(),
 		ldr.Kinds(),
 		features.Kinds(),
-		pca.Kinds(),
+		pca.Kinds(), lda.Kinds(),
 		cluster.Kinds(),
 		multilinear.Kinds(),
 		focus.Kinds(),

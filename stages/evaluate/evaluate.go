@@ -14,7 +14,9 @@ import (
 )
 
 // Kinds lists the family.
-func Kinds() []stage.Kind { return []stage.Kind{transferKind, nearestKind, layoutKind, classesKind} }
+func Kinds() []stage.Kind {
+	return []stage.Kind{transferKind, nearestKind, layoutKind, orderKind, classesKind, claimsKind}
+}
 
 // A learner returns a classifier, which gives an index into the labels' names.
 type learner func(rows [][]float64, labels samples.Labels) (func(x []float64) int, error)

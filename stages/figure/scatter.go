@@ -40,7 +40,9 @@ func (s *scatter) Run(ctx context.Context, job *stage.Job) error {
 		Colour: c.labels(s.Colour...), Marker: c.labels(s.Marker...), Text: c.labels(s.Label...), Equal: or(s.Equal, embedding),
 	}
 	for _, name := range s.Join {
-		figure.Join = append(figure.Join, c.labels(name))
+		if column, err := c.table.Column(name); err != nil || column.Array.NullN() < c.table.Len() { // nulls say nothing of neighbours
+			figure.Join = append(figure.Join, c.labels(name))
+		}
 	}
 	return s.save(ctx, job, s.Format, c, figure)
 }

@@ -29,6 +29,7 @@ params:
 
 outputs:
   results: results
+  claims: claims
   models: network:model
   representations: representation
   configurations: configuration:configuration
@@ -39,7 +40,11 @@ x-network: &network {scale: $scale, trials: $trials, min_accuracy: $min_accuracy
 x-autoencoder: &autoencoder {<<: *network, labels: [], rate: 0.1, decay: 0.0001}
 x-bottleneck: &bottleneck {<<: *network, hidden: [30, 2, 18], linear: 2, rate: 0.1, epochs: 1500}
 x-deep: &deep {<<: *autoencoder, hidden: [30, 2, 30], linear: 2, epochs: 1500}
-x-map: &map {colour: group, marker: group, label: class, x_label: "", y_label: "", share: none, format: $format}
+x-map: &map {colour: group, marker: group, label: class, join: [row, col], x_label: "", y_label: "", share: none, format: $format}
+
+x-unsupervised: &unsupervised [raw, scaled, pca, untrained, autoencoder]
+x-error: &error {measure: dichotomy_error, better: lower}
+x-grid: &grid {measure: single_grid_spearman, better: higher}
 
 stages:
   samples:
@@ -83,9 +88,13 @@ stages:
   rbf:
     uses: rbf.fit
     in: {features: training, centres: centres}
-    with: {label: $method, ridge: $rbf_ridge, scale: $scale}
+    with: {label: $method.label, ridge: $method.ridge, scale: $scale}
     matrix:
-      method: {cases: {rbf: class, rbf_dichotomy: dichotomy}}
+      method:
+        cases:
+          rbf: {label: class, ridge: $rbf_ridge}
+          rbf_dichotomy: {label: dichotomy, ridge: $rbf_ridge}
+          rbf_with_ridge: {label: class, ridge: 1}
   responses:
     uses: rbf.apply
     in: {model: rbf, features: samples}
@@ -111,6 +120,11 @@ stages:
     in: {features: scores}
     with: {limit: $components}
     publish: false
+  discriminants:
+    uses: lda.project
+    in: {train: scaled/rows=training, features: scaled/rows=all}
+    with: {components: $hidden}
+    publish: false
   representation:
     uses: table.concat
     in: {tables: $method}
@@ -132,6 +146,9 @@ stages:
           deep_autoencoder: hidden/method=deep_autoencoder
           rbf: responses/method=rbf
           rbf_dichotomy: responses/method=rbf_dichotomy
+          rbf_with_ridge: responses/method=rbf_with_ridge
+          scaled: scaled/rows=all
+          lda: discriminants
 
   # Evaluation, on the test rows.
   train:
@@ -158,6 +175,27 @@ stages:
     uses: evaluate.layout
     in: {distances: distances}
     with: {grid: [col, row]}
+  order:
+    doc: One net at a time, where layout takes their average.
+    uses: evaluate.order
+    in: {features: test}
+    with: {prefix: single_}
+  unseen:
+    uses: table.filter
+    in: {table: test}
+    with: {where: is_null(familiar)}
+    publish: false
+  unseen-order:
+    doc: Among the classes that half was not taught.
+    uses: evaluate.order
+    in: {features: unseen}
+    with: {prefix: unseen_}
+    publish: false
+  unseen-grid:
+    uses: table.filter
+    in: {table: {gather: unseen-order}}
+    with: {where: metric == 'unseen_grid_spearman'}
+    publish: false
   mds:
     uses: embedding.mds
     in: {distances: distances}
@@ -264,6 +302,8 @@ stages:
         - {gather: plane:metrics}
         - {gather: nearest}
         - {gather: network:metrics}
+        - {gather: order}
+        - unseen-grid
     with: {by: [method, metric], statistics: [mean, sd]}
     publish: false
   by-method:
@@ -277,6 +317,27 @@ stages:
     in: {table: by-method}
     with:
       rename: {value_mean: value, value_sd: sd}
+
+  claims:
+    doc: Each of the paper's claims, beside its strongest control.
+    uses: evaluate.claims
+    in: {metrics: [{gather: transfer}, {gather: layout}, {gather: order}, unseen-grid]}
+    with:
+      claims:
+        - {<<: *error, claim: labels serve a new task, method: mlp, controls: *unsupervised}
+        - {<<: *grid, claim: labels recover the grid, method: mlp, controls: *unsupervised, measure: grid_spearman}
+        - {<<: *grid, claim: one net recovers the grid, method: mlp, controls: *unsupervised}
+        - {<<: *grid, claim: one net orders the rows, method: mlp, controls: *unsupervised, measure: single_row_spearman}
+        - {<<: *grid, claim: one net orders the columns, method: mlp, controls: *unsupervised, measure: single_column_spearman}
+        - {<<: *grid, claim: a net beats discriminants, method: mlp, controls: lda}
+        - {<<: *grid, claim: many labels beat two, method: mlp, controls: mlp_dichotomy}
+        - {<<: *error, claim: two labels serve their own task, method: mlp_dichotomy, controls: mlp, needs: -0.05}
+        - {<<: *error, claim: labels must ignore the nuisance, method: mlp, controls: all_labels}
+        - {<<: *grid, claim: a bottleneck recovers the grid, method: bottleneck, controls: [raw, scaled, pca, untrained, deep_autoencoder]}
+        - {<<: *grid, claim: weights steer the layout, method: rows_columns, controls: columns, measure: single_row_spearman}
+        - {<<: *grid, claim: half the classes place the rest, method: half, controls: *unsupervised, measure: unseen_grid_spearman}
+        - {<<: *grid, claim: an RBF net recovers the grid, method: rbf, controls: *unsupervised}
+        - {<<: *grid, claim: so does one with a ridge, method: rbf_with_ridge, controls: *unsupervised}
 
   variance-figure:
     uses: figure.lines

@@ -44,6 +44,7 @@ params:
   folds: 5                    # Folds for predicting parts from parts.
   hidden: 30                  # φ, the size of the hidden space.
   factors: 20                 # ψ, the factors of each class.
+  sizes: [3, 10]              # Smaller values of φ and ψ, to set against those.
   ridge: 0.1                  # Added to the uniquenesses when predicting, in mean variances of a feature.
   seen: [right_eye, mouth]    # The foci from which held-out faces are completed.
 
@@ -60,6 +61,8 @@ params:
 
 outputs:
   results: results
+  claims: claims
+  sizes: size-errors
   parts: parts
   foci: foci:foci
   codes: codes
@@ -76,7 +79,8 @@ x-em: &em
   floor_start: $em_floor_start
   floor_decay: $em_floor_decay
   prior_rate: $em_prior_rate
-x-pairs: &pairs {value: residuals, row: seen, column: predicted, x_range: [-2, 2], bins: 31, normalise: true, x_label: error in standard deviations, format: $format}
+x-pairs: &pairs {value: residuals, panel: predicted, wrap: 4, colour: seen, x_range: [-2, 2], bins: 21, normalise: true, x_label: error in standard deviations, format: $format}
+x-dull: &dull {measure: prediction_error_without_brightness, better: lower}
 x-errors: &errors {value: features, x_range: [-0.4, 0.4], bins: 61, normalise: true, x_label: error in a feature, format: $format}
 
 stages:
@@ -399,6 +403,92 @@ stages:
     in: {table: renamed, labels: published}
     with: {on: [method, metric], unmatched: keep}
 
+  # Claims, with their spread over the folds where they have several.
+  size-model:
+    uses: multilinear.fit
+    in: {features: training}
+    with: {class: class, hidden: $phi, factors: $phi}
+    matrix: {phi: $sizes}
+    publish: false
+  size-prediction:
+    uses: multilinear.predict
+    in: {model: size-model, foci: fold-foci, codes: held-out}
+    with: {class: class, ridge: $ridge, unknown_class: skip}
+    publish: false
+  by-brightness:
+    uses: table.compute
+    in: {table: $models.of}
+    with:
+      columns: {metric: "metric + if(brightness == 'kept', '', '_without_brightness')", method: $models.method}
+    matrix:
+      models:
+        cases:
+          full: {of: {gather: prediction:metrics}, method: method}
+          small: {of: {gather: size-prediction:metrics}, method: "'phi_' + text(phi)"}
+    publish: false
+  size-errors:
+    doc: The prediction error of each of the smaller models, in each fold.
+    uses: table.select
+    in: {table: by-brightness/models=small}
+    with: {keep: [method, phi, fold, metric, value]}
+  part-pairs:
+    uses: table.filter
+    in: {table: {gather: prediction/method=factor:pairs}}
+    with: {where: "seen != predicted and seen in ['right_eye', 'left_eye', 'nose', 'mouth'] and predicted in ['right_eye', 'left_eye', 'nose', 'mouth']"}
+    publish: false
+  part-means:
+    uses: table.summarise
+    in: {table: part-pairs}
+    with: {by: [brightness, predicted, fold], columns: error, statistics: mean}
+    publish: false
+  part-errors:
+    uses: table.compute
+    in: {table: part-means}
+    with:
+      columns: {method: predicted, metric: "'part_error' + if(brightness == 'kept', '', '_without_brightness')", value: error_mean}
+    publish: false
+  signed-errors:
+    uses: table.compute
+    in: {table: {gather: cluster-rebuilt:metrics}}
+    with:
+      columns: {value: "if(metric == 'outside_error', value, -value)", metric: "'membership_gap'"}
+    publish: false
+  gap-sums:
+    uses: table.summarise
+    in: {table: signed-errors}
+    with: {by: [method, metric], statistics: sum}
+    publish: false
+  gaps:
+    uses: table.select
+    in: {table: gap-sums}
+    with: {rename: {value_sum: value}}
+    publish: false
+  model-claims:
+    uses: evaluate.claims
+    in: {metrics: [by-brightness/models=full, part-errors, gaps, {gather: fold-likelihood/rows=held_out:metrics}]}
+    with:
+      over: fold
+      claims:
+        - {<<: *dull, claim: foci predict each other, method: factor, bound: 1}
+        - {<<: *dull, claim: factors match the covariance, method: factor, controls: covariance, needs: -0.05}
+        - {claim: the nose is predicted best, measure: part_error_without_brightness, better: lower, method: nose, controls: [right_eye, left_eye, mouth]}
+        - {claim: clusters fit their own faces, measure: membership_gap, better: higher, method: mixture, controls: random_labels}
+        - {claim: clusters explain new faces, measure: log_likelihood, better: higher, method: mixture, controls: one_class}
+    publish: false
+  size-claims:
+    uses: evaluate.claims
+    in: {metrics: [by-brightness/models=full, size-errors]}
+    with:
+      over: fold
+      claims: [{<<: *dull, claim: "φ = ${phi} is too small", method: factor, controls: "phi_${phi}"}]
+    matrix: {phi: $sizes}
+    publish: false
+  claims:
+    doc: Each of the paper's claims, beside its strongest control.
+    uses: table.select
+    in: {table: [model-claims, {gather: size-claims}]}
+    with: {drop: phi}
+
   # Codes painted back into images.
   outlined:
     uses: warp.outline
@@ -429,7 +519,8 @@ stages:
           codes: {of: codes, where: face <= 4}
           eigenvectors: {of: eigenvectors, where: component <= 30}
           eigenfaces: {of: eigenvectors, where: component <= 6}
-          rebuilt: {of: {gather: rebuilt/phi=30}, where: face == 1}
+          rebuilt: {of: {gather: rebuilt/phi=30}, where: face <= 3}
+          missed: {of: {gather: rebuilt/phi=30:residuals}, where: "face <= 3 and membership == 'within'"}
           residuals: {of: {gather: rebuilt:residuals}, where: "membership == 'within'"}
     publish: false
   completion:
@@ -450,6 +541,7 @@ stages:
           eigenfaces: {foci: foci, codes: chosen/choice=eigenfaces, change: true}
           samples: {foci: foci, codes: samples, change: false}
           rebuilt: {foci: foci, codes: chosen/choice=rebuilt, change: false}
+          missed: {foci: foci, codes: chosen/choice=missed, change: true}
           completion: {foci: fold-foci/brightness=kept/fold=1, codes: {gather: completion}, change: false}
           effects: {foci: foci, codes: effects, change: true}
           means: {foci: foci, codes: cluster-means, change: true}
@@ -480,6 +572,8 @@ stages:
         cases:
           mean: painted/picture=mean
           samples: painted/picture=samples
+          rebuilt: painted/picture=rebuilt
+          missed: painted/picture=missed
           completion: painted/picture=completion
           means: painted/picture=means
           effects: painted/picture=cluster_effects
@@ -519,15 +613,24 @@ stages:
     with: {x: psi, y: phi, log: true, x_label: factors ψ, y_label: hidden size φ, value_label: share of the variance missed, title: Reconstruction error, format: $format}
   fig4-faces:
     uses: figure.sheet
-    in: {images: painted/picture=rebuilt}
-    with: {row: psi, column: resolution, title: "The first face rebuilt by the model, at φ = 30"}
+    in: {images: finest/finest=rebuilt}
+    with: {row: face, column: psi, title: "Three faces rebuilt by the model, at φ = 30"}
+  fig4-missed:
+    uses: figure.sheet
+    in: {images: finest/finest=missed}
+    with: {row: face, column: psi, signed: true, title: "What the model misses of those faces, in grey levels"}
   fig4-errors:
     uses: figure.histogram
     in: {table: chosen/choice=residuals}
     with: {<<: *errors, row: phi, column: psi, title: Reconstruction errors}
+  pairs:
+    uses: table.filter
+    in: {table: {gather: prediction:pairs, over: [fold]}}
+    with: {where: seen != predicted}
+    publish: false
   fig5-covariance:
     uses: figure.histogram
-    in: {table: {gather: prediction/method=covariance:pairs, over: [fold]}}
+    in: {table: pairs/method=covariance}
     with: {<<: *pairs, title: "Held-out parts from parts, by the full covariance, ${brightness.said} brightness"}
   fig5-table:
     uses: figure.heatmap
@@ -535,11 +638,16 @@ stages:
     with: {x: predicted, y: seen, row: brightness, column: method, range: [0, 1], value_label: error over that of the class's mean, format: $format}
   fig6-factors:
     uses: figure.histogram
-    in: {table: {gather: prediction/method=factor:pairs, over: [fold]}}
+    in: {table: pairs/method=factor}
     with: {<<: *pairs, title: "Held-out parts from parts, by factors, ${brightness.said} brightness"}
+  grid-pairs:
+    uses: table.filter
+    in: {table: grid-prediction:pairs}
+    with: {where: seen != predicted}
+    publish: false
   fig6-sizes:
     uses: figure.histogram
-    in: {table: grid-prediction:pairs}
+    in: {table: grid-pairs}
     with: {<<: *pairs, title: "Parts from parts in the first fold, at φ = ${phi} and ψ = ${psi}"}
   fig6-completed:
     uses: figure.sheet
@@ -548,11 +656,16 @@ stages:
   fig7-effects:
     uses: figure.sheet
     in: {images: painted/picture=effects}
-    with: {row: focus, column: [class, resolution], signed: true, scale: each, title: The factor most particular to each part}
+    with: {row: focus, column: [class, resolution], signed: true, title: The factor most particular to each part}
+  by-cluster:
+    uses: table.sort
+    in: {table: clustered}
+    with: {by: cluster}
+    publish: false
   fig8-responsibilities:
     uses: figure.heatmap
-    in: {table: clustered}
-    with: {value: responsibilities, range: [0, 1], x_label: cluster, y_label: face, title: Responsibilities, format: $format}
+    in: {table: by-cluster}
+    with: {value: responsibilities, range: [0, 1], x_label: cluster, y_label: "face, in order of cluster", title: Responsibilities, format: $format}
   fig8-means:
     uses: figure.sheet
     in: {images: finest/finest=means}
@@ -560,8 +673,8 @@ stages:
   fig8-errors:
     uses: figure.histogram
     in: {table: {gather: cluster-rebuilt:residuals}}
-    with: {<<: *errors, row: membership, column: rebuilt_by, colour: method, title: Errors within and outside each cluster}
+    with: {<<: *errors, panel: method, colour: membership, title: Errors within and outside each cluster}
   fig9-effects:
     uses: figure.sheet
     in: {images: finest/finest=effects}
-    with: {row: focus, column: class, signed: true, scale: each, title: Each cluster's factor most particular to each part}
+    with: {row: focus, column: class, signed: true, title: Each cluster's factor most particular to each part}

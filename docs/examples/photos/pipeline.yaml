@@ -25,6 +25,12 @@ stages:
     uses: study.multilinear
     in: {images: images}
     with: {components: $components, hidden: $hidden, factors: $factors, format: $format}
+  claims:
+    doc: Each of the paper's claims, beside its strongest control.
+    uses: table.concat
+    in: {tables: faces:claims}
+    with:
+      labels: {study: photos}
   results:
     uses: table.concat
     in: {tables: faces:results}

@@ -74,6 +74,12 @@ stages:
       deep_autoencoder_epochs: 5000
       rbf_centres: exemplar == 2
 
+  claims:
+    doc: Each of the paper's claims, beside its strongest control.
+    uses: table.concat
+    in: {tables: heads:claims}
+    with:
+      labels: {study: heads}
   measured:
     uses: table.concat
     in: {tables: heads:results}

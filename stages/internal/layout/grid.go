@@ -20,11 +20,20 @@ func Separation(table [][]float64, classes []int) float64 {
 // GridSpearman is the rank correlation, over pairs of points in different classes,
 // of their distance with that of their classes' places.
 func GridSpearman(table [][]float64, classes []int, places [][]float64) float64 {
+	return spearman(table, classes, places, func(a, b int) bool { return a != b })
+}
+
+// AxisSpearman is the same over the pairs whose places, of two coordinates, differ only in one of them.
+func AxisSpearman(table [][]float64, classes []int, places [][]float64, axis int) float64 {
+	return spearman(table, classes, places, func(a, b int) bool { return a != b && places[a][1-axis] == places[b][1-axis] })
+}
+
+func spearman(table [][]float64, classes []int, places [][]float64, counts func(a, b int) bool) float64 {
 	apart := Distances(places)
 	var got, want []float64
 	for i, row := range table {
 		for j, distance := range row[:i] {
-			if classes[i] != classes[j] {
+			if counts(classes[i], classes[j]) {
 				// Narrowing keeps equal steps tied, where a grid such as 0.1, 0.2, 0.3 differs in the last bits.
 				got = append(got, distance)
 				want = append(want, float64(float32(apart[classes[i]][classes[j]])))

@@ -43,6 +43,13 @@ stages:
   hidden: {uses: mlp.apply, in: {model: mlp, features: samples}}
   rbf: {uses: rbf.fit, in: {features: samples, centres: samples}}
   radial: {uses: rbf.apply, in: {model: rbf, features: samples}}
+  discriminants: {uses: lda.project, in: {train: scaled, features: scaled}}
+  order: {uses: evaluate.order, in: {features: hidden}}
+  methods: {uses: table.concat, in: {tables: order}, with: {labels: {method: mlp}}}
+  claims:
+    uses: evaluate.claims
+    in: {metrics: methods}
+    with: {claims: [{claim: ordered, measure: grid_spearman, better: higher, method: mlp, bound: 0}]}
   nearest: {uses: evaluate.nearest, in: {train: hidden, test: hidden}}
   transfer: {uses: evaluate.transfer, in: {train: hidden, test: hidden}}
   distances: {uses: embedding.distances, in: {features: hidden}}

@@ -106,6 +106,7 @@ for (const head of all(".sortable th:not(.spread)")) {
   };
 }
 all(".result th.number").forEach(tint);
+for (const cell of all(".result td.text:last-child")) cell.dataset.verdict = cell.textContent ?? "";
 byId("find").oninput = event => find(/** @type {HTMLInputElement} */ (event.target).value);
 all("main")[0].onclick = event => {
   caller = /** @type {Element} */ (event.target).closest("a");

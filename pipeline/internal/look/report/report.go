@@ -160,7 +160,7 @@ func (b *builder) link(name string) string {
 	return ""
 }
 
-// addResults takes the final metrics, and the stage results. Failing both, it takes the tables that no job reads.
+// addResults takes the stages claims and results, and the final metrics. Without metrics, it takes the tables that no job reads.
 func (b *builder) addResults(ctx context.Context) {
 	const mostTables = 6
 	ports := query.FinalMetrics(ctx, b.finder.Cache, b.Run, func(artifact.Port) bool { return true })
@@ -171,16 +171,16 @@ func (b *builder) addResults(ctx context.Context) {
 		}
 	}
 	noMetrics := len(ports) == 0
+	leading := []string{"results", "claims"}
 	for _, stage := range slices.Backward(b.Run.Stages) {
 		for _, name := range stage.Ports {
 			port := artifact.Port{Stage: stage.Name, Port: name}
-			if stage.Name == "results" {
-				ports = slices.Insert(slices.DeleteFunc(ports, func(p artifact.Port) bool { return p == port }), 0, port)
-			} else if noMetrics && !read[stage.Name] {
+			if !slices.Contains(ports, port) && (slices.Contains(leading, stage.Name) || noMetrics && !read[stage.Name]) {
 				ports = append(ports, port)
 			}
 		}
 	}
+	slices.SortStableFunc(ports, func(a, b artifact.Port) int { return slices.Index(leading, b.Stage) - slices.Index(leading, a.Stage) })
 	left := resultBudget
 	for _, port := range ports {
 		found := b.Fresh.Port(b.finder.Cache, port)
@@ -208,7 +208,7 @@ func (b *builder) addResults(ctx context.Context) {
 				r.reader = reader
 			}
 		} else {
-			table, err := query.Preview(reader, query.Query{Columns: narrow(reader), Limit: 50, Marks: marks})
+			table, err := query.Preview(reader, query.Query{Columns: narrow(reader), Limit: 150, Marks: marks})
 			if err == nil {
 				r.Views, r.More = []query.TextTable{table}, reader.Len()-len(table.Rows)
 				if columns := narrow(reader); columns != nil {
