@@ -9,8 +9,9 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"runtime/debug"
 	"time"
+
+	"github.com/fovea-dag/fovea/pipeline/cli/internal/heap"
 
 	"github.com/urfave/cli/v2"
 
@@ -42,9 +43,7 @@ func (a *app) ui(c *cli.Context) error {
 	if err != nil {
 		return project.Usagef("%w; choose another --port, or leave it out", err)
 	}
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(ui.UsualMemory)
-	}
+	heap.Limit(ui.UsualMemory)
 	pages := ui.New(c.Context, proj, a.library)
 	address := "http://" + listener.Addr().String() + pages.Path
 	a.out.Printf("%s\n", address)

@@ -79,7 +79,7 @@ x-em: &em
   floor_start: $em_floor_start
   floor_decay: $em_floor_decay
   prior_rate: $em_prior_rate
-x-pairs: &pairs {value: residuals, panel: predicted, wrap: 4, colour: seen, x_range: [-2, 2], bins: 21, normalise: true, x_label: error in standard deviations, format: $format}
+x-pairs: &pairs {value: residuals, panel: predicted, wrap: 4, colour: seen_at, x_range: [-2, 2], bins: 21, normalise: true, x_label: error in standard deviations, format: $format}
 x-dull: &dull {measure: prediction_error_without_brightness, better: lower}
 x-errors: &errors {value: features, x_range: [-0.4, 0.4], bins: 61, normalise: true, x_label: error in a feature, format: $format}
 
@@ -602,7 +602,7 @@ stages:
   fig2-eigenfaces:
     uses: figure.sheet
     in: {images: painted/picture=eigenfaces}
-    with: {row: resolution, column: component, signed: true, title: The leading eigenvectors as images}
+    with: {row: resolution, column: component, signed: true, palette: blue_red, title: The leading eigenvectors as images}
   fig3-samples:
     uses: figure.sheet
     in: {images: finest/finest=samples}
@@ -618,19 +618,29 @@ stages:
   fig4-missed:
     uses: figure.sheet
     in: {images: finest/finest=missed}
-    with: {row: face, column: psi, signed: true, title: "What the model misses of those faces, in grey levels"}
+    with: {row: face, column: psi, signed: true, palette: blue_red, title: "What the model misses of those faces, in grey levels"}
   fig4-errors:
     uses: figure.histogram
     in: {table: chosen/choice=residuals}
     with: {<<: *errors, row: phi, column: psi, title: Reconstruction errors}
+  resolutions:
+    uses: table.select
+    in: {table: foci}
+    with: {keep: [focus, resolution], rename: {focus: seen, resolution: seen_at}}
+    publish: false
   pairs:
+    uses: table.join
+    in: {table: {gather: prediction:pairs, over: [fold]}, labels: resolutions}
+    with: {on: seen}
+    publish: false
+  other-pairs:
     uses: table.filter
-    in: {table: {gather: prediction:pairs, over: [fold]}}
+    in: {table: pairs}
     with: {where: seen != predicted}
     publish: false
   fig5-covariance:
     uses: figure.histogram
-    in: {table: pairs/method=covariance}
+    in: {table: other-pairs/method=covariance}
     with: {<<: *pairs, title: "Held-out parts from parts, by the full covariance, ${brightness.said} brightness"}
   fig5-table:
     uses: figure.heatmap
@@ -638,16 +648,21 @@ stages:
     with: {x: predicted, y: seen, row: brightness, column: method, range: [0, 1], value_label: error over that of the class's mean, format: $format}
   fig6-factors:
     uses: figure.histogram
-    in: {table: pairs/method=factor}
+    in: {table: other-pairs/method=factor}
     with: {<<: *pairs, title: "Held-out parts from parts, by factors, ${brightness.said} brightness"}
   grid-pairs:
+    uses: table.join
+    in: {table: grid-prediction:pairs, labels: resolutions}
+    with: {on: seen}
+    publish: false
+  other-grid-pairs:
     uses: table.filter
-    in: {table: grid-prediction:pairs}
+    in: {table: grid-pairs}
     with: {where: seen != predicted}
     publish: false
   fig6-sizes:
     uses: figure.histogram
-    in: {table: grid-pairs}
+    in: {table: other-grid-pairs}
     with: {<<: *pairs, title: "Parts from parts in the first fold, at φ = ${phi} and ψ = ${psi}"}
   fig6-completed:
     uses: figure.sheet
@@ -656,7 +671,7 @@ stages:
   fig7-effects:
     uses: figure.sheet
     in: {images: painted/picture=effects}
-    with: {row: focus, column: [class, resolution], signed: true, title: The factor most particular to each part}
+    with: {row: focus, column: [class, resolution], signed: true, palette: blue_red, title: The factor most particular to each part}
   by-cluster:
     uses: table.sort
     in: {table: clustered}
@@ -669,7 +684,7 @@ stages:
   fig8-means:
     uses: figure.sheet
     in: {images: finest/finest=means}
-    with: {column: class, signed: true, title: Each cluster's mean less the mean face}
+    with: {column: class, signed: true, palette: blue_red, title: Each cluster's mean less the mean face}
   fig8-errors:
     uses: figure.histogram
     in: {table: {gather: cluster-rebuilt:residuals}}
@@ -677,4 +692,4 @@ stages:
   fig9-effects:
     uses: figure.sheet
     in: {images: finest/finest=effects}
-    with: {row: focus, column: class, signed: true, title: Each cluster's factor most particular to each part}
+    with: {row: focus, column: class, signed: true, palette: blue_red, title: Each cluster's factor most particular to each part}

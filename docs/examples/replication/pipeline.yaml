@@ -10,9 +10,10 @@ params:
   sizes: [1, 2, 3, 5, 10, 20]                   # φ and ψ
   separations: [0, 0.5, 1, 2]                   # of the two populations of faces
 
+x-blind: &blind [scaled, pca, untrained]        # the controls that never see a label
 x-claims: &claims
-  - {claim: labels serve a new task, measure: dichotomy_error, better: lower, method: mlp, controls: [scaled, pca, untrained]}
-  - {claim: labels recover the grid, measure: grid_spearman, better: higher, method: mlp, controls: [scaled, pca, untrained]}
+  - {claim: labels serve a new task, measure: dichotomy_error, better: lower, method: mlp, controls: *blind}
+  - {claim: labels recover the grid, measure: grid_spearman, better: higher, method: mlp, controls: *blind}
   - {claim: a net beats discriminants, measure: grid_spearman, better: higher, method: mlp, controls: lda}
 
 stages:
@@ -46,6 +47,33 @@ stages:
     uses: table.summarise
     in: {table: {gather: heads}}
     with: {by: [extent, method, metric], statistics: [median, min, max]}
+  head-leads:
+    doc: Is the net far ahead on every set of people?
+    uses: evaluate.claims
+    in: {metrics: heads}
+    with:
+      claims:
+        - {claim: the net errs far less, measure: dichotomy_error, better: lower, method: mlp, controls: *blind, needs: 0.25}
+        - {claim: the net orders far better, measure: grid_spearman, better: higher, method: mlp, controls: *blind, needs: 0.25}
+  head-medians:
+    uses: table.select
+    in: {table: head-ranges}
+    with: {rename: {value_median: value}}
+    publish: false
+  typical:
+    uses: table.filter
+    matrix: {extent: [0.5]}
+    in: {table: head-medians}
+    with: {where: "extent == ${extent}"}
+    publish: false
+  head-bounds:
+    doc: Is it good on a typical set?
+    uses: evaluate.claims
+    in: {metrics: typical}
+    with:
+      claims:
+        - {claim: the median error is at most 0.03, measure: dichotomy_error, better: lower, method: mlp, bound: 0.03, needs: 0}
+        - {claim: the median order is at least 0.85, measure: grid_spearman, better: higher, method: mlp, bound: 0.85, needs: 0}
   head-figure:
     uses: figure.lines
     in: {table: {gather: heads}}
@@ -142,17 +170,31 @@ stages:
       claims:
         - {claim: EM finds the populations, measure: adjusted_rand_index, better: higher, method: two_clusters, bound: 0.95, needs: 0}
         - {claim: two clusters explain new faces, measure: log_likelihood, better: higher, method: two_clusters, controls: one_cluster}
-  cluster-figure:
+
+  swept:
+    uses: table.compute
+    matrix:
+      sweep:
+        cases:
+          heads: {claims: {gather: head-claims}, x: extent, log: true}
+          fractals: {claims: {gather: fractal-claims}, x: strength, log: true}
+          faces: {claims: {gather: cluster-claims}, x: separation, log: false}
+    in: {table: $sweep.claims}
+    with: {columns: {surplus: margin - needs}}
+    publish: false
+  margins:
     uses: figure.lines
-    in: {table: {gather: cluster-claims}}
-    with: {x: separation, y: margin, error: spread, panel: claim, share: x, title: "Faces: margins over five folds"}
+    in: {table: swept}
+    with:
+      {x: $sweep.x, log_x: $sweep.log, y: surplus, error: spread, panel: claim, wrap: 3, share: x, y_label: margin less what is needed,
+       title: "${sweep}: a claim holds where its whole band is above 0"}
 
   labelled:
     uses: table.concat
     matrix:
       study:
         cases:
-          heads: {gather: head-claims}
+          heads: [{gather: head-claims}, {gather: head-leads}, {gather: head-bounds}]
           fractals with a nuisance: [{gather: fractal-claims}, {gather: fractal-bounds}]
           faces: "faces/separation=1:claims"
           two populations: {gather: cluster-claims}
@@ -163,4 +205,4 @@ stages:
     uses: table.select
     in: {table: {gather: labelled}}
     with:
-      keep: [study, extent, strength, centre, separation, claim, measure, method, value, control, control_value, margin, spread, needs, verdict]
+      keep: [study, extent, seed, strength, centre, separation, claim, measure, method, value, control, control_value, margin, spread, needs, verdict]

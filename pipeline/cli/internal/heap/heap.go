@@ -8,20 +8,33 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
 // ballast counts as live, and takes no memory that is not written.
 var ballast []byte //nolint:unused // it works by being held
+
+// limit is the one to set after the first collection.
+var limit atomic.Int64
+
+// Limit has the collector work hard from about so many bytes, unless the user has said otherwise.
+func Limit(bytes int64) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		limit.Store(bytes)
+		debug.SetMemoryLimit(bytes)
+	}
+}
 
 func init() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
 	// A limit, not a large percentage: on busy cores the clean-up runs late, and a percentage would multiply the heap until then.
-	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(80<<20)
+	percent := debug.SetGCPercent(-1)
+	limit.Store(debug.SetMemoryLimit(80 << 20))
 	runtime.AddCleanup(new(*int), func(struct{}) {
 		ballast = make([]byte, 32<<20)
-		debug.SetMemoryLimit(limit)
+		debug.SetMemoryLimit(limit.Load())
 		pace(percent)
 	}, struct{}{})
 }

@@ -26,11 +26,13 @@ export class Rows {
   #first = 0;
   #across = 1;
   #timer = 0;
+  #moved = 0;
 
   /** @param {(first: number) => void} [scrolled] */
   constructor(scrolled) {
     this.element.onscroll = () => {
-      this.#draw(false);
+      this.#draw(performance.now() - this.#moved > 150); // a lone jump is no flight
+      this.#moved = performance.now();
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => { // so that nothing is asked for what flies past
         this.#draw(true);
