@@ -28,7 +28,8 @@ type file struct {
 	qualifiers map[string]string
 	unnamed    map[name]bool
 	// imports stands for the initialisation of those imports that count even if nothing of them is used.
-	imports Decl
+	// It is a pointer, or it would keep the whole syntax tree alive for the collector to scan.
+	imports *Decl
 }
 
 // parse refuses a file that can refer to other packages' code in ways that are not followed.
@@ -40,7 +41,7 @@ func parse(pkg, base string, text []byte) (*file, bool) {
 	}
 	f := &file{
 		File: tree, pkg: pkg, text: text, lines: set.File(tree.Pos()), qualifiers: map[string]string{}, unnamed: map[name]bool{},
-		imports: Decl{Package: pkg, File: base, idents: []string{imported}, uses: map[name]bool{}},
+		imports: &Decl{Package: pkg, File: base, idents: []string{imported}, uses: map[name]bool{}},
 	}
 	header, _ := tokens(text[:f.lines.Offset(tree.Name.End())])
 	f.header = fmt.Sprintf("%s %s %s", pkg, base, header)
@@ -69,7 +70,7 @@ func parse(pkg, base string, text []byte) (*file, bool) {
 }
 
 func (f *file) decls() []*Decl {
-	decls := []*Decl{&f.imports}
+	decls := []*Decl{f.imports}
 	from := f.lines.Offset(f.Name.End())
 	for _, node := range f.Decls {
 		to := f.lines.Offset(node.End())
