@@ -16,8 +16,8 @@ import (
 )
 
 var ldrMethods = []string{
-	"raw", "pca", "untrained", "mlp", "mlp_dichotomy", "bottleneck", "hierarchy", "rows_columns", "columns",
-	"half", "all_labels", "autoencoder", "deep_autoencoder", "rbf", "rbf_dichotomy",
+	"raw", "scaled", "pca", "untrained", "lda", "mlp", "mlp_dichotomy", "bottleneck", "hierarchy", "rows_columns", "columns",
+	"half", "all_labels", "autoencoder", "deep_autoencoder", "rbf", "rbf_dichotomy", "rbf_with_ridge",
 }
 
 var ldrMetrics = []string{"dichotomy_error", "nearest_error", "grid_spearman", "neighbour_recall", "separation", "stress", "disparity"}
@@ -181,7 +181,7 @@ func checkFractalSteps(r ldrRun) {
 func TestSyntheticHeadsStudy(t *testing.T) {
 	testenv.Long(t)
 	t.Parallel()
-	set := []string{"heads.trials=2", "heads.restarts=0"}
+	set := []string{"head_extent=2", "heads.trials=2", "heads.restarts=0"}
 	results := runLDR(t, inRoot("pipeline.yaml"), set, "heads/results", "published").complete("heads")
 	results.below(t, "mlp dichotomy_error", 0.04)
 	results.above(t, "mlp separation", 8)

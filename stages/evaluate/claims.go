@@ -36,6 +36,7 @@ type claim struct {
 // A judgement is a row of the output.
 type judgement struct {
 	Claim        string   `col:"claim" doc:"What is claimed."`
+	Verdict      string   `col:"verdict" doc:"holds, fails or unclear."`
 	Measure      string   `col:"measure" doc:"The metric."`
 	Method       string   `col:"method" doc:"The method that it is about."`
 	Value        *float64 `col:"value" doc:"Its mean."`
@@ -44,7 +45,6 @@ type judgement struct {
 	Margin       *float64 `col:"margin" doc:"The difference, positive in the claim's favour."`
 	Spread       *float64 `col:"spread" doc:"The sd of that over repeats, or null if there are none."`
 	Needs        float64  `col:"needs" doc:"The least margin that matters."`
-	Verdict      string   `col:"verdict" doc:"holds, fails or unclear."`
 }
 
 func (c *claims) Check() error {

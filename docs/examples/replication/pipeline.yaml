@@ -205,4 +205,4 @@ stages:
     uses: table.select
     in: {table: {gather: labelled}}
     with:
-      keep: [study, extent, seed, strength, centre, separation, claim, measure, method, value, control, control_value, margin, spread, needs, verdict]
+      keep: [study, extent, seed, strength, centre, separation, claim, verdict, measure, method, value, control, control_value, margin, spread, needs]
