@@ -12,6 +12,10 @@ linters:
           msg: its bits depend on the CPU; use package num
         - pattern: ^(floats\.(Sum|LogSumExp)|stat\.(Mean|Variance|StdDev|MeanStdDev|MeanVariance|Correlation|Covariance|CovarianceMatrix|PC)|mat\.(Sum|Det))$
           msg: its bits depend on the CPU or on a slice's address; use package num
+        - pattern: ^(os\.(ReadFile|Open|OpenFile|OpenRoot|Stat|Lstat|ReadDir|Readlink|DirFS)|filepath\.(Walk|WalkDir|Glob)|(unix|syscall)\.(L?[sS]tat|Fstatat|Open|Openat|Access))$
+          msg: a replay would not see it; read through package disk
+        - pattern: ^os\.(Getenv|LookupEnv|Environ|ExpandEnv)$
+          msg: a replay would not see it; give it to replay.Open
     lll:
       line-length: 140
       tab-width: 4
@@ -30,7 +34,14 @@ linters:
       - linters: [lll] # a struct tag or a directive cannot be broken
         source: '`(param|port|json):"|^//go:'
       - linters: [forbidigo]
+        text: its bits depend
         path-except: ^(stages|internal/expr|internal/num)/
+      - linters: [forbidigo]
+        text: a replay would not
+        path-except: ^pipeline/internal/(describe|identify|do|keep)/
+      - linters: [forbidigo] # disk itself, and what takes no part in a run that has nothing to do
+        text: a replay would not
+        path: /(disk|slurm|remote|upkeep)/|/engine/pool\.go|/execute/(batchlog|env|hints|kind|leftovers\w*|log|outputs|process|shell|signals|spares)\.go
       - linters: [forbidigo]
         path: _test\.go$
 formatters:

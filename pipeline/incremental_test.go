@@ -79,6 +79,7 @@ func editAndRun(t *rapid.T, p *project, dir string, setting disktest.Setting) {
 	for range rapid.IntRange(1, 3).Draw(t, "edits") {
 		edit(t, p, dir)
 		p.write(t, dir)
+		checkMemoAgainstStatus(t, dir)
 		switch rapid.SampledFrom([]string{"", "", "", "partial", "partial", "no room"}).Draw(t, "between") {
 		case "partial":
 			runAsPredicted(t, dir, rapid.SampledFrom(p.Stages).Draw(t, "selected").Name)
@@ -93,6 +94,7 @@ func editAndRun(t *rapid.T, p *project, dir string, setting disktest.Setting) {
 	if ran := runAsPredicted(t, dir); len(ran) > 0 {
 		t.Fatalf("a repeat ran %v", ran)
 	}
+	checkReplay(t, dir)
 	p.checkSources(t, dir)
 }
 
@@ -108,17 +110,19 @@ func runWithoutRoom(t *rapid.T, dir string) {
 	}
 }
 
+// anyOf draws one of a project's files, or else gives a path that nothing reads.
+func anyOf(t *rapid.T, dir, pattern string) string {
+	files, _ := filepath.Glob(filepath.Join(dir, pattern))
+	n := rapid.IntRange(0, 99).Draw(t, "file")
+	files = slices.DeleteFunc(files, func(f string) bool { return strings.Contains(f, "out/.") })
+	if len(files) == 0 {
+		return filepath.Join(dir, "unrelated")
+	}
+	return files[n%len(files)]
+}
+
 func edit(t *rapid.T, p *project, dir string) {
 	i := rapid.IntRange(0, len(p.Stages)-1).Draw(t, "stage")
-	anyOf := func(pattern string) string {
-		files, _ := filepath.Glob(filepath.Join(dir, pattern))
-		n := rapid.IntRange(0, 99).Draw(t, "file")
-		files = slices.DeleteFunc(files, func(f string) bool { return strings.Contains(f, "out/.") })
-		if len(files) == 0 {
-			return filepath.Join(dir, "unrelated")
-		}
-		return files[n%len(files)]
-	}
 	edits := strings.Fields("source source delete param seeds stage rename swap scribble unpublish lose")
 	switch rapid.SampledFrom(edits).Draw(t, "edit") {
 	case "source":
@@ -136,11 +140,11 @@ func edit(t *rapid.T, p *project, dir string) {
 	case "swap":
 		p.Stages[0].Name, p.Stages[i].Name = p.Stages[i].Name, p.Stages[0].Name
 	case "scribble":
-		must(t, os.WriteFile(anyOf("data/out/*/o.txt"), []byte("scribble"), 0o666))
+		must(t, os.WriteFile(anyOf(t, dir, "data/out/*/o.txt"), []byte("scribble"), 0o666))
 	case "unpublish":
-		must(t, os.RemoveAll(anyOf("data/out/*/*")))
+		must(t, os.RemoveAll(anyOf(t, dir, "data/out/*/*")))
 	case "lose":
-		must(t, os.RemoveAll(anyOf(".fovea/store/results/*/*")))
+		must(t, os.RemoveAll(anyOf(t, dir, ".fovea/store/results/*/*")))
 	}
 }
 

@@ -18,6 +18,8 @@ type project struct {
 	Param  int
 	// Prelude comes before each script.
 	Prelude string
+	// Tools has every job depend on a variable, and on the file version.
+	Tools bool
 }
 
 type modelStage struct {
@@ -91,7 +93,11 @@ func drawProject(t *rapid.T) project {
 }
 
 func (p project) yaml() string {
-	text := fmt.Sprintf("params: {param: %d}\npass_env: [CRASH]\nstages:\n", p.Param)
+	text := fmt.Sprintf("params: {param: %d}\npass_env: [CRASH, SEEN_BY_TOOL]\n", p.Param)
+	if p.Tools {
+		text += "tools: [printenv SEEN_BY_TOOL, cat version || true]\n"
+	}
+	text += "stages:\n"
 	for _, s := range p.Stages {
 		text += fmt.Sprintf("  %s:\n    run: %q\n    out: {o: %s}\n    with: {word: %s}\n    publish: %t\n    in:\n",
 			s.Name, see+p.Prelude+scripts[s.Script].run, scripts[s.Script].out, s.Word, !s.Hidden)

@@ -84,6 +84,7 @@ var layers = []struct{ folder, may string }{
 	{"do/project", "describe identify keep/store keep/remote keep/cache keep/history keep/publish"},
 	{"do/plan", "describe identify keep/store keep/cache keep/history do/project do/execute do/parts"},
 	{"do/engine", "describe identify keep/store keep/cache keep/history keep/kept do/project do/execute do/plan do/parts"},
+	{"do/replay", "identify do/project do/execute do/engine"},
 	{"do/slurm", "describe identify keep/store do/project do/execute look/terminal"},
 	{"do", "schemas describe identify keep/store do/spare do/parts"},
 

@@ -62,5 +62,6 @@ func (a *app) recordAccepted(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return a.run(c, pipeline, options)
+	_, err = a.run(c, pipeline, options)
+	return err
 }

@@ -55,7 +55,8 @@ type app struct {
 	// flags repeats -C, -f and --store, for the commands that messages suggest.
 	flags string
 	// like is the run that --like names.
-	like *history.Run
+	like   *history.Run
+	warned bool
 }
 
 // Main runs the command in os.Args, and exits.
@@ -214,6 +215,7 @@ func rowsText(some, total int) string {
 func bytesText(n int64) string { return humanize.Bytes(uint64(n)) }
 
 func (a *app) warn(text string) {
+	a.warned = true
 	a.err.Printf("%s %s\n", a.err.Paint(terminal.Yellow, "warning:"), text)
 }
 

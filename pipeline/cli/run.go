@@ -6,18 +6,16 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/engine"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/replay"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/slurm"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/terminal"
@@ -50,11 +48,7 @@ func (a *app) runVerb() *cli.Command {
 			if c.Bool("watch") {
 				return a.watch(c)
 			}
-			pipeline, err := a.load(c)
-			if err != nil {
-				return err
-			}
-			return a.run(c, pipeline, runOptions(c))
+			return a.runOnce(c)
 		},
 	}
 }
@@ -83,7 +77,37 @@ func runOptions(c *cli.Context) engine.RunOptions {
 	}
 }
 
-func (a *app) run(c *cli.Context, pipeline *project.Pipeline, options engine.RunOptions) error {
+// runOnce replays the last run if that had nothing to do.
+func (a *app) runOnce(c *cli.Context) error {
+	proj, err := a.project(c)
+	if err != nil {
+		return err
+	}
+	began, memo := time.Now(), replay.Open[idleRun](proj, slices.Concat(os.Args[1:], a.library.Contents())...)
+	if last, holds := memo.Recall(c.Context); holds {
+		a.summarise(c, engine.Summary{Counts: history.Counts{Cached: last.Cached}, Vouched: last.Vouched, Took: time.Since(began)}, nil)
+		a.pointTo(last.Outputs)
+		return nil
+	}
+	defer memo.Observe()()
+	pipeline, err := a.load(c)
+	if err != nil {
+		return err
+	}
+	summary, err := a.run(c, pipeline, runOptions(c))
+	if !c.Bool("json") && a.like == nil && !a.warned { // each of which prints more than a replay could
+		memo.Save(summary, idleRun{summary.Cached, summary.Vouched, outputsOf(c, pipeline)})
+	}
+	return err
+}
+
+// An idleRun is all that is printed of one that has nothing to do.
+type idleRun struct {
+	Cached, Vouched int
+	Outputs         outputs
+}
+
+func (a *app) run(c *cli.Context, pipeline *project.Pipeline, options engine.RunOptions) (engine.Summary, error) {
 	display := a.newProgress(c.Bool("json"))
 	options.Events = display.event
 	if c.String("executor") == "slurm" {
@@ -105,99 +129,15 @@ func (a *app) run(c *cli.Context, pipeline *project.Pipeline, options engine.Run
 	case c.Bool("json"):
 		lines.summary(summary)
 	default:
-		a.summarise(c, pipeline, summary, err)
-	}
-	if err == nil && summary.Failed > 0 {
-		return errReported
-	}
-	return err
-}
-
-func (a *app) summarise(c *cli.Context, pipeline *project.Pipeline, s engine.Summary, err error) {
-	verdict := a.out.Paint(terminal.Green, "Done")
-	switch {
-	case c.Err() != nil:
-		verdict = a.out.Paint(terminal.Yellow, "Interrupted")
-	case s.Failed > 0 || err != nil:
-		verdict = a.out.Paint(terminal.Red, "Failed")
-	case s.Ran+s.Restored+s.Removed == 0:
-		verdict = a.out.Paint(terminal.Green, "Up to date")
-	}
-	counts := fmt.Sprintf("%d ran, %d cached", s.Ran, s.Cached) +
-		unlessZero(" (%d restored)", s.Restored) + unlessZero(", %d failed", s.Failed) + unlessZero(", %d skipped", s.Skipped)
-	aside := terminal.Duration(s.Took)
-	if s.ID != 0 {
-		aside += strings.TrimSuffix(fmt.Sprintf(", run @%d, @%s", s.ID, c.String("tag")), ", @")
-	}
-	a.out.Printf("%s: %s %s\n", verdict, counts, a.out.Paint(terminal.Dim, "("+aside+")"))
-	a.noteVouched(s.Vouched)
-	if s.Failed+s.Skipped > 0 || err != nil {
-		return
-	}
-	if len(c.StringSlice("set")) == 0 && a.isUnlike(pipeline) {
-		like := fmt.Sprint("@", a.like.ID)
-		a.out.Printf("This is not what %s made; see why with: %s\n", like, a.command("diff", like))
-	}
-	folder := pipeline.Output.Shown
-	if !filepath.IsAbs(folder) {
-		folder = filepath.Join(filepath.Dir(c.String("f")), folder)
-	}
-	if !filepath.IsAbs(folder) {
-		folder = filepath.Join(c.String("C"), folder)
-	}
-	if s.Removed > 0 {
-		a.out.Printf("Removed %s that the pipeline no longer makes.\n", terminal.Count(s.Removed, "output"))
-	}
-	a.out.Printf("Outputs are in %s/", folder)
-	if last := lastOutput(pipeline.Graph, c.Args().Slice()); last != "" {
-		a.out.Printf("; look with: %s", a.out.Paint(terminal.Cyan, a.command("show", last)))
-	}
-	a.out.Printf("\n")
-}
-
-func (a *app) noteVouched(results int) {
-	if results > 0 {
-		a.out.Printf("%s %s accepted or resumed; %s lists them.\n",
-			a.out.Paint(terminal.Yellow, "On your word:"), terminal.Count(results, "result"), a.command("status"))
-	}
-}
-
-// isUnlike reports a job of the run that --like names which the latest lacks, or has other outputs for.
-func (a *app) isUnlike(pipeline *project.Pipeline) bool {
-	if a.like == nil {
-		return false
-	}
-	latest := pipeline.History.Latest()
-	return latest != nil && slices.ContainsFunc(a.like.Jobs, func(was *history.Job) bool {
-		is := latest.Job(was.Name)
-		return was.State.Done() && (is == nil || is.State.Done() && !slices.Equal(was.Outputs, is.Outputs))
-	})
-}
-
-// lastOutput is what the user most likely wants to see.
-func lastOutput(g *graph.Graph, selectors []string) string {
-	stages := slices.Clone(g.Stages)
-	slices.Reverse(stages)
-	wanted := "results"
-	if len(selectors) > 0 {
-		wanted, _, _ = strings.Cut(selectors[len(selectors)-1], ":")
-	}
-	i := slices.IndexFunc(stages, func(s *graph.Stage) bool {
-		return s.Name == wanted || strings.HasPrefix(wanted, s.Name+"/") && s.Aliases == nil
-	})
-	if i < 0 && len(selectors) == 0 {
-		i = slices.IndexFunc(stages, func(s *graph.Stage) bool { return len(s.Ports) > 0 && !strings.Contains(s.Name, "/") })
-		if i >= 0 {
-			wanted = stages[i].Name
+		a.summarise(c, summary, err)
+		if summary.Failed+summary.Skipped == 0 && err == nil {
+			a.followUp(c, pipeline, summary)
 		}
 	}
-	switch {
-	case i < 0 || len(stages[i].Ports) == 0:
-		return ""
-	case len(stages[i].Ports) > 1 && stages[i].Default == "":
-		return wanted + ":" + stages[i].Ports[0]
+	if err == nil && summary.Failed > 0 {
+		err = errReported
 	}
-	return wanted
+	return summary, err
 }
 
 // watch looks at stamps instead of asking for notifications, which miss
@@ -214,7 +154,7 @@ func (a *app) watch(c *cli.Context) error {
 	for options := runOptions(c); ; options.Force = false {
 		pipeline, err := proj.Load(a.library, set)
 		if err == nil {
-			err = a.run(c, pipeline, options)
+			_, err = a.run(c, pipeline, options)
 		}
 		if c.Err() != nil {
 			return c.Err()

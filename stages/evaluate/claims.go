@@ -21,6 +21,7 @@ type claims struct {
 	Judged  stage.Out[judgement]     `port:"claims" doc:"A row for each claim, unless nothing was measured for it."`
 	Claims  []claim                  `param:"claims" doc:"The claims, in order."`
 	Over    string                   `param:"over" default:"trial" doc:"The column that names repeats. Those of a method and its control are paired by it."`
+	Missing string                   `param:"missing" default:"error" oneof:"error skip" doc:"What to do about a method that lacks a claim's measure: skip passes over a control, or a claim with nothing measured."`
 }
 
 type claim struct {
@@ -96,6 +97,12 @@ func (c *claims) Run(ctx context.Context, _ *stage.Job) error {
 	}
 	var rows []judgement
 	for _, each := range c.Claims {
+		for _, method := range append([]string{each.Method}, each.Controls...) {
+			if _, has := measured[[2]string{method, each.Measure}]; !has && c.Missing == "error" {
+				return fmt.Errorf("the claim %q needs the %s of %s, which no row gives; mend the name, or set missing: skip",
+					each.Claim, each.Measure, method)
+			}
+		}
 		if row := each.judge(measured); row.Value != nil || row.Control != "" && row.Control != bound {
 			rows = append(rows, row)
 		}
@@ -133,10 +140,11 @@ func (c claim) judge(measured map[[2]string]repeats) judgement {
 	if len(own.values)+len(strongest.values) > 2 {
 		j.Spread = &spread
 	}
+	needs := c.Needs - 1e-9 // so that 0.15 - 0.1 reaches 0.05
 	switch {
-	case margin-spread >= c.Needs:
+	case margin-spread >= needs:
 		j.Verdict = "holds"
-	case margin+spread < c.Needs:
+	case margin+spread < needs:
 		j.Verdict = "fails"
 	}
 	return j

@@ -20,12 +20,17 @@ func TestClaimsFollowTheRule(t *testing.T) {
 		"method: net, controls: [weak, strong]":      "strong 0.10 0.10 unclear",
 		"method: net, controls: [twin]":              "twin 0.10 0.00 holds", // which is paired
 		"method: weak, controls: [net, absent]":      "net -0.70 0.10 fails",
+		"method: strong, bound: 0.35":                "bound 0.05 none holds",
 		"method: strong, bound: 0.28":                "bound -0.02 none fails",
 		"method: strong, bound: 0.28, needs: -0.05":  "bound -0.02 none holds",
 		"method: absent, controls: [net], needs: -9": "net none none unclear",
 	} {
 		with = "claims: [{claim: it, measure: error, better: lower, " + with + "}, {claim: no, measure: x, better: lower, method: net, bound: 1}]"
-		out, err := stagetest.Run(t.Context(), t, claimsKind, with, stagetest.Ports{"metrics": stagetest.Save(t, table)})
+		ports := stagetest.Ports{"metrics": stagetest.Save(t, table)}
+		if _, err := stagetest.Run(t.Context(), t, claimsKind, with, ports); err == nil || !strings.Contains(err.Error(), "no row gives") {
+			t.Errorf("%s: %v", with, err)
+		}
+		out, err := stagetest.Run(t.Context(), t, claimsKind, with+"\nmissing: skip", ports)
 		if err != nil {
 			t.Fatal(err)
 		}

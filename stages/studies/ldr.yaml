@@ -318,13 +318,26 @@ stages:
     with:
       rename: {value_mean: value, value_sd: sd}
 
+  task-nearest:
+    doc: The new task again, with a classifier that has no width to get wrong.
+    uses: evaluate.nearest
+    in: {train: train, test: test}
+    with: {label: dichotomy}
+    publish: false
+  task-errors:
+    uses: table.compute
+    in: {table: {gather: task-nearest}}
+    with: {columns: {metric: "'dichotomy_nearest_error'"}}
+    publish: false
   claims:
     doc: Each of the paper's claims, beside its strongest control.
     uses: evaluate.claims
-    in: {metrics: [{gather: transfer}, {gather: layout}, {gather: order}, unseen-grid]}
+    in: {metrics: [{gather: transfer}, {gather: layout}, {gather: order}, unseen-grid, task-errors]}
     with:
+      missing: skip
       claims:
         - {<<: *error, claim: labels serve a new task, method: mlp, controls: *unsupervised}
+        - {<<: *error, claim: and do so for a nearest neighbour, method: mlp, controls: *unsupervised, measure: dichotomy_nearest_error}
         - {<<: *grid, claim: labels recover the grid, method: mlp, controls: *unsupervised, measure: grid_spearman}
         - {<<: *grid, claim: one net recovers the grid, method: mlp, controls: *unsupervised}
         - {<<: *grid, claim: one net orders the rows, method: mlp, controls: *unsupervised, measure: single_row_spearman}

@@ -447,6 +447,23 @@ stages:
     with:
       columns: {method: predicted, metric: "'part_error' + if(brightness == 'kept', '', '_without_brightness')", value: error_mean}
     publish: false
+  distant-pairs:
+    doc: Foci that share pixels, and the two eyes, predict each other trivially.
+    uses: table.filter
+    in: {table: part-pairs}
+    with: {where: "brightness == 'removed' and (seen in ['nose', 'mouth'] or predicted in ['nose', 'mouth'])"}
+    publish: false
+  distant-means:
+    uses: table.summarise
+    in: {table: distant-pairs}
+    with: {by: fold, columns: error, statistics: mean}
+    publish: false
+  distant-errors:
+    uses: table.compute
+    in: {table: distant-means}
+    with:
+      columns: {method: "'factor'", metric: "'part_error_without_brightness'", value: error_mean}
+    publish: false
   signed-errors:
     uses: table.compute
     in: {table: {gather: cluster-rebuilt:metrics}}
@@ -465,13 +482,16 @@ stages:
     publish: false
   model-claims:
     uses: evaluate.claims
-    in: {metrics: [by-brightness/models=full, part-errors, gaps, {gather: fold-likelihood/rows=held_out:metrics}]}
+    in: {metrics: [by-brightness/models=full, part-errors, distant-errors, gaps, {gather: fold-likelihood/rows=held_out:metrics}]}
     with:
       over: fold
+      missing: skip
       claims:
         - {<<: *dull, claim: foci predict each other, method: factor, bound: 1}
+        - {<<: *dull, claim: unlike parts predict each other, measure: part_error_without_brightness, method: factor, bound: 1}
         - {<<: *dull, claim: factors match the covariance, method: factor, controls: covariance, needs: -0.05}
         - {claim: the nose is predicted best, measure: part_error_without_brightness, better: lower, method: nose, controls: [right_eye, left_eye, mouth]}
+        - {claim: or is with brightness, measure: part_error, better: lower, method: nose, controls: [right_eye, left_eye, mouth]}
         - {claim: clusters fit their own faces, measure: membership_gap, better: higher, method: mixture, controls: random_labels}
         - {claim: clusters explain new faces, measure: log_likelihood, better: higher, method: mixture, controls: one_class}
     publish: false
@@ -480,6 +500,7 @@ stages:
     in: {metrics: [by-brightness/models=full, size-errors]}
     with:
       over: fold
+      missing: skip
       claims: [{<<: *dull, claim: "φ = ${phi} is too small", method: factor, controls: "phi_${phi}"}]
     matrix: {phi: $sizes}
     publish: false

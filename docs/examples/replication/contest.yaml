@@ -1,4 +1,4 @@
-doc: The heart of study.ldr, light enough to sweep. A network that learns the classes meets four controls.
+doc: The heart of study.ldr, light enough to sweep. A network that learns the classes meets five controls.
 inputs:
   features: {schema: features}
 params:
@@ -52,7 +52,8 @@ stages:
     uses: table.filter
     matrix:
       method:
-        cases: {mlp: hidden/method=mlp, lda: discriminants, untrained: hidden/method=untrained, pca: scores, scaled: scaled/rows=all}
+        cases:
+          {mlp: hidden/method=mlp, lda: discriminants, untrained: hidden/method=untrained, pca: scores, scaled: scaled/rows=all, raw: samples}
       side: [train, test]
     in: {table: $method}
     with: {where: "split == '${side}'"}

@@ -10,11 +10,11 @@ params:
   sizes: [1, 2, 3, 5, 10, 20]                   # φ and ψ
   separations: [0, 0.5, 1, 2]                   # of the two populations of faces
 
-x-blind: &blind [scaled, pca, untrained]        # the controls that never see a label
+x-blind: &blind [raw, scaled, pca, untrained]   # the controls that never see a label
 x-claims: &claims
   - {claim: labels serve a new task, measure: dichotomy_error, better: lower, method: mlp, controls: *blind}
   - {claim: labels recover the grid, measure: grid_spearman, better: higher, method: mlp, controls: *blind}
-  - {claim: a net beats discriminants, measure: grid_spearman, better: higher, method: mlp, controls: lda}
+  - {claim: averaged nets beat discriminants, measure: grid_spearman, better: higher, method: mlp, controls: lda}
 
 stages:
   # Intrator & Edelman, on heads. The smaller the grid, the more a turn of the head outweighs its shape.
@@ -157,7 +157,7 @@ stages:
     publish: false
   sorted: {uses: multilinear.classify, in: {model: mixture, features: side/side=test}, publish: false}
   agreement:
-    doc: Of the clusters that EM gives to faces that it has not seen, with their true populations.
+    doc: Of the clusters that EM gives to faces that it was not fitted to, with their true populations.
     uses: cluster.agreement
     in: {table: sorted}
     with: {columns: [class, cluster]}

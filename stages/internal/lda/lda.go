@@ -36,8 +36,8 @@ func Fit(rows [][]float64, classes []int, k int, shrinkage float64) (project fun
 		return nil, err
 	}
 	floor := shrinkage * num.Sum(variances) / float64(len(rows[0]))
-	if !(floor > 0) {
-		return nil, errors.New("no class varies within itself; give some class two different rows")
+	if !(floor > 0) { // no class varies, as when each has one row, so all directions count alike
+		floor = 1
 	}
 	whiten := func(x []float64) []float64 {
 		return xslices.Generate(size, func(j int) float64 {

@@ -135,6 +135,16 @@ func NewLibrary(kinds []stage.Kind, studies fs.FS) (Library, error) {
 	return l, nil
 }
 
+// Contents tell apart the libraries that one program can offer, as when it reads its studies from a folder.
+func (l Library) Contents() []string {
+	contents := l.KindNames()
+	for _, name := range l.StudyNames() {
+		text, _ := fs.ReadFile(l.Studies, strings.TrimPrefix(name, studyPrefix)+".yaml") // a run that uses it says why not
+		contents = append(contents, name, content.Of(text).String())
+	}
+	return contents
+}
+
 // Kind finds a kind by name, or returns nil.
 func (l Library) Kind(name string) *kind.Kind {
 	if handle, known := l.kinds[name]; known {

@@ -2,12 +2,12 @@ package graph
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 )
 
@@ -48,7 +48,7 @@ func asPath(typed *node.Node) string {
 	if source.IsPath(text) {
 		return "; write " + text
 	}
-	_, err := os.Stat(filepath.Join(typed.Pos.Origin.Dir, text))
+	_, err := disk.Stat(filepath.Join(typed.Pos.Origin.Dir, text))
 	if text != "" && err == nil || strings.ContainsAny(text, "*.") && !strings.Contains(text, "=") {
 		return "; for a file or folder, write ./" + text
 	}
@@ -68,14 +68,7 @@ func (b *builder) findFile(path *node.Node, what string) *source.Found {
 }
 
 // ReadYAML reads enough of a file for the parser to take or refuse it.
-func ReadYAML(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, node.MostBytes+1))
-}
+func ReadYAML(path string) ([]byte, error) { return disk.ReadAtMost(path, node.MostBytes+1) }
 
 // readYAML returns a nil origin after adding a problem.
 func (b *builder) readYAML(found *source.Found, namedAt node.Pos) ([]byte, *node.Origin) {

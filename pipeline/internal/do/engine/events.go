@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/store"
@@ -71,4 +72,7 @@ type Summary struct {
 	Vouched           int // results that are accepted or resumed
 	ID                int // of its record, or 0 if it changed nothing
 	Took              time.Duration
+	// Idle marks a run that had nothing to do or to say, and that only local files and Tools decided.
+	Idle  bool
+	Tools []execute.ToolRun
 }

@@ -24,11 +24,11 @@ func (r *run) record(ctx context.Context, counts history.Counts) (int, error) {
 		Select: r.options.Select, Set: r.pipeline.Set, Params: r.pipeline.ParamTexts(), Counts: counts, Outcome: r.outcome(kept),
 		From: r.pipeline.SetFrom(),
 	}
-	if ids, _ := r.pipeline.History.IDs(); len(ids) > 0 && counts.Ran+counts.Failed == 0 && r.options.Tag == "" {
-		last, err := r.pipeline.History.Header(ids[len(ids)-1])
+	if counts.Ran+counts.Failed == 0 && r.options.Tag == "" {
+		last, found := r.pipeline.History.LastHeader()
 		// The latest record is judged with its own --set, which must not outlast the user's. A part does not replace the whole.
 		sameSet := slices.Equal(last.Set, r.pipeline.Set) || len(last.Select) == 0 && len(header.Select) > 0
-		if err == nil && last.Outcome == header.Outcome && sameSet && r.hasKept(ctx, last) {
+		if found && last.Outcome == header.Outcome && sameSet && r.hasKept(ctx, last) {
 			return 0, r.register(nil)
 		}
 	}
@@ -157,7 +157,5 @@ func (r *run) register(record *history.Run) error {
 			return nil
 		}
 	}
-	roots := record.Roots()
-	r.pipeline.Cache.ExpectNextTime(roots.Keys)
-	return r.pipeline.Store.Register(r.pipeline.History.Dir, record.Started, record.Tag, roots)
+	return r.pipeline.Store.Register(r.pipeline.History.Dir, record.Started, record.Tag, record.Roots())
 }

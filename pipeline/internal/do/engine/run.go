@@ -64,6 +64,7 @@ type run struct {
 	triedToKeep bool
 	commit      string
 	stopped     bool
+	noticed     bool
 	sending     sync.Mutex
 	live        *project.Live
 }
@@ -71,6 +72,9 @@ type run struct {
 func (r *run) send(event Event) {
 	r.sending.Lock()
 	defer r.sending.Unlock()
+	if _, is := event.(Notice); is {
+		r.noticed = true
+	}
 	r.tellReaders(event)
 	if r.options.Events != nil {
 		r.options.Events(event)
@@ -97,8 +101,6 @@ func Run(ctx context.Context, pipeline *project.Pipeline, options RunOptions) (S
 	lock, err := pipeline.Lock(ctx, func() {
 		r.send(Notice{Text: "waiting for another run of this pipeline to end"})
 		pipeline.Sources.Forget()
-		forget := pipeline.Cache.StopReadingAhead()
-		forget()
 	})
 	if err != nil {
 		return Summary{}, err
@@ -243,7 +245,14 @@ func (r *run) finish(ctx context.Context, failure error) (summary Summary, _ err
 		summary.ID, recording = r.record(context.WithoutCancel(ctx), summary.Counts)
 	}
 	summary.Took = time.Since(r.started)
-	return summary, cmp.Or(failure, pruning, closing, recording)
+	failure = cmp.Or(failure, pruning, closing, recording)
+	summary.Idle, summary.Tools = failure == nil && r.wasIdle(summary), r.planner.ToolRuns
+	return summary, failure
+}
+
+func (r *run) wasIdle(s Summary) bool {
+	plain := !r.options.Force && !r.options.Resume && r.options.Tag == "" && r.options.Executor == nil && !r.pipeline.Cache.HasRemote()
+	return plain && !r.noticed && s.Ran+s.Failed+s.Skipped+s.Restored+s.Removed+s.ID == 0
 }
 
 // current reports a job whose result is known, and in place.

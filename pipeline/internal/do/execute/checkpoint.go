@@ -3,7 +3,6 @@ package execute
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -49,7 +48,7 @@ func (a *attempt) unmarkCheckpoint(sound bool) {
 // CheckCheckpoints discards those in a folder whose killed jobs may have read a spoiled spare.
 // It must come before a session begins, since that removes the spares of dead ones.
 func CheckCheckpoints(ctx context.Context, dir string) error {
-	marks, _ := os.ReadDir(marksDir(dir)) // none, as a rule
+	marks, _ := disk.ReadDir(marksDir(dir)) // none, as a rule
 	intact := map[string]bool{}
 	var err error
 	for _, mark := range marks {
@@ -65,7 +64,7 @@ func checkCheckpoint(ctx context.Context, checkpoint string, intact map[string]b
 	if disk.Absent(err) || disk.Locked(mark) {
 		return nil
 	}
-	saved, _ := os.ReadDir(checkpoint)
+	saved, _ := disk.ReadDir(checkpoint)
 	sound := err == nil && len(saved) > 0
 	for name := range strings.SplitSeq(string(spares), "\x00") {
 		if _, known := intact[name]; sound && !known {

@@ -84,6 +84,13 @@ func (t *Task) variables(dir, temp string) (env []string, params []byte) {
 	return env, []byte("{\n" + strings.Join(entries, ",\n") + "\n}\n")
 }
 
+// A ToolRun is a tool that was run, with the digest of its output.
+type ToolRun struct {
+	Command     string
+	Environment graph.Environment
+	Digest      content.Digest
+}
+
 // Tool runs one of a command's `tools` in the project's folder.
 func (s *Supervisor) Tool(ctx context.Context, command, project string, e graph.Environment) (key.Tool, error) {
 	var output bytes.Buffer

@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 )
 
 const lastStep = killSessions
@@ -18,7 +16,7 @@ const lastStep = killSessions
 // A process may end at any moment, so here an error only means that there is nothing to tell.
 
 func processes() (pids []int) {
-	proc, err := disk.Open("/proc")
+	proc, err := os.Open("/proc")
 	if err != nil {
 		return nil
 	}
@@ -36,7 +34,7 @@ func processes() (pids []int) {
 // noneSince reports that no process started since a leader is in its session,
 // if those are few enough to ask. Listing a busy machine's takes longer than a short job.
 func noneSince(leader int) bool {
-	text, _ := disk.ReadFile("/proc/sys/kernel/ns_last_pid")
+	text, _ := os.ReadFile("/proc/sys/kernel/ns_last_pid")
 	last, _ := strconv.Atoi(strings.TrimSpace(string(text)))
 	if last < leader || last > leader+100 {
 		return false

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -115,7 +114,7 @@ func (b *Builder) cut(ctx context.Context, output graph.Output) (store.Output, e
 // written opens the table that a kind has left for a port.
 func (b *Builder) written(dir, port string) (_ *schemas.Reader, path string, _ error) {
 	path = filepath.Join(dir, port, port+".parquet")
-	if _, err := os.Stat(path); err != nil {
+	if !disk.Exists(path) {
 		return nil, "", fmt.Errorf("%s wrote no table to its output %s; for no rows, write an empty one", b.job.Kind.Name, port)
 	}
 	reader, err := schemas.Open(schemas.Source{Path: path})

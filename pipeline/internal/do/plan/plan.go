@@ -29,6 +29,8 @@ type Planner struct {
 	Decisions []Decision
 	// Supervisor starts the tools, and can serve for commands too.
 	Supervisor *execute.Supervisor
+	// ToolRuns are all that deciding has made.
+	ToolRuns []execute.ToolRun
 	// Previous is the latest record, as of the first call.
 	Previous func() history.Lookup
 
@@ -49,7 +51,8 @@ type Planner struct {
 	claims map[content.Digest]*graph.Job
 	// announced marks the jobs whose keys the cache has been told to expect.
 	announced map[int]bool
-	tools     sync.Map // of func() (key.Tool, error)
+	tools     sync.Map   // of func() (key.Tool, error)
+	noting    sync.Mutex // guards ToolRuns
 	// noRoom marks the jobs that have found no room to copy their inputs. free is the room while none runs.
 	noRoom map[string]bool
 	free   int64
@@ -99,8 +102,6 @@ func (p *Planner) Close() {
 func (p *Planner) decideAll(ctx context.Context) error {
 	p.Decisions, p.claims = make([]Decision, len(p.Needed)), map[content.Digest]*graph.Job{}
 	p.free = disk.Free(p.pipeline.Store.Dir)
-	forget := p.pipeline.Cache.StopReadingAhead()
-	defer forget()
 	for _, wave := range p.pipeline.Waves(p.Needed) {
 		var next atomic.Int64
 		examineRest := func() {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
+	"github.com/fovea-dag/fovea/pipeline/internal/do/execute"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/key"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
@@ -96,7 +97,11 @@ func (p *Planner) runTools(ctx context.Context, c *graph.Command) ([]key.Tool, e
 	runs := make([]func() (key.Tool, error), len(c.Tools))
 	for i, command := range c.Tools {
 		run, started := p.tools.LoadOrStore(environment+command, sync.OnceValues(func() (key.Tool, error) {
-			return p.Supervisor.Tool(ctx, command, p.pipeline.Dir, c.Environment)
+			tool, err := p.Supervisor.Tool(ctx, command, p.pipeline.Dir, c.Environment)
+			p.noting.Lock()
+			defer p.noting.Unlock()
+			p.ToolRuns = append(p.ToolRuns, execute.ToolRun{Command: command, Environment: c.Environment, Digest: tool.Digest})
+			return tool, err
 		}))
 		runs[i] = run.(func() (key.Tool, error))
 		if !started {

@@ -3,7 +3,6 @@ package project
 import (
 	"bytes"
 	"encoding/json"
-	"os"
 	"path/filepath"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
@@ -66,7 +65,7 @@ func (l *Live) End() {
 
 // LiveSteps gives the --set of the run under way, and the last step of each job that it has had to look at, in its order.
 func (p *Project) LiveSteps() (set []string, steps []Step) {
-	text, _ := os.ReadFile(p.liveFile()) // there is none while a run is deciding
+	text, _ := disk.ReadFile(p.liveFile()) // there is none while a run is deciding
 	places := map[string]int{}
 	for line := range bytes.Lines(text) {
 		var step Step

@@ -42,7 +42,6 @@ func (p *Project) Load(library graph.Library, set []string) (*Pipeline, error) {
 	go digests.Load()
 	loaded := &Pipeline{Project: p, Set: set, Sources: source.NewScanner(p.Dir, digests, p.format.Dir, p.Store.Dir)}
 	loaded.openCache()
-	loaded.Cache.ReadAhead()
 	loaded.Sources.Assume = p.Assume
 	_, _ = loaded.Sources.Find(source.Query{Root: p.File}) // so that a watcher sees it change
 	text, err := graph.ReadYAML(p.File)

@@ -14,6 +14,9 @@ import (
 // DigestsFile is the index of the digests of the user's files.
 func (p *Project) DigestsFile() string { return filepath.Join(p.state, "digests") }
 
+// ReplayFile is the memo of the last run that found nothing to do.
+func (p *Project) ReplayFile() string { return filepath.Join(p.state, "replay") }
+
 // IdentitiesFile is the index of the identities of kinds.
 func (p *Project) IdentitiesFile() string { return filepath.Join(p.state, "identities") }
 

@@ -6,12 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"sync"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/graph"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/source"
 	"github.com/fovea-dag/fovea/pipeline/internal/keep/cache"
@@ -44,7 +44,7 @@ func Open(file, storeDir string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info, err := os.Stat(absolute); err != nil || info.IsDir() {
+	if info, err := disk.Stat(absolute); err != nil || info.Mode == content.Folder {
 		return nil, Usage(noFile(file, absolute, err))
 	}
 	// With links resolved, .. means the same to Fovea as to the system.
@@ -88,6 +88,10 @@ func noFile(typed, absolute string, err error) error {
 		}
 	}
 	return errors.New("there is no pipeline.yaml here; start one with fovea init, or name a project with -C")
+}
+
+func (p *Project) parse(text []byte, problems *node.Problems) *node.Node {
+	return node.Parse(text, &node.Origin{Name: p.typed, Dir: p.Dir}, problems)
 }
 
 // NewCache reads only the remote of the pipeline file, and only if it must download: old runs can be looked at whatever its faults.

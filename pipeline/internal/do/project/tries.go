@@ -1,7 +1,6 @@
 package project
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,16 +35,16 @@ func tryPrefix(job string) string { return content.Of([]byte(job)).String()[:32]
 // Tries forgets those that have left nothing. The caller holds the project's lock.
 func (p *Project) Tries() *Tries {
 	t := &Tries{dir: filepath.Join(p.state, "tries"), byJob: map[string][]Try{}}
-	entries, _ := os.ReadDir(t.dir) // none, before the first command
+	entries, _ := disk.ReadDir(t.dir) // none, before the first command
 	for _, entry := range entries {
 		job, work, _ := strings.Cut(entry.Name(), "-")
 		try := Try{path: filepath.Join(t.dir, entry.Name())}
-		info, err := entry.Info()
+		info, err := disk.Stat(try.path)
 		if err != nil || try.Work.UnmarshalText([]byte(work)) != nil || !p.HasUnfinished(try.Work) {
 			_ = disk.Remove(try.path) // or else the next time
 			continue
 		}
-		try.began = info.ModTime()
+		try.began = time.Unix(0, info.Modified)
 		saved, _ := source.Walk(p.Checkpoint(try.Work), "") // a family has none
 		for _, file := range saved {
 			try.worked = max(try.worked, time.Unix(0, file.Modified).Sub(try.began))
@@ -57,7 +56,7 @@ func (p *Project) Tries() *Tries {
 
 // HasUnfinished reports a key with something in its checkpoint, or a family with batches that no result has taken up.
 func (p *Project) HasUnfinished(work content.Digest) bool {
-	saved, _ := os.ReadDir(p.Checkpoint(work))
+	saved, _ := disk.ReadDir(p.Checkpoint(work))
 	return len(saved) > 0 || slices.ContainsFunc(p.Store.Members(work), func(m store.Member) bool { return m.Partial })
 }
 
@@ -77,7 +76,7 @@ func (t *Tries) ToResume(job string, work content.Digest) (_ Try, has bool) {
 
 // Lines are those of its key.
 func (t Try) Lines() string {
-	text, _ := os.ReadFile(t.path) // without them, all seems to have changed
+	text, _ := disk.ReadFile(t.path) // without them, all seems to have changed
 	return string(text)
 }
 

@@ -2,7 +2,6 @@ package project
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
@@ -18,7 +17,7 @@ func (p *Project) vouchersFile() string { return filepath.Join(p.state, "voucher
 // Vouchers finds none in a damaged file, so that their jobs run.
 func (p *Project) Vouchers() Vouchers {
 	var saved Vouchers
-	text, err := os.ReadFile(p.vouchersFile())
+	text, err := disk.ReadFile(p.vouchersFile())
 	if err != nil || json.Unmarshal(text, &saved) != nil || saved == nil {
 		return Vouchers{}
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/threshold"
 )
 
 // Perm is the permission of a user's own copy, before the umask.
@@ -31,12 +32,17 @@ func (s stoppable) Read(p []byte) (int, error) {
 
 // Hash reads a file.
 func Hash(ctx context.Context, path string) (content.Digest, int64, error) {
-	file, err := Open(path)
+	file, info, err := openNoted(path, 0)
 	if err != nil {
 		return content.Digest{}, 0, err
 	}
 	defer file.Close()
-	return content.Copy(io.Discard, stoppable{ctx, file})
+	digest, size, err := content.Copy(io.Discard, stoppable{ctx, file})
+	if err != nil || size > threshold.WaitForTick { // too much to read again; the index of digests will stand for it next time
+		spoilTrace()
+	}
+	noteContent(askFresh, path, info, func() content.Digest { return digest })
+	return digest, size, err
 }
 
 // Stream writes a file's bytes to another place.

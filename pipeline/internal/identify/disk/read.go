@@ -3,7 +3,9 @@ package disk
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
+	"math"
 	"os"
 	"time"
 
@@ -35,26 +37,32 @@ type Info struct {
 }
 
 // Stat follows symbolic links.
-func Stat(path string) (Info, error) { return stat(unix.AT_FDCWD, path, 0) }
+func Stat(path string) (Info, error) {
+	info, err := stat(unix.AT_FDCWD, path, 0)
+	noteStat(askStat, path, info, err)
+	return info, err
+}
 
 // Lstat does not follow a last symbolic link.
-func Lstat(path string) (Info, error) { return stat(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW) }
-
-// StatIn is Stat of a name in an open folder, which spares the kernel the path.
-func StatIn(folder *os.File, name string) (Info, error) { return stat(int(folder.Fd()), name, 0) }
+func Lstat(path string) (Info, error) {
+	info, err := stat(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW)
+	noteStat(askLstat, path, info, err)
+	return info, err
+}
 
 // StatFresh is Stat past a network file system's cache of attributes, which opening a file renews.
 func StatFresh(path string) (Info, error) {
-	file, err := Open(path)
-	if err != nil {
-		return Info{}, err
+	info, err := statFresh(unix.AT_FDCWD, path)
+	noteStat(askFresh, path, info, err)
+	return info, err
+}
+
+func statFresh(folder int, path string) (Info, error) {
+	fd, info, err := openAndStat(folder, path, unix.O_NONBLOCK) // it may have become a pipe
+	if err == nil {
+		_ = unix.Close(fd)
 	}
-	defer file.Close()
-	var raw unix.Stat_t
-	if err := unix.Fstat(int(file.Fd()), &raw); err != nil {
-		return Info{}, &fs.PathError{Op: "stat", Path: path, Err: err}
-	}
-	return infoOf(&raw), nil
+	return info, err
 }
 
 func stat(folder int, path string, flags int) (Info, error) {
@@ -80,40 +88,75 @@ func infoOf(raw *unix.Stat_t) Info {
 	return info
 }
 
-func openToRead(path string) (int, error) {
-	for {
-		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
-		if err == nil {
-			return fd, nil
-		}
-		if !errors.Is(err, unix.EINTR) {
-			return fd, &fs.PathError{Op: "open", Path: path, Err: err}
-		}
+func openToRead(folder int, path string, flags int) (fd int, _ error) {
+	err := ignoringEINTR(func() (err error) {
+		fd, err = unix.Openat(folder, path, unix.O_RDONLY|unix.O_CLOEXEC|flags, 0)
+		return err
+	})
+	if err != nil {
+		return fd, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
+	return fd, nil
 }
 
-// Open is os.Open without its attempt to poll the file, which costs five system calls.
+func openAndStat(folder int, path string, flags int) (int, Info, error) {
+	fd, err := openToRead(folder, path, flags)
+	if err != nil {
+		return fd, Info{}, err
+	}
+	var raw unix.Stat_t
+	if err := unix.Fstat(fd, &raw); err != nil {
+		_ = unix.Close(fd)
+		return fd, Info{}, &fs.PathError{Op: "stat", Path: path, Err: err}
+	}
+	return fd, infoOf(&raw), nil
+}
+
+// openNoted is os.Open without its attempt to poll the file, which costs five system calls. A trace hears only of a failure.
+func openNoted(path string, flags int) (*os.File, Info, error) {
+	fd, info, err := openAndStat(unix.AT_FDCWD, path, flags)
+	if err != nil {
+		noteStat(askFresh, path, info, err)
+		return nil, info, err
+	}
+	return os.NewFile(uintptr(fd), path), info, nil
+}
+
+// Open spoils a trace, which cannot know what the caller reads.
 func Open(path string) (*os.File, error) {
-	fd, err := openToRead(path)
-	if err != nil {
-		return nil, err
-	}
-	return os.NewFile(uintptr(fd), path), nil
+	spoilTrace()
+	file, _, err := openNoted(path, 0)
+	return file, err
 }
 
-// ReadFile is os.ReadFile in three system calls instead of nine, for a file under 4 kB.
-func ReadFile(path string) ([]byte, error) {
-	var start [4096]byte
-	fd, err := openToRead(path)
+// ReadFile reads a whole file.
+func ReadFile(path string) ([]byte, error) { return read(path, math.MaxInt64, askFresh) }
+
+// ReadImmutable is ReadFile for a file that is only ever made or removed, so that a trace need not open it again.
+func ReadImmutable(path string) ([]byte, error) { return read(path, math.MaxInt64, askStat) }
+
+// ReadAtMost reads a file up to a limit.
+func ReadAtMost(path string, limit int64) ([]byte, error) { return read(path, limit, askFresh) }
+
+func read(path string, limit int64, stamp question) ([]byte, error) {
+	file, info, err := openNoted(path, 0)
 	if err != nil {
 		return nil, err
 	}
-	n, err := unix.Read(fd, start[:])
-	_ = unix.Close(fd)
-	if err != nil || n == len(start) {
-		return os.ReadFile(path)
+	defer file.Close()
+	text := bytes.NewBuffer(make([]byte, 0, min(info.Size, limit)+bytes.MinRead))
+	if _, err := text.ReadFrom(io.LimitReader(file, limit)); err != nil {
+		spoilTrace()
+		return nil, err
 	}
-	return bytes.Clone(start[:n]), nil
+	noteContent(stamp, path, info, func() content.Digest { return content.Of(text.Bytes()) })
+	return text.Bytes(), nil
+}
+
+// Readlink gives the target of a symbolic link.
+func Readlink(path string) (string, error) {
+	_, _ = Lstat(path) // for a trace: a link cannot be changed, only replaced
+	return os.Readlink(path)
 }
 
 // Absent reports an error which means that there is nothing at a path.

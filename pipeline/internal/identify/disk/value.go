@@ -3,7 +3,6 @@ package disk
 import (
 	"bytes"
 	"encoding/gob"
-	"os"
 )
 
 // SaveValue is [Replace] for a Go value. It uses gob because, unlike JSON, that keeps a file name that is not UTF-8.
@@ -17,7 +16,7 @@ func SaveValue[T any](path string, value T) error {
 
 // LoadValue undoes [SaveValue].
 func LoadValue[T any](path string, into *T) error {
-	data, err := os.ReadFile(path)
+	data, err := ReadFile(path)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package source
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,7 +30,7 @@ var DefaultIgnore = append([]string{
 func (s *Scanner) ReadIgnore() error {
 	path := filepath.Join(s.project, IgnoreFile)
 	_, _ = s.Find(Query{Root: path}) // so that a watcher sees it change, or appear
-	text, err := os.ReadFile(path)
+	text, err := disk.ReadFile(path)
 	if err == nil {
 		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	}

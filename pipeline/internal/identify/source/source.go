@@ -4,7 +4,6 @@ package source
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -64,7 +63,7 @@ func NewQuery(dir, typed string, exclude []string) (Query, error) {
 type missingError struct{ path, shown string }
 
 func (e *missingError) Error() string {
-	entries, _ := os.ReadDir(filepath.Dir(e.path)) // none, if the folder is missing too
+	entries, _ := disk.ReadDir(filepath.Dir(e.path)) // none, if the folder is missing too
 	typed, names := filepath.Base(e.path), make([]string, len(entries))
 	for i, entry := range entries {
 		names[i] = entry.Name()

@@ -3,7 +3,6 @@ package source
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -51,18 +50,14 @@ func (w *walker) walk(below string, info disk.Info, whole bool) error {
 	}
 	w.trail = append(w.trail, identify(info))
 	defer func() { w.trail = w.trail[:len(w.trail)-1] }()
-	folder, err := disk.Open(filepath.Join(w.root, below))
+	folder, err := disk.OpenFolder(filepath.Join(w.root, below))
 	if err != nil {
 		return err
 	}
 	defer folder.Close()
-	names, err := folder.Readdirnames(0)
-	if err != nil {
-		return err
-	}
-	slices.Sort(names)
-	w.entries = slices.Grow(w.entries, len(names))
-	for _, name := range names {
+	w.entries = slices.Grow(w.entries, len(folder.Entries))
+	for _, listed := range folder.Entries {
+		name := listed.Name()
 		entry := Entry{Name: name}
 		if below != "" {
 			entry.Name = below + "/" + name
@@ -71,7 +66,7 @@ func (w *walker) walk(below string, info disk.Info, whole bool) error {
 		if !wanted && !w.mayMatchBelow(entry.Name) || w.leaveOut.match(w.root, entry.Name, name) {
 			continue
 		}
-		entry.Info, err = disk.StatIn(folder, name)
+		entry.Info, err = folder.Stat(name)
 		switch {
 		case entry.Mode == content.Folder:
 			if err := w.descend(entry, wanted); err != nil {
@@ -129,7 +124,7 @@ func Below(folder, name string) string {
 
 // unreadable says why there is no file or folder at a path, given stat's error.
 func unreadable(at, shown string, err error) error {
-	target, linkErr := os.Readlink(at)
+	target, linkErr := disk.Readlink(at)
 	switch {
 	case err == nil:
 		return fmt.Errorf("%s is a pipe, a socket or a device, which has no content to hash; leave it out", shown)

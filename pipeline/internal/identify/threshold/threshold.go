@@ -23,12 +23,6 @@ var (
 	// WaitForTick is how much hashing takes about as long as waiting to be able to trust it.
 	WaitForTick int64 = 16 << 20
 
-	// IndexParsed is the size of pipeline file from which parsing shows in a run that has nothing to do.
-	IndexParsed = 32 << 10
-
-	// ReadAhead is the number of jobs from which look-ups show in such a run.
-	ReadAhead = 200
-
 	// JobsPerCore is how many jobs take longer to examine than a thread takes to wake.
 	JobsPerCore = 8
 

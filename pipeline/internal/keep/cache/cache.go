@@ -16,9 +16,8 @@ type Cache struct {
 	// URL gives the remote that the user has named, which may be none, or [remote.Off].
 	URL func() remote.URL
 
-	indexDir  string
-	readAhead *readAhead
-	largest   largestFiles
+	indexDir string
+	largest  largestFiles
 
 	// lookups is nil unless the remote is to be asked for results.
 	lookups *remote.Lookups
@@ -35,10 +34,13 @@ func New(s *store.Store, url func() remote.URL, indexDir string) *Cache {
 	return &Cache{Store: s, URL: url, indexDir: indexDir, taken: map[content.Digest]*takenResult{}}
 }
 
+// HasRemote reports that one is named.
+func (c *Cache) HasRemote() bool { return c.URL() != "" && c.URL() != remote.Off }
+
 // Connect lets [Cache.Lookup] ask the remote until the context ends. It returns nil if none is named.
 // If the remote fails, failed is told once, and the cache goes on without it.
 func (c *Cache) Connect(ctx context.Context, failed func(error)) *remote.Remote {
-	if c.URL() == "" || c.URL() == remote.Off {
+	if !c.HasRemote() {
 		return nil
 	}
 	r := remote.New(c.URL())

@@ -16,9 +16,6 @@ import (
 // Stored is the quick half of [Cache.Lookup], which several goroutines may call at once: the store's own
 // result, if all its outputs are there. Any other miss than a plain one is an error.
 func (c *Cache) Stored(key content.Digest) (*store.Result, error) {
-	if result := c.readAhead.result(key); result != nil {
-		return result, nil
-	}
 	return c.Store.Hit(key)
 }
 

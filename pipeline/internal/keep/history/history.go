@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -162,7 +161,7 @@ func (h History) IDs() ([]int, error) { return h.list(suffix) }
 
 // list returns the ids of the files that have a suffix, in order.
 func (h History) list(suffix string) (ids []int, err error) {
-	entries, err := os.ReadDir(h.Dir)
+	entries, err := disk.ReadDir(h.Dir)
 	if disk.Absent(err) {
 		return nil, nil
 	}
@@ -177,11 +176,14 @@ func (h History) list(suffix string) (ids []int, err error) {
 }
 
 func (h History) read(id int, decode func(io.Reader) error) error {
-	file, err := os.Open(h.Path(id))
+	packed, err := disk.ReadFile(h.Path(id))
 	if err != nil {
 		return err
 	}
-	defer file.Close()
+	return unpack(id, bytes.NewReader(packed), decode)
+}
+
+func unpack(id int, file io.Reader, decode func(io.Reader) error) error {
 	text, err := gzip.NewReader(file)
 	if err == nil {
 		err = decode(text)
@@ -193,9 +195,24 @@ func (h History) read(id int, decode func(io.Reader) error) error {
 }
 
 // Header reads the start of a record.
-func (h History) Header(id int) (header Header, err error) {
-	return header, h.read(id, func(text io.Reader) error { return json.NewDecoder(text).Decode(&header) })
+func (h History) Header(id int) (header Header, _ error) {
+	file, err := disk.Open(h.Path(id))
+	if err != nil {
+		return header, err
+	}
+	defer file.Close()
+	err = unpack(id, file, header.decode)
+	return header, err
 }
+
+// LastHeader is that of the newest record. It reads the whole file, so that a trace can follow.
+func (h History) LastHeader() (header Header, found bool) {
+	ids, _ := h.IDs()
+	found = len(ids) > 0 && h.read(ids[len(ids)-1], header.decode) == nil
+	return header, found
+}
+
+func (h *Header) decode(text io.Reader) error { return json.NewDecoder(text).Decode(h) }
 
 // Read reads a record.
 func (h History) Read(id int) (*Run, error) {

@@ -3,7 +3,6 @@ package lock
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -22,7 +21,7 @@ var ErrNewer = errors.New("from a newer Fovea")
 
 // Read returns nil and no error if there is no such file.
 func Read(path string) (*Lock, error) {
-	text, err := os.ReadFile(path)
+	text, err := disk.ReadFile(path)
 	if disk.Absent(err) {
 		return nil, nil
 	}

@@ -1,16 +1,16 @@
 package publish
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 )
 
 // Files lists the files in all the manifests of the folder state.
 func Files(state string) (files content.Listing) {
-	entries, _ := os.ReadDir(state) // none, before the first run
+	entries, _ := disk.ReadDir(state) // none, before the first run
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), "published-") {
 			continue

@@ -3,7 +3,6 @@ package publish
 import (
 	"errors"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -29,7 +28,7 @@ type manifest struct {
 // lock also reads the file, the first time.
 func (m *manifest) lock() {
 	m.load.Do(func() {
-		text, _ := os.ReadFile(m.path) // without it, files are kept aside rather than replaced
+		text, _ := disk.ReadFile(m.path) // without it, files are kept aside rather than replaced
 		m.items = make(map[string][]content.Item, len(text)/100)
 		for line := range strings.Lines(string(text)) {
 			if item, ok := content.ParseItem(strings.TrimSuffix(line, "\n")); ok {

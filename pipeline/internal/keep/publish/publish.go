@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -63,13 +62,13 @@ func (f *Folder) at(name string) string { return f.Dir + "/" + name }
 
 // CheckOwner refuses a folder that another pipeline file publishes to.
 func (f *Folder) CheckOwner(file string) error {
-	text, err := os.ReadFile(f.at(ownerFile))
+	text, err := disk.ReadFile(f.at(ownerFile))
 	if err != nil || len(text) == 0 {
 		return nil //nolint:nilerr // it has no owner
 	}
 	owner := filepath.Join(f.Dir, strings.TrimSuffix(string(text), "\n"))
-	theirs, theirErr := os.Stat(owner)
-	if ours, err := os.Stat(file); theirErr != nil || err != nil || os.SameFile(ours, theirs) {
+	theirs, theirErr := disk.Stat(owner)
+	if ours, err := disk.Stat(file); theirErr != nil || err != nil || ours.Device == theirs.Device && ours.Inode == theirs.Inode {
 		return nil //nolint:nilerr // an owner that is gone was renamed or moved
 	}
 	return fmt.Errorf("%s holds the outputs of %s; give this file a folder of its own with output:, "+
@@ -82,7 +81,7 @@ func (f *Folder) Claim(ctx context.Context, file string) error {
 	if err != nil {
 		return err
 	}
-	text, _ := os.ReadFile(f.at(ownerFile)) // absent, in a new folder
+	text, _ := disk.ReadFile(f.at(ownerFile)) // absent, in a new folder
 	if string(text) != owner+"\n" {
 		// If the owner was renamed, its manifest is under its old name.
 		oldName := filepath.Base(strings.TrimSpace(string(text)))

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"time"
@@ -65,7 +64,7 @@ func (f *Folder) clear(ctx context.Context, root, name string) error {
 // clearFolder clears what is in a folder, and removes it.
 func (f *Folder) clearFolder(ctx context.Context, root, name string) error {
 	at := path.Join(root, name)
-	entries, err := os.ReadDir(at)
+	entries, err := disk.ReadDir(at)
 	if err != nil {
 		return err
 	}

@@ -61,6 +61,7 @@ func exchangeVia(spare, a, b string) error {
 // retire removes a folder in one step if all that is in it is unwanted, and returns how many files went.
 func (f *Folder) retire(ctx context.Context, name string, unwanted map[string]bool) (files int, _ error) {
 	whole := true
+	//nolint:forbidigo // the manifest has something unwanted, so this run is not one that changes nothing
 	err := fs.WalkDir(os.DirFS(f.Dir), name, func(at string, entry fs.DirEntry, err error) error {
 		whole = err == nil && unwanted[at]
 		if !whole {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,7 +54,7 @@ func (s *Store) Dismiss(r *Result) { _ = disk.Remove(s.memberPath(r)) }
 // Members lists a family, newest first.
 func (s *Store) Members(family content.Digest) (members []Member) {
 	dir := filepath.Join(s.Dir, families, family.String())
-	entries, _ := os.ReadDir(dir) // none, for a new family
+	entries, _ := disk.ReadDir(dir) // none, for a new family
 	for _, entry := range entries {
 		name, partial := strings.CutSuffix(entry.Name(), partialEnding)
 		m := Member{Partial: partial, Path: filepath.Join(dir, entry.Name())}
@@ -71,7 +70,7 @@ func (s *Store) Members(family content.Digest) (members []Member) {
 // Families lists the members of each family, by its folder.
 func (s *Store) Families() map[string][]Member {
 	all := map[string][]Member{}
-	entries, _ := os.ReadDir(filepath.Join(s.Dir, families)) // none, unless a table is in parts
+	entries, _ := disk.ReadDir(filepath.Join(s.Dir, families)) // none, unless a table is in parts
 	for _, entry := range entries {
 		var family content.Digest
 		if family.UnmarshalText([]byte(entry.Name())) == nil {

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -30,7 +29,7 @@ func (s *Store) lastRemotePath() string { return filepath.Join(s.Dir, remoteResu
 
 // LastRemote is the URL of the remote from which a result was last recorded, or "".
 func (s *Store) LastRemote() string {
-	text, _ := os.ReadFile(s.lastRemotePath())
+	text, _ := disk.ReadFile(s.lastRemotePath())
 	return string(text)
 }
 

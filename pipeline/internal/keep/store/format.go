@@ -2,7 +2,6 @@ package store
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
@@ -18,7 +17,7 @@ func (f Format) path() string { return filepath.Join(f.Dir, "format") }
 
 // Check refuses a later version. It reports false if the file is absent, or empty after a power cut.
 func (f Format) Check() (marked bool, err error) {
-	text, err := os.ReadFile(f.path())
+	text, err := disk.ReadFile(f.path())
 	if disk.Absent(err) || err == nil && len(text) == 0 {
 		return false, nil
 	} else if err != nil {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -45,7 +44,7 @@ func (s *Store) Inventory() (inv Inventory, err error) {
 }
 
 func (inv *Inventory) list(dir, prefix string, into map[content.Digest]disk.Stamp) error {
-	entries, err := os.ReadDir(dir)
+	entries, err := disk.ReadDir(dir)
 	if disk.Absent(err) {
 		if disk.Exists(dir) {
 			inv.Strays = append(inv.Strays, dir)
@@ -100,7 +99,7 @@ func (s *Store) Activity() (a Activity, _ error) {
 			a.Dead = append(a.Dead, dir)
 			continue
 		}
-		keys, err := os.ReadFile(filepath.Join(dir, keysFile))
+		keys, err := disk.ReadFile(filepath.Join(dir, keysFile))
 		if err != nil && !disk.Absent(err) {
 			return a, err
 		}

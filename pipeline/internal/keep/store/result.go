@@ -67,7 +67,7 @@ func (s *Store) Result(key content.Digest) (*Result, error) {
 }
 
 func (s *Store) resultIn(folder string, key content.Digest) (*Result, error) {
-	text, err := disk.ReadFile(s.path(folder, key))
+	text, err := disk.ReadImmutable(s.path(folder, key))
 	if disk.Absent(err) {
 		return nil, nil
 	} else if err != nil {

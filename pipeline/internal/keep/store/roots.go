@@ -2,7 +2,6 @@ package store
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -88,7 +87,7 @@ func (s *Store) update(history string, change func(*Project)) error {
 }
 
 func (s *Store) readProject(path string) (p Project) {
-	text, err := os.ReadFile(path)
+	text, err := disk.ReadFile(path)
 	p.Path, p.Damaged = path, err != nil || json.Unmarshal(text, &p) != nil || p.Pins == nil || p.History == ""
 	if !filepath.IsAbs(p.History) {
 		p.History = filepath.Join(s.Dir, p.History)
@@ -98,7 +97,7 @@ func (s *Store) readProject(path string) (p Project) {
 
 // Projects lists the users of the store.
 func (s *Store) Projects() (list []Project, err error) {
-	entries, err := os.ReadDir(filepath.Join(s.Dir, projects))
+	entries, err := disk.ReadDir(filepath.Join(s.Dir, projects))
 	if disk.Absent(err) {
 		return nil, nil
 	}

@@ -53,7 +53,7 @@ func host() string {
 
 // sessions lists scratch folders. One from another machine counts as live, since locks may not reach there.
 func (s *Store) sessions() (live, dead []string) {
-	entries, _ := os.ReadDir(filepath.Join(s.Dir, sessions)) // none, in a new store
+	entries, _ := disk.ReadDir(filepath.Join(s.Dir, sessions)) // none, in a new store
 	for _, entry := range entries {
 		dir := filepath.Join(s.Dir, sessions, entry.Name())
 		rest, local := strings.CutPrefix(entry.Name(), host()+",")

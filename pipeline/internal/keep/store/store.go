@@ -46,7 +46,7 @@ func Open(dir string) (*Store, error) {
 	if err != nil || marked {
 		return s, err
 	}
-	entries, err := os.ReadDir(dir)
+	entries, err := disk.ReadDir(dir)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("the store: %w", err)
 	}
@@ -155,7 +155,7 @@ func (s *Store) Recheck(ctx context.Context, item content.Item) error {
 
 // Read returns a small object.
 func (s *Store) Read(item content.Item) ([]byte, error) {
-	data, err := os.ReadFile(s.Path(item.Digest))
+	data, err := disk.ReadFile(s.Path(item.Digest))
 	return data, s.checkRead(item, content.Of(data), err)
 }
 
@@ -212,7 +212,7 @@ func (s *Store) CopyOut(ctx context.Context, item content.Item, to string) error
 
 // Note returns one of a result's notes, or nil. It never changes the store.
 func (s *Store) Note(digest content.Digest) []byte {
-	if text, err := os.ReadFile(s.Path(digest)); err == nil && content.Of(text) == digest {
+	if text, err := disk.ReadFile(s.Path(digest)); err == nil && content.Of(text) == digest {
 		return text
 	}
 	return nil

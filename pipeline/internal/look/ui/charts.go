@@ -61,7 +61,7 @@ func (s *Server) histogram(r request) (h histogram, _ error) {
 		if h.Others == 0 {
 			slices.SortFunc(texts, func(a, b string) int { return order(first[a], first[b]) })
 		}
-		h.Bars = xslices.Map(texts, func(text string) bar { return bar{query.Clip(text, 60), counts[text], equals(c, name, text)} })
+		h.Bars = xslices.Map(texts, func(text string) bar { return bar{query.Clip(text, 60), counts[text], equals(c, first[text])} })
 	}
 	if nulls := c.Array.NullN(); nulls > 0 {
 		h.Bars = append(h.Bars, bar{"(empty)", nulls, "is_null(" + name + ")"})
@@ -69,7 +69,13 @@ func (s *Server) histogram(r request) (h histogram, _ error) {
 	return h, nil
 }
 
-func equals(c schemas.Column, name, text string) string {
+// equals is a filter for the rows that have the value of one, or "" if that cannot be written.
+func equals(c schemas.Column, row int) string {
+	name, text := term(c.Name), c.Text(row)
+	if query.IsFloat(c) { // an expression sees a float32 as the float64 nearest to it
+		x, _ := schemas.ValuesOrZero[float64](schemas.NewTable(c).Slice(row, row+1).Columns()[0]) // it is one
+		text = strconv.FormatFloat(x[0], 'g', -1, 64)
+	}
 	switch x, _ := strconv.ParseFloat(text, 64); {
 	case query.IsNumber(c) && !query.Finite(x), strings.Contains(text, "'") && strings.Contains(text, `"`):
 		return ""

@@ -18,6 +18,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/compare"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
+	"github.com/fovea-dag/fovea/schemas"
 )
 
 // An edit is the lines by which a kept file differs, as diff -u gives them.
@@ -125,6 +126,8 @@ func (s *Server) match(at address) (*matched, error) {
 type change struct {
 	Sides   [2]*row  `json:"sides"`
 	Columns []string `json:"columns"`
+	// Where tells the row from others with its id.
+	Where string `json:"where,omitempty"`
 	// Scales are those of the two pictures, unless they are drawn as they are.
 	Scales [2]*scale `json:"scales"`
 }
@@ -200,7 +203,12 @@ func (s *Server) fill(ctx context.Context, c *changes, t *table, side int, pairs
 	present := xslices.Where(pairs, func(pair [2]int) bool { return pair[side] >= 0 })
 	const sparkPoints = 96
 	rows, err := s.read(t, t.reader, xslices.Map(present, func(i int) int { return pairs[i][side] }), false, sparkPoints)
+	axes := xslices.Filter(c.Key, func(name string) bool { return name != "id" })
 	for k := 0; err == nil && k < len(rows); k++ {
+		if labels, err := take(t.reader, []int{rows[k].Row}, axes...); err == nil && len(axes) > 0 {
+			clauses := xslices.Map(labels.Columns(), func(c schemas.Column) string { return equals(c, 0) })
+			c.Changes[present[k]].Where = strings.Join(xslices.Filter(clauses, func(text string) bool { return text != "" }), " and ")
+		}
 		c.Changes[present[k]].Sides[side] = &rows[k]
 		if p, err := s.stored(t, rows[k].Row); err == nil && p.Samples != nil && scaleOf(*p.Samples) != plainScale {
 			c.Changes[present[k]].Scales[side] = new(scaleOf(*p.Samples))

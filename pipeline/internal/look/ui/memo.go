@@ -50,6 +50,15 @@ func (m *memo[K, V]) get(key K, compute func() (V, error)) (V, error) {
 	return value, err
 }
 
+func (m *memo[K, V]) forget(key K) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if entry := m.entries[key]; entry != nil {
+		m.held -= entry.weight
+		delete(m.entries, key)
+	}
+}
+
 // trim keeps the newest, even if that alone is over the budget.
 func (m *memo[K, V]) trim(newest *memoEntry[V]) {
 	for m.held > max(m.budget, newest.weight) {

@@ -159,6 +159,12 @@ func scaleOf(m raster.Image) scale {
 			}
 		}
 	}
+	switch {
+	case low > high || low == 0 && high == 0:
+		low, high = 0, 1
+	case low == high: // a constant is drawn against zero
+		low, high = min(low, 0), max(high, 0)
+	}
 	return scale{number(low), number(high)}
 }
 

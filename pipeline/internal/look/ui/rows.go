@@ -15,6 +15,7 @@ import (
 	"github.com/fovea-dag/fovea/internal/pictures"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/identify/content"
+	"github.com/fovea-dag/fovea/pipeline/internal/keep/history"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/artifact"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/schemas"
@@ -159,17 +160,17 @@ func (s *Server) pictured(t *table) *table {
 			return
 		}
 		run, err := s.run(t.Run)
-		first, noID := take(t.reader, xslices.Indices(min(1, t.reader.Len())), "id")
-		if err != nil || noID != nil || first.Len() == 0 || t.files != nil {
+		if err != nil || !t.reader.Shape().Has("id") || t.reader.Len() == 0 || t.files != nil {
 			return
 		}
 		for _, name := range outputsOf(run, artifact.Above(run, t.jobs[:1])) {
+			name, key := t.freeAxes(name)
 			other, err := s.table(address{Ref: name, Run: t.Run})
 			if err != nil || !pictures.Has(other.reader.Shape()) {
 				continue
 			}
-			if rows, err := other.rowsOf([]string{first.Columns()[0].Canonical(0)}); err == nil && rows[0] >= 0 {
-				t.lender = other.address
+			if rows, err := other.rowsLike(t.reader, []int{0}, key); err == nil && rows[0] >= 0 {
+				t.lender, t.lentBy = other.address, key
 				return
 			}
 		}
@@ -184,17 +185,35 @@ func (s *Server) pictured(t *table) *table {
 	return other
 }
 
+// freeAxes takes from a job's output the axes that vary among a table's rows, and gives the columns by which the two are matched.
+func (t *table) freeAxes(output string) (_ string, key []string) {
+	job, port, _ := strings.Cut(output, ":")
+	key = []string{"id"}
+	kept := xslices.Filter(strings.Split(job, "/"), func(step string) bool {
+		axis, _, isAxis := strings.Cut(step, "=")
+		shared := !slices.ContainsFunc(t.jobs, func(job *history.Job) bool { return !strings.Contains(job.Name+"/", "/"+step+"/") })
+		if isAxis && !shared && t.reader.Shape().Has(axis) {
+			key = append(key, axis)
+			return false
+		}
+		return true
+	})
+	return strings.TrimSuffix(strings.Join(kept, "/")+":"+port, ":"), key
+}
+
 type row struct {
 	Row int `json:"row"`
 	// Picture is its row in the gallery, or -1.
 	Picture int               `json:"picture"`
 	Cells   map[string]string `json:"cells"`
+	// Whole has the cells that are rounded or cut, unless only labels were asked for.
+	Whole map[string]string `json:"whole,omitempty"`
 	// Vectors may be thinned out.
 	Vectors map[string][]number `json:"vectors,omitempty"`
 	Mark    string              `json:"mark,omitempty"`
 }
 
-const mostRows = 500
+const mostRows, mostLetters = 500, 20_000
 
 // rows reads only the labels if asked for them alone.
 func (s *Server) rows(r request) ([]row, error) {
@@ -214,30 +233,34 @@ func (s *Server) read(t *table, reader *schemas.Reader, stored []int, labelsOnly
 	if err != nil {
 		return nil, err
 	}
-	rows := xslices.Map(stored, func(at int) row { return row{at, -1, map[string]string{}, map[string][]number{}, t.marks.At(at)} })
+	rows := xslices.Map(stored, func(at int) row {
+		return row{at, -1, map[string]string{}, map[string]string{}, map[string][]number{}, t.marks.At(at)}
+	})
 	for k, c := range batch.Columns() {
 		cells := query.CellsOf(batch, c)
 		for i := range rows {
 			rows[i].Cells[c.Name] = cells.Brief(i)
+			if scalar := columns[k].Role == "label" || columns[k].Role == "number"; scalar && !labelsOnly && c.Text(i) != cells.Brief(i) {
+				rows[i].Whole[c.Name] = query.Clip(c.Text(i), mostLetters)
+			}
 			if columns[k].Role == "vector" && len(cells.Vectors[i]) > 3 {
 				rows[i].Vectors[c.Name] = numbers(thinned(cells.Vectors[i], mostEntries))
 			}
 		}
 	}
-	places, err := s.picturesOf(t, batch, stored)
+	places, err := s.picturesOf(t, reader, stored)
 	for i := range places {
 		rows[i].Picture = places[i]
 	}
 	return rows, err
 }
 
-func (s *Server) picturesOf(t *table, batch *schemas.Table, stored []int) ([]int, error) {
+func (s *Server) picturesOf(t *table, reader *schemas.Reader, stored []int) ([]int, error) {
 	switch pictured := s.pictured(t); {
 	case pictured == nil:
 		return nil, nil
 	case pictured != t:
-		ids, _ := batch.Column("id") // by which it was found
-		return pictured.rowsOf(xslices.Generate(len(stored), ids.Canonical))
+		return pictured.rowsLike(reader, stored, t.lentBy)
 	}
 	return xslices.Map(stored, func(row int) int {
 		if t.files != nil && !isPicture(t.files[row]) {

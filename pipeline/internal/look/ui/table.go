@@ -41,6 +41,9 @@ type table struct {
 	digest content.Digest
 	// item is in the store unless the table is gone.
 	item content.Item
+	// path is that of a lone source, which had stamp before it was hashed.
+	path  string
+	stamp disk.Stamp
 	// jobs made it or, for a source, read it.
 	jobs  []*history.Job
 	notes []string
@@ -55,8 +58,9 @@ type table struct {
 	fileCount int
 	// blockRows is how many pictures are read at once.
 	blockRows func() int
-	// lender has its pictures, once borrowing is done.
+	// lender has its pictures, matched by the columns lentBy, once borrowing is done.
 	lender    address
+	lentBy    []string
 	borrowing sync.Once
 }
 
@@ -88,7 +92,14 @@ func (s *Server) table(at address) (*table, error) {
 		return nil, err
 	}
 	at.Run = run.ID
-	t, err := s.tables.get(at, func() (*table, error) { return s.open(at, run) })
+	open := func() (*table, error) { return s.open(at, run) }
+	t, err := s.tables.get(at, open)
+	if err == nil && t.path != "" {
+		if now, _ := disk.Stat(t.path); now.Stamp != t.stamp {
+			s.tables.forget(at)
+			t, err = s.tables.get(at, open)
+		}
+	}
 	if err == nil && !t.item.Digest.IsZero() && s.project.Store.Holds(t.item) != nil {
 		return nil, s.whyGone(t.Ref, t.jobs[0])
 	}
@@ -213,7 +224,10 @@ func (s *Server) listSource(t *table, run *history.Run) (files []artifact.File, 
 		}
 	}
 	if len(files) == 1 {
-		var err error
+		info, err := disk.Stat(files[0].Path)
+		if err == nil {
+			t.path, t.stamp = files[0].Path, info.Stamp
+		}
 		files[0].Path, err = s.locate(files[0])
 		return files, err
 	}
@@ -272,22 +286,46 @@ func take(reader *schemas.Reader, rows []int, columns ...string) (*schemas.Table
 	return reader.ReadAll()
 }
 
-// rowsOf finds the first row with each of some ids, or -1.
-func (t *table) rowsOf(ids []string) ([]int, error) {
-	all, err := take(t.labelled(), nil, "id")
+// keysOf spells some columns of some rows, or of all.
+func keysOf(reader *schemas.Reader, rows []int, columns []string) ([]string, error) {
+	cells, err := take(reader, rows, columns...)
 	if err != nil {
 		return nil, err
 	}
-	found, column := map[string]int{}, all.Columns()[0]
-	for _, id := range ids {
-		found[id] = -1
-	}
-	for row := range all.Len() {
-		if id := column.Canonical(row); found[id] < 0 {
-			found[id] = row
+	keys := xslices.Generate(cells.Len(), cells.Columns()[0].Canonical)
+	for _, column := range cells.Columns()[1:] {
+		for row := range keys {
+			keys[row] += "\x00" + column.Canonical(row)
 		}
 	}
-	return xslices.Map(ids, func(id string) int { return found[id] }), nil
+	return keys, nil
+}
+
+// rowsOf finds the first row with each of some keys, or -1.
+func (t *table) rowsOf(keys, columns []string) ([]int, error) {
+	all, err := keysOf(t.labelled(), nil, columns)
+	if err != nil {
+		return nil, err
+	}
+	found := map[string]int{}
+	for _, key := range keys {
+		found[key] = -1
+	}
+	for row, key := range all {
+		if found[key] < 0 {
+			found[key] = row
+		}
+	}
+	return xslices.Map(keys, func(key string) int { return found[key] }), nil
+}
+
+// rowsLike finds those that agree in some columns with rows of another table.
+func (t *table) rowsLike(other *schemas.Reader, rows []int, columns []string) ([]int, error) {
+	keys, err := keysOf(other, append([]int{}, rows...), columns)
+	if err != nil {
+		return nil, err
+	}
+	return t.rowsOf(keys, columns)
 }
 
 type placesKey struct {

@@ -52,7 +52,7 @@ func (s *Server) row(r request) (*detail, error) {
 	}
 	stored := []int{-1}
 	if r.Has("id") && v.reader.Shape().Has("id") {
-		stored, err = v.rowsOf([]string{r.Get("id")})
+		stored, err = v.rowsOf([]string{r.Get("id")}, []string{"id"})
 	} else if !r.Has("id") && r.number("at") < v.len() {
 		stored[0] = v.at(r.number("at"))
 	}
@@ -87,7 +87,6 @@ func (s *Server) row(r request) (*detail, error) {
 }
 
 func (s *Server) addFile(d *detail, file artifact.File) (err error) {
-	const mostLetters = 20_000
 	d.File = file.Place()
 	if isPicture(file) || file.Size > artifact.Small {
 		return nil

@@ -29,8 +29,8 @@ var Settings = []Setting{
 func Large() (restore func()) {
 	return all(
 		replace(&threshold.LargeFile, 1), replace(&threshold.LargeTotal, 1), replace(&threshold.Bulky, 1),
-		replace(&threshold.Snapshot, 0), replace(&threshold.WaitForTick, 0), replace(&threshold.IndexParsed, 0),
-		replace(&threshold.ReadAhead, 0), replace(&threshold.JobsPerCore, 1), replace(&threshold.SyncEach, 0),
+		replace(&threshold.Snapshot, 0), replace(&threshold.WaitForTick, 0),
+		replace(&threshold.JobsPerCore, 1), replace(&threshold.SyncEach, 0),
 		replace(&threshold.Writing, 0), replace(&threshold.AskAhead, 1), replace(&threshold.MissesBeforeListing, 1),
 		noReflinks(),
 	)

@@ -8,7 +8,8 @@
  * @typedef {{ref: string, run: number, rows: number, total: number, size: string, columns: Column[], ofFiles: boolean,
  *   gallery: Gallery | null, notes?: string[]}} Description
  * @typedef {(number | null)[]} Vector
- * @typedef {{row: number, picture: number, cells: Record<string, string>, vectors?: Record<string, Vector>, mark?: string}} Row
+ * @typedef {{row: number, picture: number, cells: Record<string, string>, whole?: Record<string, string>,
+ *   vectors?: Record<string, Vector>, mark?: string}} Row
  * @typedef {{black: number | null, white: number | null}} Scale
  * @typedef {{height: number, width: number, channels: number, dtype: string, scale: Scale, landmarks?: Vector}} Picture
  * @typedef {Row & {ref: string, run: number, columns: Column[], id?: string, gallery: Gallery | null, own: boolean,
@@ -25,7 +26,7 @@
  * @typedef {{params: string[] | null, sources: string[] | null, edits: {name: string, lines: string[]}[] | null, tally: string,
  *   jobs: {How: string, Name: string, Jobs: number, Reasons: string[] | null}[] | null, metrics: TextTable[] | null,
  *   outputs: string[] | null}} RunDiff
- * @typedef {{sides: (Row | null)[], columns: string[] | null, scales: (Scale | null)[]}} Change
+ * @typedef {{sides: (Row | null)[], columns: string[] | null, where?: string, scales: (Scale | null)[]}} Change
  * @typedef {{key: string[] | null, schema: string[] | null, galleries: (Gallery | null)[], added: number, removed: number,
  *   changes: Change[] | null, next: number, of: number}} Changes
  *

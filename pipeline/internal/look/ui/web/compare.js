@@ -87,7 +87,7 @@ function explanation({ params, sources, edits, jobs, tally, metrics }) {
  * @param {Changes} found
  * @param {import("./api.js").Query} query
  */
-function pair({ sides, columns, scales }, { galleries, key }, query) {
+function pair({ sides, columns, where, scales }, { galleries, key }, query) {
   const any = /** @type {import("./api.js").Row} */ (sides[1] ?? sides[0]);
   const name = key?.length ? key.map(column => any.cells[column]).join(" · ") : `Row ${any.row + 1}`;
   const cells = (columns ?? Object.keys(any.cells)).filter(column => column in any.cells && !key?.includes(column) && column !== "sha256");
@@ -95,13 +95,14 @@ function pair({ sides, columns, scales }, { galleries, key }, query) {
   const halves = sides.map((row, i) => {
     if (!row) return undefined;
     const gallery = galleries[i], scale = scales[i], run = [query.against, query.run][i];
-    const place = row.cells.id ? { id: row.cells.id } : { open: row.row };
+    const place = row.cells.id ? { id: row.whole?.id ?? row.cells.id, where } : where ? { where, open: 0 } : { open: row.row };
     return el("a", { href: address("data", { ref: query.ref, run, ...place }), title: `In run @${run}` },
       gallery && row.picture >= 0 && el("div", "face", picture(pictureAddress(gallery, row.picture, side), `${name} in @${run}`)),
       scale && el("small", {}, scaleText(scale)),
       ...cells.slice(0, mostCells).filter(column => row.cells[column] !== "[]").map(column => {
         const vector = row.vectors?.[column];
-        return el("small", { title: `${column}: ${row.cells[column]}` }, el("span", "soft", `${column} `), vector ? sparkline(vector) : row.cells[column]);
+        const whole = row.whole?.[column] ?? row.cells[column], text = sides[0]?.cells[column] === sides[1]?.cells[column] ? whole : row.cells[column];
+        return el("small", { title: `${column}: ${whole}` }, el("span", "soft", `${column} `), vector ? sparkline(vector) : text);
       }),
       cells.length > mostCells && el("small", "soft", `and ${cells.length - mostCells} more`));
   });

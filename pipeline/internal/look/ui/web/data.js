@@ -85,7 +85,7 @@ export function dataView() {
       search([id], async signal => {
         find.fail();
         if (!id) return;
-        const at = await ask("find", { ref, run, where: good.ref === ref ? good.where : "", sort: params.sort, id }, signal);
+        const at = await ask("find", { ref, run, where: good.ref === ref ? good.where : params.where, sort: params.sort, id }, signal);
         replace({ id: "", at, open: at });
       });
     },

@@ -1,7 +1,7 @@
 // One row, large, and the same row at the other stages.
 import { ask, encode, pictureAddress, whenChanged } from "./api.js";
 import { brief, count, el, fill, notice, picture, sparkline, svg } from "./dom.js";
-import { address, go, replace } from "./route.js";
+import { address, current, dated, go, replace } from "./route.js";
 
 /** @typedef {import("./api.js").Detail} Detail */
 
@@ -36,18 +36,19 @@ export function detail(moved) {
      */
     update(query, open, rows) {
       total = rows;
-      load([query, open], async signal => {
+      // A run that ends leaves an open row alone, since its position may now be another's.
+      load([{ ...query, run: current().params.run }, open], async signal => {
         if (open === undefined) return element.close();
         position = Number(open) || 0;
         if (!element.open) element.showModal();
         moved(position);
         const row = await ask("row", { ...query, at: position }, signal);
         if (!row) throw new Error("There is no such row.");
-        const place = `${(position + 1).toLocaleString("en")} of ${total.toLocaleString("en")} in ${row.ref}`;
+        const place = `${(position + 1).toLocaleString("en")} of ${total.toLocaleString("en")} in ${dated(row.ref, row.run)}`;
         fill(title, row.file ?? row.id ?? `Row ${row.row + 1}`, el("span", "soft", place));
         stage.replaceChildren(...large(row, signal));
         stage.hidden = stage.childElementCount === 0;
-        fill(facts, row.mark && el("p", "caution", row.mark), cellList(row, row.columns.map(({ name }) => name)));
+        fill(facts, row.mark && el("p", "caution", row.mark), cellList({ ...row, cells: { ...row.cells, ...row.whole } }, row.columns.map(({ name }) => name)));
         await showTrail(trail, row, signal);
       });
     },

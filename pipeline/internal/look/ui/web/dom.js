@@ -114,7 +114,7 @@ export function field(name, placeholder, entered) {
 export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 /** @param {number | null} x */
-export const brief = x => String(x === null ? NaN : Number(x.toPrecision(4)));
+export const brief = x => String(x === null ? NaN : Number.isInteger(x) ? x : Number(x.toPrecision(4)));
 
 /** @param {string} text */
 export const notice = text => el("p", "notice", text);

@@ -53,6 +53,10 @@ async function poll() {
 
 addEventListener("hashchange", update);
 addEventListener("keydown", event => {
+  if (event.key === "Escape" && event.target instanceof HTMLInputElement) event.target.blur();
+  if (event.target === document.body && event.key.startsWith("Arrow")) {
+    /** @type {HTMLElement | null} */ (document.querySelector(".rows, .changes"))?.focus();
+  }
   const busy = event.target instanceof Element && event.target.closest("input, select, dialog");
   if (busy || event.ctrlKey || event.metaKey || event.altKey) return;
   tabs[Number(event.key) - 1]?.click();

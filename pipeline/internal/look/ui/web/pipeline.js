@@ -127,8 +127,9 @@ async function showPreviews(panel, stage, signal) {
     const size = el("span", "soft"), strip = el("div", "strip");
     panel.append(el("a", { className: "output", href: address("data", { ref }) }, el("h3", {}, `${port} `, size), strip));
     try {
-      const { total, ofFiles, gallery, size: bytes, run } = await ask("table", { ref }, signal);
+      const { total, ofFiles, gallery, size: bytes, run, notes } = await ask("table", { ref }, signal);
       size.textContent = `${count(total, ofFiles ? "file" : "row")}, ${bytes}`;
+      strip.before(...(notes ?? []).map(note => el("p", "caution", note)));
       if (gallery?.ref !== ref) continue;
       const rows = (await ask("rows", { ref, run, count: 12, labels: 1 }, signal)).filter(row => row.picture >= 0);
       strip.classList.toggle("single", rows.length === 1);

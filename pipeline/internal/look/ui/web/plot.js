@@ -44,7 +44,9 @@ export function plotView() {
   async function show(params, signal) {
     const whole = await ask("table", { ref: params.ref, run: params.run }, signal), { ref, run } = whole;
     where.fail();
-    if (!await ask("table", { ref, run, where: params.where }, signal).catch(error => where.fail(error.message))) return;
+    const passes = await ask("table", { ref, run, where: params.where }, signal).catch(error => where.fail(error.message));
+    if (!passes && query.ref === ref) return;
+    if (!passes) params = { ...params, where: "" };
     const [first] = await ask("rows", { ref, run, count: 1 }, signal);
     const terms = candidates(whole.columns, first), x = params.x ?? terms[0], y = params.y ?? terms[1] ?? terms[0];
     const labels = whole.columns.filter(({ role }) => role === "label" || role === "number").map(({ name }) => name);
@@ -54,8 +56,12 @@ export function plotView() {
     axes.forEach((axis, i) => axis.show([x, y][i]));
     offer(colour, [["", "One colour"], ...labels.map(name => [name, `Colour: ${name}`])], shade === "none" ? "" : shade);
     loadPoints([ref, run, params.where, x, y, shade], async own => {
-      axes[0].fail();
-      const points = await ask("points", { ref, run, where: params.where, x, y, colour: shade }, own);
+      for (const axis of axes) axis.fail();
+      const points = await ask("points", { ref, run, where: params.where, x, y, colour: shade }, own).catch(async error => {
+        await ask("points", { ref, run, x, y: x }, own);
+        axes[1].fail(error.message);
+      });
+      if (!points) return;
       scatter.show(points);
       fill(summary, count(points.x.length, "point"), points.x.length < points.of && `, evenly from ${count(points.of, "row")}`);
     });
@@ -70,7 +76,8 @@ export function plotView() {
     rows.show({ query, table, side: table.gallery ? 96 : 0, caption: labels.includes(shade) ? shade : labels[0] }, 0);
     opened.update(query, current().params.open, total);
     const images = table.gallery?.ref === ref ? "" : table.gallery?.ref;
-    showCommand(["show", dated(ref, params.run)], { where: query.where, images: box.length ? images : "", png: "plot.png" });
+    const same = box.length > 0 || !params.x && !params.y && !params.colour; // fovea show chooses its own axes
+    showCommand(["show", dated(ref, params.run)], { where: query.where, images: box.length ? images : "", png: same ? "plot.png" : "" });
   }
 
   return {

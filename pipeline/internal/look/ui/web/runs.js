@@ -20,8 +20,12 @@ export function runsView() {
   async function show(params, signal) {
     const names = (await ask("outputs", {}, signal) ?? []).filter(name => !/^[./]/.test(name)).map(name => [name]);
     offer(table, names, params.ref ?? "");
-    where.fail();
-    const found = await ask("experiment", { ref: params.ref, runs: params.runs, where: params.where, sort: params.sort }, signal);
+    for (const each of [where, runs]) each.fail();
+    const found = await ask("experiment", { ref: params.ref, runs: params.runs, where: params.where, sort: params.sort }, signal).catch(async error => {
+      await ask("experiment", { ref: params.ref, where: params.where, sort: params.sort }, signal);
+      runs.fail(error.message);
+    });
+    if (!found) return;
     const plotted = params.curves ?? (found.curves || found.ref);
     offer(table, names, found.ref);
     offer(drawn, names.map(([name]) => [name, `Draw: ${name}`]), plotted);
