@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // Image is a row of the contract "images". NumPy reads one with
@@ -74,12 +75,16 @@ func (m Image) Samples() []float64 {
 // Grey returns one value a pixel, 0.299 R + 0.587 G + 0.114 B for a colour
 // image. Whole-number samples are scaled so that white is 1.
 func (m Image) Grey() []float64 {
-	grey := m.Samples()
+	var grey []float64
 	if m.Channels() == 3 {
-		for i := range m.Height * m.Width {
-			grey[i] = float64(0.299*grey[3*i]) + float64(0.587*grey[3*i+1]) + float64(0.114*grey[3*i+2])
+		grey = make([]float64, 0, m.Height*m.Width)
+		for line := range slices.Chunk(m.Bytes, len(m.Bytes)/m.Height) { // since all the samples at once would be three times the result
+			for rgb := range slices.Chunk(Image{Bytes: line, Dtype: m.Dtype}.Samples(), 3) {
+				grey = append(grey, float64(0.299*rgb[0])+float64(0.587*rgb[1])+float64(0.114*rgb[2]))
+			}
 		}
-		grey = grey[:m.Height*m.Width]
+	} else {
+		grey = m.Samples()
 	}
 	if size := sampleBytes[m.Dtype]; size <= 2 {
 		white := float64(int(1)<<(8*size) - 1)

@@ -3,7 +3,6 @@ package schemas
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"sort"
 
 	"github.com/fovea-dag/fovea/internal/xslices"
@@ -18,7 +17,8 @@ func (r *Reader) Select(names ...string) (*Reader, error) {
 }
 
 // Take returns a reader of the given rows in the given order, as [Table.Take] does. Of a Parquet file,
-// it decodes only the row groups that hold them. It keeps a bounded number of bytes in memory, whatever the order.
+// it decodes only the row groups that hold them. It keeps a bounded number of bytes in memory, whatever the order,
+// and may keep a copy of the rows in a temporary file while they are read.
 func (r *Reader) Take(rows []int) (_ *Reader, err error) {
 	view := *r
 	view.rows, view.picked = len(rows), make([]int, len(rows))
@@ -43,60 +43,6 @@ func (r *Reader) Beside(t *Table) *Reader {
 	view.front = cmp.Or(r.front, &Table{rows: r.rows}).With(t.columns...)
 	view.shape = t.Slice(0, 0).With(r.shape.Without(t.Names()...).columns...)
 	return &view
-}
-
-// windowBytes bounds the rows that are put in order at once. Each window costs a pass over the row groups that hold them.
-const windowBytes = 64 << 20
-
-// readPicked reads the columns of shape.
-func (r *Reader) readPicked(shape *Table, use func(*Table) error) error {
-	if slices.IsSorted(r.picked) && r.picked[0] >= 0 {
-		return r.readRows(shape, r.picked, use)
-	}
-	weights := xslices.Map(r.members, func(m member) int { return m.rowBytes(shape) })
-	for rest := r.picked; len(rest) > 0; {
-		n, bytes := 0, 0
-		for ; n < len(rest) && bytes < windowBytes; n++ {
-			bytes += weights[sort.Search(len(r.members)-1, func(i int) bool { return r.members[i+1].first > rest[n] })]
-		}
-		if err := r.readWindow(shape, rest[:n], use); err != nil {
-			return err
-		}
-		rest = rest[n:]
-	}
-	return nil
-}
-
-func (r *Reader) readWindow(shape *Table, rows []int, use func(*Table) error) error {
-	stored := slices.Compact(slices.Sorted(slices.Values(xslices.Filter(rows, func(row int) bool { return row >= 0 }))))
-	pieces := []*Table{shape}
-	err := r.readRows(shape, stored, func(piece *Table) error {
-		pieces = append(pieces, piece)
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	window, err := Concat(pieces...)
-	if err != nil {
-		return err
-	}
-	step := max(1, len(rows)/max(1, window.Size()/batchBytes))
-	for some := range slices.Chunk(rows, step) {
-		batch, err := window.Take(xslices.Map(some, func(row int) int {
-			if at, found := slices.BinarySearch(stored, row); found {
-				return at
-			}
-			return -1
-		}))
-		if err == nil {
-			err = use(batch)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // readRows takes rows in ascending order.

@@ -88,7 +88,10 @@ func (w *Writer) start(t *Table) error {
 			options = append(options, parquet.WithStatsFor(c.Name+".bytes", false))
 		}
 	}
-	t = t.Slice(0, 0)
+	t, err := t.Take(nil) // a slice would keep the first batch in memory
+	if err != nil {
+		return err
+	}
 	w.shape = t
 	stored, err := t.remake(t.rows, storable)
 	if err != nil {

@@ -141,7 +141,7 @@ func TestSheetScales(t *testing.T) {
 		{Sheet{Shading: Shading{Signed: true}}, 0, [2]uint8{153, 179}},
 		{Sheet{Shading: Shading{Axis: Axis{Range: []float64{10, 30}}}}, 255, [2]uint8{128, 255}},
 	} {
-		c.sheet.Tiles = []Tile{NewTile(1, 2, []float64{20, 40}, c.white, 9), NewTile(1, 2, []float64{60, 100}, c.white, 9)}
+		c.sheet.Tiles = []Tile{tileOf(1, 2, []float64{20, 40}, c.white, 9), tileOf(1, 2, []float64{60, 100}, c.white, 9)}
 		at := colourAt(t, drawn(t, c.sheet))
 		if got := [2]uint8{at(point{30, -30}).R, at(point{120, -30}).R}; got != c.want {
 			t.Errorf("%q, %v: got %v, want %v", c.sheet.Scale, c.sheet.Shading, got, c.want)
@@ -150,7 +150,7 @@ func TestSheetScales(t *testing.T) {
 }
 
 func TestLandmarksSitOnTheirPixels(t *testing.T) {
-	tile := NewTile(30, 30, make([]float64, 900), 255, 10)
+	tile := tileOf(30, 30, make([]float64, 900), 255, 10)
 	tile.Landmarks = []float64{3, 20}
 	if got := colourAt(t, drawn(t, Sheet{Tiles: []Tile{tile}}))(point{5 * 3.5, -5 * 20.5}); got != landmarkInk {
 		t.Errorf("the pixel's centre is %v", got)
@@ -161,7 +161,7 @@ func TestLettersBeyondTheFontDiffer(t *testing.T) {
 	files := map[string]bool{}
 	for _, caption := range []string{"猫", "犬", "고"} {
 		var file bytes.Buffer
-		sheet := Sheet{Tiles: []Tile{NewTile(1, 1, []float64{9}, 255, 9)}, Captions: []string{caption}}
+		sheet := Sheet{Tiles: []Tile{tileOf(1, 1, []float64{9}, 255, 9)}, Captions: []string{caption}}
 		if err := drawn(t, sheet).WritePNG(&file, 144); err != nil || files[file.String()] {
 			t.Errorf("%s looks like another (%v)", caption, err)
 		}
@@ -176,7 +176,7 @@ func TestASweepOverPowersSpansDecades(t *testing.T) {
 }
 
 func TestTilesAverage(t *testing.T) {
-	tile := NewTile(2, 4, []float64{1, 2, 10, math.NaN(), 3, 6, 20, 30}, 0, 2)
+	tile := tileOf(2, 4, []float64{1, 2, 10, math.NaN(), 3, 6, 20, 30}, 0, 2)
 	if !slices.Equal(tile.samples, []float32{3, 20}) {
 		t.Error(tile.samples)
 	}
@@ -243,7 +243,7 @@ func BenchmarkManyValues(b *testing.B) {
 	}
 	tiles := make([]Tile, 126)
 	for i := range tiles {
-		tiles[i] = NewTile(256, 256, x[i:][:256*256], 0, TileSide(len(tiles)))
+		tiles[i] = tileOf(256, 256, x[i:][:256*256], 0, TileSide(len(tiles)))
 	}
 	for name, f := range map[string]figure{
 		"sheet":     Sheet{Tiles: tiles},
@@ -272,4 +272,8 @@ func TestInvalidUTF8IsReplaced(t *testing.T) {
 	if got := printable("a\xffb"); got != "a\uFFFDb" {
 		t.Errorf("got %q", got)
 	}
+}
+
+func tileOf(height, width int, samples []float64, white float64, side int) Tile {
+	return NewTile(height, width, func(y int) []float64 { return samples[y*width:][:width] }, white, side)
 }

@@ -20,8 +20,8 @@ type Tile struct {
 
 // NewTile takes rows of pixels from the top, each of one or three samples, and averages them down to at
 // most side pixels a side. white is the sample that stands for white, such as 255, or 0 if there is none.
-func NewTile(height, width int, samples []float64, white float64, side int) Tile {
-	t := Tile{full: image.Pt(width, height), channels: len(samples) / (height * width), white: white, values: emptySpan}
+func NewTile(height, width int, line func(y int) []float64, white float64, side int) Tile {
+	t := Tile{full: image.Pt(width, height), channels: len(line(0)) / width, white: white, values: emptySpan}
 	longest := max(height, width, side)
 	t.size = image.Pt(max(width*side/longest, 1), max(height*side/longest, 1))
 	row := t.size.X * t.channels
@@ -32,7 +32,7 @@ func NewTile(height, width int, samples []float64, white float64, side int) Tile
 	}
 	sums, counts := make([]float64, row), make([]float64, row)
 	for y := range height {
-		for i, sample := range samples[y*len(into):][:len(into)] {
+		for i, sample := range line(y) {
 			if math.Abs(sample) <= math.MaxFloat32 {
 				sums[into[i]] += sample
 				counts[into[i]]++

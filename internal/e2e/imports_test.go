@@ -55,6 +55,7 @@ var layers = []struct{ folder, may string }{
 	{"internal/e2e", "pipeline/cli stages"},
 	{"internal/dataset", "schemas"},
 	{"internal/expr", "schemas"},
+	{"internal/keyed", "schemas"},
 	{"internal/pictures", "schemas"},
 	{"internal/rows", "schemas"},
 	{"internal", ""},

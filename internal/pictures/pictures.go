@@ -110,6 +110,14 @@ func Row(m raster.Image) schemas.Image {
 	return schemas.Image{Bytes: m.Bytes, Height: m.Height, Width: m.Width, Dtype: raster.Dtypes[m.Depth]}
 }
 
+// Lines gives the samples of one row of pixels at a time. All at once, those of a photograph would take 288 MB.
+func Lines(m schemas.Image) func(y int) []float64 {
+	return func(y int) []float64 {
+		size := len(m.Bytes) / m.Height
+		return schemas.Image{Bytes: m.Bytes[y*size:][:size], Dtype: m.Dtype}.Samples()
+	}
+}
+
 // WithFiles puts files in place of a table's images. Its columns height and width stay.
 func WithFiles(t *schemas.Table, files []encoded.File) *schemas.Table {
 	return t.Without("dtype").With(schemas.Column{Name: "image", Array: encoded.Array(files)})

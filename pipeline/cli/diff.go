@@ -189,11 +189,11 @@ func (a *app) printTableDiff(d *compare.TableDiff, tolerance float64) {
 	}
 	a.section("Columns", d.Schema)
 	a.subheading("Rows", fmt.Sprintf("%d added, %d removed, %d changed, %d the same; %s",
-		len(d.Added), len(d.Removed), d.Changed, d.Same, matched))
-	for _, name := range xslices.Few(d.Added, 6) {
+		d.Added, d.Removed, d.Changed, d.Same, matched))
+	for _, name := range d.FewAdded {
 		a.out.Printf("  %s %s\n", a.out.Paint(terminal.Green, "+"), terminal.Clean(name))
 	}
-	for _, name := range xslices.Few(d.Removed, 6) {
+	for _, name := range d.FewRemoved {
 		a.out.Printf("  %s %s\n", a.out.Paint(terminal.Red, "-"), terminal.Clean(name))
 	}
 	if d.Changed > 0 {

@@ -63,7 +63,7 @@ func (s *sheet) Run(ctx context.Context, job *stage.Job) error {
 				if err != nil {
 					return &schemas.RowError{Row: i, Err: err}
 				}
-				tiles[i], mappings[batch.First+i] = draw.NewTile(m.Height, m.Width, m.Samples(), whites[m.Dtype], side), mapping
+				tiles[i], mappings[batch.First+i] = draw.NewTile(m.Height, m.Width, pictures.Lines(m), whites[m.Dtype], side), mapping
 				return nil
 			})
 		}

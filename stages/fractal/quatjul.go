@@ -43,11 +43,17 @@ type quatjul struct {
 	Inside     int       `param:"inside" default:"1" min:"0" max:"255" doc:"The value of a pixel that never escapes."`
 }
 
+// mostImages would take 650 GB at the usual size.
+const mostImages = 10_000_000
+
 var setColumns = [...]string{"c1", "ci", "cj", "ck", "zj", "zk"}
 
 func (q *quatjul) Check() error {
 	if len(q.Window) != 4 || q.Window[0] == q.Window[1] || q.Window[2] == q.Window[3] {
 		return errors.New("window is four numbers that enclose an area: [left, right, bottom, top]")
+	}
+	if total := float64(q.Rows) * float64(q.Columns) * float64(q.Exemplars); total > mostImages {
+		return fmt.Errorf("rows x columns x exemplars is %.0f images, and a grid may have %d; sweep it in smaller ones", total, mostImages)
 	}
 	return nil
 }

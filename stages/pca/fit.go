@@ -40,7 +40,11 @@ func (f *fit) Run(ctx context.Context, job *stage.Job) error {
 	if f.Components != nil {
 		keep = *f.Components
 	}
-	model, err := pca.Fit(rows, keep)
+	side := float64(min(len(rows), length))
+	if err := job.Need(8*side*side, fmt.Sprintf("the covariance of %d rows of %d features", len(rows), length)); err != nil {
+		return err
+	}
+	model, err := pca.FitOn(func(n int, work func(int) error) error { return job.Parallel(ctx, n, work) }, rows, keep)
 	switch {
 	case err != nil:
 		return err

@@ -63,7 +63,7 @@ func inRuns[R any](ctx context.Context, job *stage.Job, n int, pixels func(i int
 	build func(i int) (R, error), write func(from int, rows []R) error,
 ) error {
 	writeLast := func() error { return nil }
-	for from, to := range pictures.Runs(n, pixels) {
+	for from, to := range pictures.Runs(n, func(i int) int { return 2 * pixels(i) }) { // since two runs are held
 		rows := make([]R, to-from)
 		err := job.Parallel(ctx, 1+len(rows), func(task int) (err error) {
 			if task == 0 {

@@ -1,12 +1,15 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/keyed"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
@@ -30,118 +33,130 @@ func (j *join) Check() error {
 	return nil
 }
 
-func (j *join) index(labels *schemas.Table) (map[string]int, error) {
-	all, err := keys(labels, j.On)
-	if err != nil {
-		return nil, fmt.Errorf("input labels: %w", err)
-	}
-	key, _ := labels.Select(j.On...)
-	columns := key.Columns()
-	index := make(map[string]int, len(all))
-	for row, key := range all {
-		if slices.ContainsFunc(columns, func(c schemas.Column) bool { return c.IsNull(row) }) {
-			continue
-		}
-		if before, seen := index[key]; seen {
-			return nil, fmt.Errorf("input labels: rows %d and %d both have %s; keep one, or add a column to on", before+1, row+1, key)
-		}
-		index[key] = row
-	}
-	return index, nil
-}
-
 func (j *join) Run(ctx context.Context, job *stage.Job) error {
-	labels, err := load(ctx, job, &j.Labels)
+	labels, err := j.Labels.Open()
 	if err != nil {
 		return err
 	}
-	index, err := j.index(labels)
-	if err != nil {
-		return err
+	m := &matcher{join: j}
+	if err := m.index(ctx, labels); err != nil {
+		return fmt.Errorf("input labels: %w", err)
 	}
-	m := &matcher{join: j, labels: labels, rowOf: index}
+	labels, _ = labels.Select(labels.Shape().Without(j.On...).Names()...) // which it has
 	if job.InParts() {
-		return m.amend(ctx, job)
+		return m.amend(ctx, job, labels)
 	}
-	err = stream(ctx, job, j.Table.Open, &j.Joined, func(batch *schemas.Table, _ int) (*schemas.Table, error) {
-		all, err := j.keysOf(batch)
-		if err != nil {
-			return nil, err
-		}
-		added, err := m.labelsAt(m.match(all))
-		if err != nil {
-			return nil, err
-		}
-		return addLabels(batch, added)
-	})
-	if err != nil {
-		return err
-	}
-	return m.reportUnmatched(job)
-}
-
-func (j *join) keysOf(batch *schemas.Table) ([]string, error) {
-	all, err := keys(batch, j.On)
-	if err != nil {
-		return nil, fmt.Errorf("input table: %w", err)
-	}
-	return all, nil
+	return m.stream(ctx, job, labels)
 }
 
 // A matcher finds each row's labels.
 type matcher struct {
 	*join
-	labels    *schemas.Table
-	rowOf     map[string]int
+	keys      *keyed.Index
 	unmatched tally
 }
 
-// amend holds every row's key, so that it need write only the parts whose labels differ.
-func (m *matcher) amend(ctx context.Context, job *stage.Job) error {
-	all, err := stage.Survey(ctx, job, &m.Table, "keys", func(batch stage.Batch[schemas.Any]) ([]string, error) {
-		return m.keysOf(batch.Others)
+func (j *join) spell(key string) string { return keyed.Spell(key, j.On, strconv.Quote) }
+
+// index numbers the labels' keys as their rows are.
+func (m *matcher) index(ctx context.Context, labels *schemas.Reader) error {
+	m.keys = keyed.NewIndex(labels.Len())
+	var twice error
+	err := m.keys.Scan(ctx, labels, m.On, func(row int, key string) bool {
+		if keyed.HasNull(key) {
+			key += fmt.Sprint("\x00", row) // which nothing matches
+		}
+		if before, isNew := m.keys.Add(key); !isNew {
+			twice = fmt.Errorf("rows %d and %d both have %s; keep one, or add a column to on", before+1, row+1, m.spell(key))
+		}
+		return twice == nil
 	})
+	return cmp.Or(err, twice)
+}
+
+// match gives a key its row of labels, or -1.
+func (m *matcher) match(row int, key string) int {
+	found := m.keys.Find(key, row)
+	if found < 0 {
+		m.unmatched.add(key)
+	}
+	return found
+}
+
+// stream holds every row's match, and of both tables a batch at a time.
+func (m *matcher) stream(ctx context.Context, job *stage.Job, labels *schemas.Reader) error {
+	table, err := m.Table.Open()
 	if err != nil {
 		return err
 	}
-	matches := m.match(all)
+	matches := make([]int, table.Len())
+	err = m.keys.Scan(ctx, table, m.On, func(row int, key string) bool {
+		matches[row] = m.match(row, key)
+		return true
+	})
+	if err != nil {
+		return fmt.Errorf("input table: %w", err)
+	}
 	if err := m.reportUnmatched(job); err != nil {
 		return err
 	}
-	decided := func(from, to int) (*schemas.Table, error) { return m.labelsAt(matches[from:to]) }
-	return stage.Amend(ctx, job, &m.Table, &m.Joined, decided, addLabels)
-}
-
-// match gives each key its row of labels, or -1.
-func (m *matcher) match(keys []string) []int {
-	return xslices.Map(keys, func(key string) int {
-		row, found := m.rowOf[key]
-		if !found {
-			m.unmatched.add(key)
-			return -1
+	m.keys = nil
+	labels, _ = labels.Take(matches) // they are its own
+	return keyed.Zip(table, labels, func(first int, batch, added *schemas.Table) error {
+		joined, err := addLabels(batch, m.markKept(added, matches[first:first+batch.Len()]))
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
 		}
-		return row
+		job.Progress(first+batch.Len(), table.Len())
+		return m.Joined.WriteTable(joined)
 	})
 }
 
-func (m *matcher) labelsAt(matches []int) (*schemas.Table, error) {
-	added, err := m.labels.Without(m.On...).Take(matches)
+// amend holds the labels and every row's key, so that it need write only the parts whose labels differ.
+func (m *matcher) amend(ctx context.Context, job *stage.Job, reader *schemas.Reader) error {
+	all, err := stage.Survey(ctx, job, &m.Table, "keys", func(batch stage.Batch[schemas.Any]) ([]string, error) {
+		columns, err := batch.Others.Select(m.On...)
+		if err != nil {
+			return nil, fmt.Errorf("input table: %w", err)
+		}
+		return xslices.Map(keyed.Keys(columns), strings.Clone), nil
+	})
 	if err != nil {
-		return nil, err
+		return err
 	}
+	matches := xslices.Generate(len(all), func(row int) int { return m.match(row, all[row]) })
+	if err := m.reportUnmatched(job); err != nil {
+		return err
+	}
+	labels, err := hold(ctx, job, reader)
+	if err != nil {
+		return err
+	}
+	decided := func(from, to int) (*schemas.Table, error) {
+		added, err := labels.Take(matches[from:to])
+		if err != nil {
+			return nil, err
+		}
+		return m.markKept(added, matches[from:to]), nil
+	}
+	return stage.Amend(ctx, job, &m.Table, &m.Joined, decided, addLabels)
+}
+
+func (m *matcher) markKept(added *schemas.Table, matches []int) *schemas.Table {
 	kept := xslices.Map(matches, func(row int) bool { return row >= 0 || m.Unmatched != "drop" })
-	return added.With(schemas.NewColumn(keptColumn, kept)), nil
+	return added.With(schemas.NewColumn(keptColumn, kept))
 }
 
 func (m *matcher) reportUnmatched(job *stage.Job) error {
-	switch {
-	case m.unmatched.count == 0:
+	if m.unmatched.count == 0 {
 		return nil
-	case m.Unmatched != "fail":
+	}
+	m.unmatched.first = xslices.Map(m.unmatched.first, m.spell)
+	if m.Unmatched != "fail" {
 		job.Logf("there are no labels for %s", m.unmatched)
 		return nil
 	}
-	offered, _ := keys(m.labels.Slice(0, min(3, m.labels.Len())), m.On)
+	offered := xslices.Generate(min(3, m.keys.Len()), func(row int) string { return m.spell(m.keys.Key(row)) })
 	return fmt.Errorf("there are no labels for %s; the labels start with [%s]; add the missing ones, or set unmatched to keep or drop",
 		m.unmatched, strings.Join(offered, ", "))
 }
@@ -155,7 +170,11 @@ func addLabels(batch, labels *schemas.Table) (*schemas.Table, error) {
 	if i := slices.IndexFunc(labels.Names(), batch.Has); i >= 0 {
 		return nil, fmt.Errorf("both inputs have a column %q; add it to on, or drop or rename one with table.select", labels.Names()[i])
 	}
-	return batch.With(labels.Columns()...).Take(xslices.Where(kept, func(keep bool) bool { return keep }))
+	batch = batch.With(labels.Columns()...)
+	if !slices.Contains(kept, false) {
+		return batch, nil
+	}
+	return batch.Take(xslices.Where(kept, func(keep bool) bool { return keep }))
 }
 
 // A tally counts rows, and remembers the first few keys among them.

@@ -15,7 +15,7 @@ var sortKind = stage.Define[sorting]("table.sort",
 	"Orders the rows. Ties keep their order, and NaN and null come last in either direction.")
 
 type sorting struct {
-	Table  stage.In[schemas.Any]  `port:"table,through" doc:"A table that fits in memory."`
+	Table  stage.In[schemas.Any]  `port:"table,through" doc:"Any table. Only the columns of by must fit in memory."`
 	Sorted stage.Out[schemas.Any] `port:"sorted" like:"table" doc:"The rows in their new order."`
 	By     []string               `param:"by" doc:"The columns to compare, in turn; -name puts the largest first."`
 	Limit  *int                   `param:"limit" min:"0" doc:"Keep only this many rows from the top."`
@@ -29,22 +29,24 @@ func (s *sorting) Check() error {
 }
 
 func (s *sorting) Run(ctx context.Context, job *stage.Job) error {
-	t, err := load(ctx, job, &s.Table)
+	reader, err := s.Table.Open()
 	if err != nil {
 		return err
 	}
-	var orders []func(i, j int) int
-	for _, name := range s.By {
-		descending := false
-		if !t.Has(name) {
-			name, descending = strings.CutPrefix(name, "-")
+	names := xslices.Map(s.By, func(name string) string {
+		if reader.Shape().Has(name) {
+			return name
 		}
-		c, err := t.Column(name)
-		if err != nil {
-			return err
-		}
-		orders = append(orders, c.Order(descending))
+		return strings.TrimPrefix(name, "-")
+	})
+	t, err := load(ctx, job, &s.Table, names...)
+	if err != nil {
+		return err
 	}
+	orders := xslices.Generate(len(names), func(i int) func(int, int) int {
+		c, _ := t.Column(names[i]) // load has found it
+		return c.Order(names[i] != s.By[i])
+	})
 	rows := xslices.Indices(t.Len())
 	slices.SortFunc(rows, func(i, j int) int {
 		for _, order := range orders {
@@ -57,9 +59,6 @@ func (s *sorting) Run(ctx context.Context, job *stage.Job) error {
 	if s.Limit != nil {
 		rows = rows[:min(*s.Limit, len(rows))]
 	}
-	t, err = t.Take(rows)
-	if err != nil {
-		return err
-	}
-	return errors.Join(ctx.Err(), s.Sorted.WriteTable(t))
+	sorted := func() (*schemas.Reader, error) { return reader.Take(rows) }
+	return stream(ctx, job, sorted, &s.Sorted, func(batch *schemas.Table, _ int) (*schemas.Table, error) { return batch, nil })
 }

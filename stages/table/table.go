@@ -2,6 +2,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -52,14 +53,21 @@ func stream[R any](ctx context.Context, job *stage.Job, open func() (*schemas.Re
 
 // load reads some columns whole, or all of them if none is named.
 func load(ctx context.Context, job *stage.Job, in *stage.In[schemas.Any], columns ...string) (*schemas.Table, error) {
+	reader, err := in.Open()
+	if err == nil && len(columns) > 0 {
+		reader, err = reader.Select(xslices.Unique(columns)...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return hold(ctx, job, reader)
+}
+
+func hold(ctx context.Context, job *stage.Job, reader *schemas.Reader) (*schemas.Table, error) {
 	var batches []*schemas.Table
 	bytes := 0
-	for batch, err := range in.Batches(ctx) {
-		t := batch.Others
-		if err == nil && len(columns) > 0 {
-			t, err = t.Select(columns...)
-		}
-		if err != nil {
+	for t, err := range reader.Batches() {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		batches = append(batches, t)

@@ -188,7 +188,11 @@ func (p *Parquet) readGroup(s *session, group, first int, use func(first int, re
 		decoders[i], err = s.decoder(group, p.places[i], field.Type)
 		return err
 	})
-	step := rowsPerBatch(meta.NumRows, decodedBytes(s.meta, group))
+	bytes := decodedBytes(s.meta, group)
+	for _, place := range p.places {
+		bytes = max(bytes, s.repeatedBytes(group, &s.reader.Manifest.Fields[place]))
+	}
+	step := rowsPerBatch(meta.NumRows, bytes)
 	for left := int(meta.NumRows); err == nil && left > 0; left -= step {
 		rows := min(step, left)
 		values := make([]arrow.Array, len(decoders))

@@ -28,7 +28,7 @@ func OpenJSON(in Input) (*JSON, error) {
 		if len(f.row.keys) > maxColumns {
 			return fmt.Errorf("line %d: a table may have %d columns, and these objects have more keys", line, maxColumns)
 		}
-		for i, key := range row.keys {
+		for i, key := range row.keys() {
 			if !in.AsText && in.typeOf(key) == "" {
 				continue
 			}
@@ -36,7 +36,7 @@ func OpenJSON(in Input) (*JSON, error) {
 				f.guesses[key] = newGuess(key, in)
 				guesses = append(guesses, f.guesses[key])
 			}
-			if err := f.guesses[key].see(row.items[i].String(), line); err != nil {
+			if err := f.guesses[key].see(row.items()[i].String(), line); err != nil {
 				return err
 			}
 		}
@@ -78,7 +78,7 @@ func (f *JSON) scan(visit func(row value, line, bytes int) error) error {
 			line := p.line
 			v := p.value(0)
 			if first && f.in.Format == "json" && v.kind == object && p.peek() == end {
-				for _, row := range f.unfold(v) {
+				for row := range f.unfold(v) {
 					emit(row, line)
 				}
 			} else {

@@ -22,12 +22,12 @@ func (s *shape) see(v value) {
 	if s.kind == list && s.parts == nil {
 		s.parts = []*shape{{}}
 	}
-	for i, item := range v.items {
+	for i, item := range v.items() {
 		switch s.kind {
 		case list:
 			s.parts[0].see(item)
 		case object:
-			s.part(v.keys[i]).see(item)
+			s.part(v.keys()[i]).see(item)
 		}
 	}
 }
@@ -72,9 +72,9 @@ func (s *shape) fields() []arrow.Field {
 // arrange gives an object's values in the order of the shape's keys.
 func (s *shape) arrange(v value) []value {
 	items := make([]value, len(s.keys))
-	for i, key := range v.keys {
+	for i, key := range v.keys() {
 		if place, known := s.places[key]; known {
-			items[place] = v.items[i]
+			items[place] = v.items()[i]
 		}
 	}
 	return items
@@ -99,7 +99,7 @@ func (s *shape) add(b array.Builder, v value) {
 		b.Append(x)
 	case *array.ListBuilder:
 		b.Append(true)
-		for _, item := range v.items {
+		for _, item := range v.items() {
 			s.parts[0].add(b.ValueBuilder(), item)
 		}
 	case *array.StructBuilder:

@@ -12,23 +12,48 @@ import (
 
 // A value is JSON, with its keys in order and its numbers as they were typed.
 type value struct {
-	kind  kind
-	text  string
+	kind kind
+	text string
+	held *members // apart, since most values are scalars and a file may have millions
+}
+
+type members struct {
 	keys  []string
 	items []value // of a list, or one for each key
 }
 
+func (v value) keys() []string {
+	if v.held == nil {
+		return nil
+	}
+	return v.held.keys
+}
+
+func (v value) items() []value {
+	if v.held == nil {
+		return nil
+	}
+	return v.held.items
+}
+
+func (v *value) add(item value) {
+	if v.held == nil {
+		v.held = &members{}
+	}
+	v.held.items = append(v.held.items, item)
+}
+
 func (v value) get(key string) value {
-	if i := slices.Index(v.keys, key); i >= 0 {
-		return v.items[i]
+	if i := slices.Index(v.keys(), key); i >= 0 {
+		return v.items()[i]
 	}
 	return value{}
 }
 
 func (v *value) set(key string, item value) {
 	v.kind = object
-	v.keys = append(v.keys, key)
-	v.items = append(v.items, item)
+	v.add(item)
+	v.held.keys = append(v.held.keys, key)
 }
 
 // String is a scalar's text, "" for null, and JSON for anything else.
@@ -36,8 +61,8 @@ func (v value) String() string {
 	if v.kind < list {
 		return v.text
 	}
-	parts := make([]string, len(v.items))
-	for i, item := range v.items {
+	parts := make([]string, len(v.items()))
+	for i, item := range v.items() {
 		parts[i] = item.String()
 		switch item.kind {
 		case null:
@@ -46,7 +71,7 @@ func (v value) String() string {
 			parts[i] = Quote(item.text)
 		}
 		if v.kind == object {
-			parts[i] = Quote(v.keys[i]) + ":" + parts[i]
+			parts[i] = Quote(v.keys()[i]) + ":" + parts[i]
 		}
 	}
 	if v.kind == object {
@@ -156,7 +181,7 @@ func (p *parser) value(depth int) (v value) {
 		return value{kind: text, text: p.quoted()}
 	case p.take('['):
 		v.kind = list
-		p.each(']', func() { v.items = append(v.items, p.value(depth+1)) })
+		p.each(']', func() { v.add(p.value(depth + 1)) })
 	case p.take('{'):
 		v.kind = object
 		seen := map[string]bool{}

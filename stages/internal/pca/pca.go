@@ -12,7 +12,6 @@ import (
 
 	"github.com/fovea-dag/fovea/internal/num"
 	"github.com/fovea-dag/fovea/internal/xslices"
-	"github.com/fovea-dag/fovea/stages/internal/dense"
 )
 
 // A Model is a mean and orthonormal axes, in order of falling variance.
@@ -28,7 +27,10 @@ type Model struct {
 
 // Fit finds the first k axes of rows, or fewer if the rows vary in fewer
 // directions. The rows must be finite and of one length.
-func Fit(rows [][]float64, k int) (*Model, error) {
+func Fit(rows [][]float64, k int) (*Model, error) { return FitOn(InTurn, rows, k) }
+
+// FitOn is Fit on several cores.
+func FitOn(each Each, rows [][]float64, k int) (*Model, error) {
 	if len(rows) < 2 {
 		return nil, fmt.Errorf("principal components need at least 2 rows, not %d", len(rows))
 	}
@@ -37,38 +39,48 @@ func Fit(rows [][]float64, k int) (*Model, error) {
 		return nil, errors.New("the vectors are empty")
 	}
 	m := &Model{Mean: Mean(rows)}
-	x := dense.New(n, d)
-	for i, row := range rows {
-		floats.SubTo(x.Row(i), row, m.Mean)
-	}
-	// XX' and X'X share their non-zero eigenvalues, so the smaller one will do.
-	product := dense.New(min(n, d), min(n, d))
-	if d > n {
-		product.Product(x, x.Transposed())
-	} else {
-		product.TransposedProduct(x, x)
-	}
-	values, vectors, err := Eigen(mat.NewDense(product.Rows, product.Cols, product.Flat()))
+	product, err := gram(rows, m.Mean, each)
 	if err != nil {
 		return nil, err
 	}
-	m.Total = num.Sum(values) / float64(n-1)
+	m.Total = num.Sum(xslices.Generate(product.Rows, func(i int) float64 { return product.Row(i)[i] })) / float64(n-1)
+	if !num.IsFinite(m.Total) {
+		return nil, num.ErrOverflow
+	}
+	if m.Total == 0 {
+		return m, nil
+	}
+	values, vectors, err := leading(product, min(k, product.Rows), each)
+	if err != nil {
+		return nil, err
+	}
 	// Rounding in the product, and in subtracting the mean, leaves eigenvalues up to this size.
 	noise := float64(1e-13*values[0]) + float64(1e-26*float64(n)*floats.Dot(m.Mean, m.Mean))
 	for j := 0; j < min(k, n-1, d) && values[j] > noise; j++ {
-		axis := vectors.RawRowView(j)
-		if d > n {
-			axis = make([]float64, d)
-			for i, weight := range vectors.RawRowView(j) {
-				floats.AddScaled(axis, weight, x.Row(i))
-			}
-			floats.Scale(1/math.Sqrt(floats.Dot(axis, axis)), axis)
-			Orient(axis)
-		}
-		m.Axes = append(m.Axes, axis)
+		m.Axes = append(m.Axes, vectors.RawRowView(j))
 		m.Variances = append(m.Variances, values[j]/float64(n-1))
 	}
+	if d > n {
+		m.Axes = combine(m.Axes, rows, m.Mean)
+	}
 	return m, nil
+}
+
+// combine turns eigenvectors of XXᵀ, which weigh the rows, into axes.
+func combine(weights, rows [][]float64, mean []float64) [][]float64 {
+	axes := xslices.Map(weights, func([]float64) []float64 { return make([]float64, len(mean)) })
+	centred := make([]float64, len(mean))
+	for i, row := range rows {
+		floats.SubTo(centred, row, mean)
+		for j, axis := range axes {
+			floats.AddScaled(axis, weights[j][i], centred)
+		}
+	}
+	for _, axis := range axes {
+		floats.Scale(1/math.Sqrt(floats.Dot(axis, axis)), axis)
+		Orient(axis)
+	}
+	return axes
 }
 
 // Mean averages one or more rows.

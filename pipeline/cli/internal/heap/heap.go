@@ -1,4 +1,4 @@
-// Package heap keeps the garbage collector idle while less than about 64 MB are in
+// Package heap keeps the garbage collector idle while less than about 50 MB are in
 // use, which most commands never reach. It is a package of its own so that this
 // starts before the libraries' start-up has set off a collection.
 package heap
@@ -31,9 +31,9 @@ func init() {
 	}
 	// A limit, not a large percentage: on busy cores the clean-up runs late, and a percentage would multiply the heap until then.
 	percent := debug.SetGCPercent(-1)
-	limit.Store(debug.SetMemoryLimit(80 << 20))
+	limit.Store(debug.SetMemoryLimit(64 << 20))
 	runtime.AddCleanup(new(*int), func(struct{}) {
-		ballast = make([]byte, 32<<20)
+		ballast = make([]byte, 24<<20)
 		debug.SetMemoryLimit(limit.Load())
 		pace(percent)
 	}, struct{}{})
@@ -42,15 +42,27 @@ func init() {
 // large is the live heap from which room to double would be much memory.
 const large = 128 << 20
 
-// pace collects more often while the heap is large, and looks again after each collection.
+// spare is the least room above that.
+const spare = 96 << 20
+
+// peak is the most that has been live.
+var peak int64
+
+// pace collects more often while the heap is large, and looks again after each collection. A collection costs only
+// what has pointers, so pixels and numbers need little room to spare; and under a limit, freed pages go back to the system at once.
 func pace(usual int) {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	if live[0].Value.Uint64() > large {
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+	metrics.Read(samples)
+	live, pointers := int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64())
+	peak = max(peak, live)
+	if live > large {
 		ballast = nil
 		debug.SetGCPercent(usual / 2)
 	} else {
 		debug.SetGCPercent(usual)
+	}
+	if peak > large {
+		debug.SetMemoryLimit(min(limit.Load(), peak+max(spare, peak/8, 2*pointers)))
 	}
 	runtime.AddCleanup(new(*int), pace, usual)
 }

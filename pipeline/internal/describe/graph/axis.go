@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"math/big"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -40,8 +39,8 @@ func (s *scope) axis(name, declared *node.Node) []*coordinate {
 		points = s.tableAxis(form)
 	case form.Get("files") != nil:
 		points = s.filesAxis(form)
-	case form.Get("from") != nil || form.Get("to") != nil:
-		points = s.rangeAxis(form)
+	case isRange(form):
+		return s.rangeAxis(name.Text, form)
 	case form.Shape == node.Map:
 		s.OnlyKeys(form, "an axis", "from", "to", "cases", "table", "files")
 	case form.Shape == node.Scalar && form.Pos.Line == 0 && strings.Contains(form.Text, ","): // from --set
@@ -114,46 +113,4 @@ func typeOf(points []node.Pair) string {
 		return "bool"
 	}
 	return "string"
-}
-
-// rangeAxis counts in decimal, so that 0.1 + 0.2 is 0.3.
-func (s *scope) rangeAxis(form *node.Node) (points []node.Pair) {
-	s.OnlyKeys(form, "a range", "from", "to", "step")
-	if form.Get("from") == nil || form.Get("to") == nil {
-		s.Add(form.Pos, "a range needs both from and to")
-		return nil
-	}
-	var from, to, step big.Rat
-	step.SetInt64(1)
-	for key, into := range map[string]*big.Rat{"from": &from, "to": &to, "step": &step} {
-		given := form.Get(key)
-		if given == nil {
-			continue
-		}
-		value, ok := s.Float(given, key)
-		if !ok {
-			return nil
-		}
-		into.SetInt64(0)
-		if value != 0 { // 1e-999999999 is 0 as a float, and would fill the memory as a fraction
-			into.SetString(given.Text)
-		}
-	}
-	steps := new(big.Rat).Sub(&to, &from)
-	if step.Sign() == 0 || steps.Quo(steps, &step).Sign() < 0 {
-		s.Add(form.Pos, "this range never gets from %s to %s; give it a step that goes that way", form.Get("from"), form.Get("to"))
-		return nil
-	}
-	if steps.Cmp(big.NewRat(MostJobs, 1)) >= 0 {
-		s.Add(form.Pos, "this range has more than %d points, which is the most jobs that a pipeline can have", MostJobs)
-		return nil
-	}
-	at := &from
-	for range new(big.Int).Quo(steps.Num(), steps.Denom()).Int64() + 1 {
-		digits, _ := at.FloatPrec()
-		value := &node.Node{Pos: form.Pos, Text: at.FloatString(digits)}
-		points = append(points, node.Pair{Key: value, Value: value})
-		at.Add(at, &step)
-	}
-	return points
 }

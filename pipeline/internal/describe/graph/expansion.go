@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/spec"
 )
@@ -38,12 +39,23 @@ type declaration struct {
 // expandAxes makes a draft for each point of a stage, with its inputs wired.
 func (s *scope) expandAxes(stage *spec.Stage) *expansion {
 	e := &expansion{scope: s, stage: stage, name: stage.Name, drafts: []draft{{}}}
+	axes, points := make([]sweep, len(stage.Matrix)), 1.0
 	for _, pair := range stage.Matrix {
-		own := &sweep{}
-		for _, c := range s.axis(pair.Key, pair.Value) {
-			own.rows = append(own.rows, row{point: point{c}})
+		points *= float64(s.leastPoints(pair.Value))
+		if !e.fits(pair.Key.Pos, points, 0) {
+			return e
 		}
-		if len(own.rows) == 0 {
+	}
+	points = 1
+	for i, pair := range stage.Matrix {
+		axes[i].rows = xslices.Map(s.axis(pair.Key, pair.Value), func(c *coordinate) row { return row{point: point{c}} })
+		points *= float64(max(1, len(axes[i].rows)))
+		if !e.fits(pair.Key.Pos, points, 0) {
+			return e
+		}
+	}
+	for i, pair := range stage.Matrix {
+		if own := &axes[i]; len(own.rows) == 0 {
 			e.broken = true
 		} else if e.pair(own, pair.Key.Pos) {
 			if crossed, ok := e.join(e.drafts, own, pair.Key.Pos); ok {
@@ -65,11 +77,10 @@ func (s *scope) expandAxes(stage *spec.Stage) *expansion {
 		slices.SortFunc(d.inputs, func(a, b Input) int { return strings.Compare(a.Port, b.Port) })
 	}
 	slices.SortStableFunc(e.drafts, func(a, b draft) int { return a.point.compare(b.point) })
+	inputs := countInputs(e.drafts...)
+	e.fits(e.name.Pos, float64(len(e.drafts)), float64(inputs))
 	s.points += len(e.drafts)
-	if s.points > MostJobs {
-		e.tooMany(e.name.Pos)
-		e.drafts = e.drafts[:1]
-	}
+	s.builder.inputs += inputs
 	return e
 }
 
@@ -110,6 +121,7 @@ func (e *expansion) wire(port node.Pair) {
 		if ok && value != last {
 			sweeps, many, good = e.resolve(cmp.Or(value.Get("each"), value))
 			last = value
+			ok = !good || value != port.Value || e.fitsAll(sweeps, value.Pos)
 		}
 		unknown := slices.ContainsFunc(sweeps, func(s *sweep) bool { return s.unknown })
 		d.inputs = append(slices.Clip(d.inputs), Input{Port: port.Key.Text, Many: many, unknown: unknown})
@@ -122,8 +134,7 @@ func (e *expansion) wire(port node.Pair) {
 		}
 		switch {
 		case !ok || !good:
-		case len(wired)+len(grown) > MostJobs:
-			e.tooMany(value.Pos)
+		case !e.fits(value.Pos, float64(len(wired)+len(grown)), 0):
 		case len(wired) > 0 && !slices.EqualFunc(wired[0].point, grown[0].point, func(a, b *coordinate) bool { return a.Axis == b.Axis }):
 			e.Add(port.Value.Pos, "the port %s gives the stage the axes %v at one point and %v at another; fix or gather those that differ",
 				port.Key.Text, wired[0].point.axes(), grown[0].point.axes())
@@ -139,8 +150,7 @@ func (e *expansion) wire(port node.Pair) {
 
 // join pairs drafts with the rows of a sweep, whose sources go to the drafts' last port.
 func (e *expansion) join(drafts []draft, with *sweep, pos node.Pos) (joined []draft, ok bool) {
-	if len(drafts)*len(with.matching(drafts[0].point)) > MostJobs {
-		e.tooMany(pos)
+	if !e.fits(pos, float64(len(drafts)*len(with.matching(drafts[0].point))), 0) {
 		return nil, false
 	}
 	for _, d := range drafts {
@@ -172,11 +182,6 @@ func (in *Input) add(sources []Source) {
 		source.Item += first
 		in.Sources = append(in.Sources, source)
 	}
-}
-
-func (e *expansion) tooMany(pos node.Pos) {
-	e.Add(pos, "this takes the pipeline past %d jobs, which is the most it can have; let each job cover several points", MostJobs)
-	e.broken = true
 }
 
 // pair checks that axes of one name hold the same points.

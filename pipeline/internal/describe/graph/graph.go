@@ -25,6 +25,8 @@ import (
 const (
 	MostJobs    = 1_000_000
 	MostNesting = 16
+	// MostInputs counts what is wired to the ports of all jobs, which gathers multiply.
+	MostInputs = 100_000_000
 )
 
 // A Graph lists every job after those it reads from.
@@ -186,15 +188,21 @@ type builder struct {
 	lacksParams bool
 	Library
 	*node.Problems
-	graph     *Graph
-	sources   *source.Scanner
-	overrides map[string][]node.Pair // by stage
-	stages    map[string]*Stage
-	files     map[string]*spec.File
-	contracts map[string]*schemas.Contract
-	points    int
-	products  map[string]Product // by JOB:PORT
-	fedFiles  map[string]*sweep
+	graph          *Graph
+	sources        *source.Scanner
+	overrides      map[string][]node.Pair // by stage
+	stages         map[string]*Stage
+	files          map[string]*spec.File
+	contracts      map[string]*schemas.Contract
+	points, inputs int
+	// overflow is the problem of a pipeline that is past a limit, after which no more is expanded.
+	overflow func(*node.Problems)
+	// countAhead is nil in a builder that only counts, and once it has been called.
+	countAhead func()
+	counting   bool
+	products   map[string]Product // by JOB:PORT
+	ranges     map[string][]*coordinate
+	fedFiles   map[string]*sweep
 }
 
 // Build expands root with the values of --set, and the feeds that are known.
@@ -202,11 +210,26 @@ type builder struct {
 func Build(
 	root *spec.File, set []node.Pair, products map[string]Product, library Library, sources *source.Scanner, problems *node.Problems,
 ) *Graph {
-	b := &builder{
-		Library: library, Problems: problems, graph: &Graph{}, sources: sources, overrides: map[string][]node.Pair{},
-		stages: make(map[string]*Stage, len(root.Stages)), files: map[string]*spec.File{}, contracts: map[string]*schemas.Contract{},
-		products: products, fedFiles: map[string]*sweep{},
+	start := func(problems *node.Problems) *builder {
+		return &builder{
+			Library: library, Problems: problems, graph: &Graph{}, sources: sources, overrides: map[string][]node.Pair{},
+			stages: make(map[string]*Stage, len(root.Stages)), files: map[string]*spec.File{}, contracts: map[string]*schemas.Contract{},
+			products: products, fedFiles: map[string]*sweep{}, ranges: map[string][]*coordinate{},
+		}
 	}
+	b := start(problems)
+	b.countAhead = func() {
+		counter := start(&node.Problems{})
+		counter.counting = true
+		counter.build(root, set)
+		if counter.overflow != nil {
+			b.refuse(counter.overflow)
+		}
+	}
+	return b.build(root, set)
+}
+
+func (b *builder) build(root *spec.File, set []node.Pair) *Graph {
 	root = b.withParams(root)
 	given := b.applySet(root, set)
 	s := &scope{builder: b, file: root, inherited: inherited{Policy: Policy{Resources: Resources{CPUs: 1}}}}

@@ -16,10 +16,13 @@ import (
 
 // expand makes a member's jobs, and sets its ports unless its axes are in error.
 func (s *scope) expand(m *member) {
-	if s.points > MostJobs {
+	if s.overflow != nil {
 		return
 	}
 	e := s.expandAxes(m.spec)
+	if s.overflow != nil {
+		return
+	}
 	var ports map[string]*sweep
 	switch uses := m.spec.Uses; {
 	case m.spec.Run != nil:
@@ -84,7 +87,14 @@ func (e *expansion) addJobs(mayBeEmpty func(Input, point) bool, complete func(*J
 				e.name, axis.Axis, strings.TrimSuffix(e.prefix, "/"))
 		}
 	}
+	shares, started := e.sharesOneJob(), false
 	for _, d := range e.drafts {
+		if shares && started {
+			for _, port := range ports {
+				port.rows = append(port.rows, row{d.point, port.rows[0].sources})
+			}
+			continue
+		}
 		at := d.point.with(e.outer)
 		inputs, fed := withoutAbsent(d.inputs, func(in Input) bool { return mayBeEmpty(in, d.point) })
 		if !fed || at.has(empty) {
@@ -97,7 +107,10 @@ func (e *expansion) addJobs(mayBeEmpty func(Input, point) bool, complete func(*J
 		job.Policy, job.Feeds, job.Pending = e.policy(d.point), at.feeds(), at.has(pending)
 		job.Inputs = connected(inputs, e.stage.Run != nil)
 		complete(job, d)
-		e.graph.Jobs = append(e.graph.Jobs, job)
+		started = true
+		if !e.counting {
+			e.graph.Jobs = append(e.graph.Jobs, job)
+		}
 		for i, output := range job.Outputs {
 			if ports[output.Port] == nil { // one that only some parameters give
 				ports[output.Port] = &sweep{name: e.name.Text}

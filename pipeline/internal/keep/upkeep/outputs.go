@@ -85,9 +85,9 @@ func (c comparison) table(ctx context.Context, was, is content.Item) (lines []st
 		return nil
 	}
 	lines = append(diff.Schema, diff.Changes()...)
-	if len(diff.Added)+len(diff.Removed) > 0 {
+	if diff.Added+diff.Removed > 0 {
 		by := cmp.Or(strings.Join(diff.Key, ", "), "position")
-		lines = append(lines, fmt.Sprintf("%s added and %d removed, by %s", terminal.Count(len(diff.Added), "row"), len(diff.Removed), by))
+		lines = append(lines, fmt.Sprintf("%s added and %d removed, by %s", terminal.Count(diff.Added, "row"), diff.Removed, by))
 	}
 	if diff.Reordered {
 		lines = append(lines, "the rows are in another order")

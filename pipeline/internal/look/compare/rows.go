@@ -1,59 +1,116 @@
 package compare
 
 import (
+	"cmp"
 	"context"
-	"sort"
+	"fmt"
 	"strconv"
 	"strings"
 
+	"github.com/fovea-dag/fovea/internal/keyed"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/do/project"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
-// keys gives each row of both tables a text that no other row of its table has.
-func (d *TableDiff) keys(ctx context.Context, before, after *schemas.Reader, asked []string) (old, now []string, err error) {
+// A pairing says which rows of two tables have the same key.
+type pairing struct {
+	// key is empty if they are paired by position.
+	key   []string
+	index *keyed.Index
+	// numbers has one for each later row. Those under len(paired) are earlier rows, and the rest are new.
+	numbers []int
+	paired  []bool
+}
+
+// pair takes the asked key or, if that is empty, the fewest leading labels that tell the rows of both tables apart.
+func pair(ctx context.Context, before, after *schemas.Reader, asked []string) (*pairing, error) {
 	candidates := asked
 	if len(asked) == 0 {
 		candidates = keyCandidates(before.Shape(), after.Shape())
 	}
-	var tables [2]*schemas.Table
-	var texts [2][]string
-	for i, reader := range []*schemas.Reader{before, after} {
-		texts[i] = make([]string, reader.Len())
-		q := query.Query{Columns: candidates, Limit: -1}
-		if err := q.Check(reader.Shape()); err != nil {
-			return nil, nil, project.Usagef("--key: %w", err)
-		}
-		if len(candidates) > 0 && ctx.Err() == nil {
-			tables[i], err = query.Collect(reader, q)
-			if err != nil {
-				return nil, nil, err
-			}
+	q := query.Query{Columns: candidates}
+	if err := cmp.Or(q.Check(before.Shape()), q.Check(after.Shape())); err != nil {
+		return nil, project.Usagef("--key: %w", err)
+	}
+	for n := max(1, len(asked)); n <= len(candidates); n++ {
+		p, unique, err := pairBy(ctx, before, after, candidates[:n])
+		if unique || err != nil {
+			return p, err
 		}
 	}
-	for n := 1; n <= len(candidates) && ctx.Err() == nil; n++ {
-		for i, table := range tables {
-			column := table.Columns()[n-1]
-			for row := range texts[i] {
-				texts[i][row] += column.Canonical(row) + "\x00"
-			}
+	if len(asked) > 0 {
+		return nil, project.Usagef("several rows have the same %s; add a column to --key", strings.Join(asked, ", "))
+	}
+	p := &pairing{numbers: xslices.Indices(after.Len()), paired: make([]bool, before.Len())}
+	for row := range min(before.Len(), after.Len()) {
+		p.paired[row] = true
+	}
+	return p, nil
+}
+
+// pairBy stops at the first key that a table has twice.
+func pairBy(ctx context.Context, before, after *schemas.Reader, key []string) (_ *pairing, unique bool, _ error) {
+	p := &pairing{key, keyed.NewIndex(before.Len()), make([]int, after.Len()), make([]bool, before.Len())}
+	unique = true
+	err := p.index.Scan(ctx, before, key, func(_ int, key string) bool {
+		_, unique = p.index.Add(key)
+		return unique
+	})
+	if err != nil || !unique {
+		return nil, false, err
+	}
+	guess := 0
+	err = p.index.Scan(ctx, after, key, func(row int, key string) bool {
+		number := p.index.Find(key, guess)
+		switch {
+		case number < 0:
+			number, _ = p.index.Add(key)
+		case number >= len(p.paired) || p.paired[number]:
+			unique = false
+		default:
+			p.paired[number], guess = true, number+1
 		}
-		if n >= len(asked) && len(xslices.Unique(texts[0])) == before.Len() && len(xslices.Unique(texts[1])) == after.Len() {
-			d.Key = candidates[:n]
-			return texts[0], texts[1], nil
+		p.numbers[row] = number
+		return unique
+	})
+	return p, unique, err
+}
+
+// rows lists the later rows that have a partner, and those partners.
+func (p *pairing) rows() (earlier, later []int) {
+	most := min(len(p.numbers), len(p.paired))
+	earlier, later = make([]int, 0, most), make([]int, 0, most)
+	for row, number := range p.numbers {
+		if number < len(p.paired) {
+			earlier, later = append(earlier, number), append(later, row)
 		}
 	}
-	if len(asked) > 0 && ctx.Err() == nil {
-		return nil, nil, project.Usagef("several rows have the same %s; add a column to --key", strings.Join(asked, ", "))
+	return earlier, later
+}
+
+func (p *pairing) added() []int {
+	return xslices.Where(p.numbers, func(number int) bool { return number >= len(p.paired) })
+}
+
+func (p *pairing) removed() []int {
+	return xslices.Where(p.paired, func(paired bool) bool { return !paired })
+}
+
+func (p *pairing) name(number int) string {
+	if len(p.key) == 0 {
+		return "row " + strconv.Itoa(number+1)
 	}
-	for _, side := range texts {
-		for row := range side {
-			side[row] = strconv.Itoa(row + 1)
-		}
+	return keyed.Spell(p.index.Key(number), p.key, func(text string) string { return text })
+}
+
+func (p *pairing) few(numbers []int) []string {
+	const most = 6
+	if len(numbers) <= most {
+		return xslices.Map(numbers, p.name)
 	}
-	return texts[0], texts[1], ctx.Err()
+	return append(xslices.Map(numbers[:most-1], p.name), fmt.Sprintf("and %d more", len(numbers)-most+1))
 }
 
 // keyCandidates are the labels that both tables have. Before the last label, as on the axes of a sweep, a fraction is one too.
@@ -69,82 +126,4 @@ func keyCandidates(before, after *schemas.Table) (names []string) {
 		}
 	}
 	return names
-}
-
-func (d *TableDiff) name(keys []string, row int) string {
-	if len(d.Key) == 0 {
-		return "row " + keys[row]
-	}
-	parts := strings.SplitN(strings.TrimSuffix(keys[row], "\x00"), "\x00", len(d.Key))
-	for i := range parts {
-		parts[i] = d.Key[i] + "=" + parts[i]
-	}
-	return strings.Join(parts, " ")
-}
-
-// match gives each row the index of the earlier row with its key, or -1, and says which earlier rows have a partner.
-func (d *TableDiff) match(old, now []string) (partners []int, needed []bool) {
-	places := make(map[string]int, len(old))
-	for i, key := range old {
-		places[key] = i
-	}
-	partners, needed = make([]int, len(now)), make([]bool, len(old))
-	last := -1
-	for i, key := range now {
-		if j, known := places[key]; known {
-			partners[i], needed[j] = j, true
-			d.Reordered = d.Reordered || j < last
-			last = j
-		} else {
-			partners[i] = -1
-			d.Added = append(d.Added, d.name(now, i))
-		}
-	}
-	for j := range old {
-		if !needed[j] {
-			d.Removed = append(d.Removed, d.name(old, j))
-		}
-	}
-	return partners, needed
-}
-
-// A window reads a table as its rows are asked for, and lets go of each batch with its last needed row.
-type window struct {
-	next    func() (*schemas.Table, error, bool)
-	needed  []bool
-	columns []columnDiff
-	held    []heldBatch
-	read    int
-}
-
-type heldBatch struct {
-	cells         []query.Cells
-	first, wanted int
-}
-
-func (w *window) take(row int) ([]query.Cells, int, error) {
-	for w.read <= row {
-		batch, err, _ := w.next() // the reader yields an error if the rows run out
-		if err != nil {
-			return nil, 0, err
-		}
-		held := heldBatch{first: w.read}
-		w.read += batch.Len()
-		for _, needed := range w.needed[held.first:w.read] {
-			if needed {
-				held.wanted++
-			}
-		}
-		if held.wanted > 0 {
-			held.cells = comparedCells(batch, w.columns)
-		}
-		w.held = append(w.held, held)
-	}
-	held := &w.held[sort.Search(len(w.held), func(i int) bool { return w.held[i].first > row })-1]
-	found := held.cells
-	held.wanted--
-	if held.wanted == 0 {
-		held.cells = nil
-	}
-	return found, row - held.first, nil
 }

@@ -5,11 +5,14 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/apache/arrow/go/v15/arrow/array"
+
+	"github.com/fovea-dag/fovea/internal/keyed"
+	"github.com/fovea-dag/fovea/internal/nfc"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/internal/look/query"
 	"github.com/fovea-dag/fovea/schemas"
@@ -20,12 +23,12 @@ type TableDiff struct {
 	// Schema says which columns were added, removed or given another type.
 	Schema []string
 	// Key is the columns by which rows were matched, or empty if that was by position.
-	Key []string
-	// Added and Removed name rows.
-	Added, Removed []string
-	Changed, Same  int
-	Reordered      bool
-	columns        []columnDiff
+	Key                           []string
+	Added, Removed, Changed, Same int
+	// FewAdded and FewRemoved name the first of those rows.
+	FewAdded, FewRemoved []string
+	Reordered            bool
+	columns              []columnDiff
 }
 
 type columnDiff struct {
@@ -39,7 +42,7 @@ type columnDiff struct {
 
 // Differs reports any difference but the order of rows.
 func (d *TableDiff) Differs() bool {
-	return len(d.Schema)+len(d.Added)+len(d.Removed)+d.Changed > 0
+	return len(d.Schema)+d.Added+d.Removed+d.Changed > 0
 }
 
 // Columns has a row for each column in which cells changed.
@@ -64,35 +67,49 @@ func (d *TableDiff) Columns() query.TextTable {
 }
 
 // Tables matches rows by key or, if that is empty, by the leading labels that tell them apart. Numbers differ if they
-// are more than tolerance apart. It holds the keys, and of the rest only the rows that come in another order than before.
+// are more than tolerance apart. It holds the keys, and of the rest a few batches.
 func Tables(ctx context.Context, before, after *schemas.Reader, key []string, tolerance float64) (*TableDiff, error) {
 	d := &TableDiff{}
 	d.compareShapes(before.Shape(), after.Shape())
-	old, now, err := d.keys(ctx, before, after, key)
+	p, err := pair(ctx, before, after, key)
 	if err != nil {
 		return nil, err
 	}
-	partners, needed := d.match(old, now)
-	next, stop := iter.Pull2(before.Batches())
-	defer stop()
-	earlier, row := window{next: next, needed: needed, columns: d.columns}, 0
-	for batch, err := range query.Until(ctx, after.Batches()) {
-		if err != nil {
-			return nil, err
+	added, removed := p.added(), p.removed()
+	d.Key, d.Added, d.Removed = p.key, len(added), len(removed)
+	d.FewAdded, d.FewRemoved = p.few(xslices.Pick(p.numbers, added)), p.few(removed)
+	earlier, later := p.rows()
+	d.Reordered = !slices.IsSorted(earlier)
+	// Paired rows agree in their key. The shapes of images are needed to read them.
+	d.columns = slices.DeleteFunc(d.columns, func(c columnDiff) bool {
+		return slices.Contains(p.key, c.name) && !slices.Contains(query.ImageShape, c.name)
+	})
+	narrow := func(reader *schemas.Reader, rows []int) *schemas.Reader {
+		needed := xslices.Filter(reader.Shape().Names(), func(name string) bool {
+			return slices.Contains(query.ImageShape, name) || slices.ContainsFunc(d.columns, func(c columnDiff) bool { return nfc.Equal(c.name, name) })
+		})
+		reader, _ = reader.Select(needed...) // which are its own, as the rows are
+		if len(rows) < reader.Len() || !slices.IsSorted(rows) {
+			reader, _ = reader.Take(rows)
 		}
-		is := comparedCells(batch, d.columns)
-		for i := range batch.Len() {
-			if partner := partners[row+i]; partner >= 0 {
-				was, j, err := earlier.take(partner)
-				if err != nil {
-					return nil, err
-				}
-				d.compareRow(was, j, is, i, tolerance, func() string { return d.name(now, row+i) })
+		return reader
+	}
+	before, after = narrow(before, earlier), narrow(after, later)
+	return d, keyed.Zip(before, after, func(first int, before, after *schemas.Table) error {
+		was, is := comparedCells(before, d.columns), comparedCells(after, d.columns)
+		changed := make([]bool, after.Len())
+		for k := range d.columns {
+			d.columns[k].compareAll(&was[k], &is[k], tolerance, changed, func(row int) string { return p.name(p.numbers[later[first+row]]) })
+		}
+		for _, differs := range changed {
+			if differs {
+				d.Changed++
+			} else {
+				d.Same++
 			}
 		}
-		row += batch.Len()
-	}
-	return d, nil
+		return ctx.Err()
+	})
 }
 
 func (d *TableDiff) compareShapes(before, after *schemas.Table) {
@@ -119,62 +136,68 @@ func comparedCells(batch *schemas.Table, columns []columnDiff) []query.Cells {
 	})
 }
 
-func (d *TableDiff) compareRow(was []query.Cells, j int, is []query.Cells, i int, tolerance float64, name func() string) {
-	changed := false
-	for k := range d.columns {
-		changed = d.columns[k].compare(was[k], j, is[k], i, tolerance, name) || changed
+// compareAll marks the rows of a batch whose cells differ.
+func (c *columnDiff) compareAll(was, is *query.Cells, tolerance float64, changed []bool, name func(row int) string) {
+	if array.Equal(was.Array, is.Array) && is.Images == nil { // whose shapes are in other columns
+		return
 	}
-	if changed {
-		d.Changed++
-	} else {
-		d.Same++
+	exact := is.Scalars != nil && was.Scalars != nil && query.IsFloat(is.Column)
+	for row := range changed {
+		if exact && was.Scalars[row] == is.Scalars[row] && was.IsNull(row) == is.IsNull(row) {
+			continue
+		}
+		changed[row] = c.compare(*was, *is, row, tolerance, func() string { return name(row) }) || changed[row]
 	}
 }
 
-func (c *columnDiff) compare(was query.Cells, j int, is query.Cells, i int, tolerance float64, name func() string) bool {
+func (c *columnDiff) compare(was, is query.Cells, i int, tolerance float64, name func() string) bool {
 	whole := func(differs bool) bool {
 		if differs {
 			c.cells++
 			if c.cells == 1 {
-				c.where, c.example = name(), cellText(was, j)+" -> "+cellText(is, i)
+				c.where, c.example = name(), cellText(was, i)+" -> "+cellText(is, i)
 			}
 		}
 		return differs
 	}
 	switch {
-	case was.IsNull(j) || is.IsNull(i):
-		return whole(was.IsNull(j) != is.IsNull(i))
+	case was.IsNull(i) || is.IsNull(i):
+		return whole(was.IsNull(i) != is.IsNull(i))
 	case !was.Numeric() || !is.Numeric():
-		return whole(was.Canonical(j) != is.Canonical(i))
-	case was.Images != nil && is.Images != nil && was.Shape(j) != is.Shape(i):
+		return whole(was.Canonical(i) != is.Canonical(i))
+	case was.Images != nil && is.Images != nil && was.Shape(i) != is.Shape(i):
 		return whole(true)
-	case was.Images != nil && is.Images != nil && bytes.Equal(was.Images[j].Stored(), is.Images[i].Stored()):
-		return whole(was.Images[j].File.Path != is.Images[i].File.Path)
+	case was.Images != nil && is.Images != nil && bytes.Equal(was.Images[i].Stored(), is.Images[i].Stored()):
+		return whole(was.Images[i].File.Path != is.Images[i].File.Path)
 	}
-	a, b := was.Numbers(j), is.Numbers(i)
-	if len(a) != len(b) {
+	a, b := was.Numbers(i), is.Numbers(i)
+	if a.Len != b.Len || a.Lines != b.Lines {
 		return whole(true)
 	}
+	var from, to float64
 	values, worst := 0, 0
-	for k := range a {
-		if apart := distance(a[k], b[k]); apart > tolerance {
-			values++
-			if apart > distance(a[worst], b[worst]) {
-				worst = k
+	for y := range a.Lines {
+		old, now := a.Line(y), b.Line(y)
+		for k := range old {
+			if apart := distance(old[k], now[k]); apart > tolerance {
+				values++
+				if apart > distance(from, to) {
+					worst, from, to = y*len(old)+k, old[k], now[k]
+				}
 			}
 		}
 	}
 	if values == 0 { // whole numbers beyond 2^53 may differ by less than a float64 shows
 		integers := is.Scalars != nil && schemas.Holds[int](was.Column) && schemas.Holds[int](is.Column)
-		otherFile := is.Images != nil && is.Images[i].Samples == nil && (tolerance == 0 || len(b) == 0)
-		return whole(otherFile || tolerance == 0 && integers && was.Text(j) != is.Text(i))
+		otherFile := is.Images != nil && is.Images[i].Samples == nil && (tolerance == 0 || b.Len == 0)
+		return whole(otherFile || tolerance == 0 && integers && was.Text(i) != is.Text(i))
 	}
 	c.cells++
 	c.values += values
 	c.inside = is.Scalars == nil
-	if apart := distance(a[worst], b[worst]); apart > c.largest {
-		c.largest, c.where = apart, name()+is.Place(i, worst, len(b))
-		c.example = strings.Join(movement(&a[worst], &b[worst])[:2], " -> ")
+	if apart := distance(from, to); apart > c.largest {
+		c.largest, c.where = apart, name()+is.Place(i, worst, b.Len)
+		c.example = strings.Join(movement(new(from), new(to))[:2], " -> ")
 	}
 	return true
 }

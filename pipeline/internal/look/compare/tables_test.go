@@ -38,7 +38,7 @@ func TestDiffAndSortAcrossBatches(t *testing.T) {
 			}
 		}
 		both := counts[0] + counts[1]
-		if d.Same != counts[0] || d.Changed != counts[1] || len(d.Added) != len(now)-both || len(d.Removed) != len(old)-both {
+		if d.Same != counts[0] || d.Changed != counts[1] || d.Added != len(now)-both || d.Removed != len(old)-both {
 			r.Fatalf("%+v", d)
 		}
 		got := must(schemas.Values[int](must(query.Collect(after, query.Query{Sort: []string{"-id"}, Limit: 2})), "id"))

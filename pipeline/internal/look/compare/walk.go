@@ -29,24 +29,17 @@ type Matched struct {
 func Match(ctx context.Context, before, after *schemas.Reader) (*Matched, error) {
 	d := &TableDiff{}
 	d.compareShapes(before.Shape(), after.Shape())
-	old, now, err := d.keys(ctx, before, after, []string{"id"})
+	p, err := pair(ctx, before, after, []string{"id"})
 	if _, unfit := errors.AsType[*project.UsageError](err); unfit {
-		old, now, err = d.keys(ctx, before, after, nil)
+		p, err = pair(ctx, before, after, nil)
 	}
 	if err != nil {
 		return nil, err
 	}
-	partners, needed := d.match(old, now)
-	m := &Matched{Key: d.Key, Schema: d.Schema, sides: [2]*schemas.Reader{before, after}}
+	m := &Matched{Key: p.key, Schema: d.Schema, Added: p.added(), Removed: p.removed(), sides: [2]*schemas.Reader{before, after}}
 	m.shared = xslices.Map(d.columns, func(c columnDiff) string { return c.name })
-	m.Removed = xslices.Where(needed, func(paired bool) bool { return !paired })
-	for row, partner := range partners {
-		if partner < 0 {
-			m.Added = append(m.Added, row)
-		} else {
-			m.Pairs = append(m.Pairs, [2]int{partner, row})
-		}
-	}
+	earlier, later := p.rows()
+	m.Pairs = xslices.Generate(len(later), func(i int) [2]int { return [2]int{earlier[i], later[i]} })
 	return m, nil
 }
 

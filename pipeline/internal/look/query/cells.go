@@ -63,19 +63,37 @@ var ImageShape = []string{"height", "width", "dtype"}
 // Numeric reports a column of numbers, vectors or images.
 func (c Cells) Numeric() bool { return c.Scalars != nil || c.Vectors != nil || c.Images != nil }
 
-// Numbers gives a cell's number, vector or samples.
-func (c Cells) Numbers(row int) []float64 {
-	switch {
-	case c.Scalars != nil:
-		return c.Scalars[row : row+1]
-	case c.Vectors != nil:
-		return c.Vectors[row]
-	case c.Images != nil:
-		if m, err := c.Images[row].Image(); err == nil {
-			return m.Samples()
+// Numbers are a cell's number, vector or samples, as Lines of one length.
+type Numbers struct {
+	Lines, Len int
+	Line       func(i int) []float64
+}
+
+// All yields them in order.
+func (n Numbers) All(yield func(float64) bool) {
+	for i := range n.Lines {
+		for _, x := range n.Line(i) {
+			if !yield(x) {
+				return
+			}
 		}
 	}
-	return nil
+}
+
+// Numbers gives none for a picture that cannot be read.
+func (c Cells) Numbers(row int) Numbers {
+	var only []float64
+	switch {
+	case c.Scalars != nil:
+		only = c.Scalars[row : row+1]
+	case c.Vectors != nil:
+		only = c.Vectors[row]
+	case c.Images != nil:
+		if m, err := c.Images[row].Image(); err == nil {
+			return Numbers{m.Height, m.Height * m.Width * m.Channels(), pictures.Lines(m)}
+		}
+	}
+	return Numbers{1, len(only), func(int) []float64 { return only }}
 }
 
 // shortType spells float64 as f64.

@@ -119,7 +119,7 @@ func entriesOf(batch *schemas.Table, names []string) ([]entry, error) {
 		}
 		for i := range entries {
 			entries[i].dtype = "float64"
-			for _, x := range c.Numbers(i) {
+			for x := range c.Numbers(i).All {
 				if c.IsNull(i) {
 					x = math.NaN()
 				}

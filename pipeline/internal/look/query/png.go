@@ -40,8 +40,8 @@ func exportImages(ctx context.Context, reader *schemas.Reader, q Query, to strin
 				return err
 			}
 			for _, m := range images {
-				if White(m) == 0 {
-					for _, x := range xslices.Filter(m.Samples(), Finite) {
+				for y := 0; y < m.Height && White(m) == 0; y++ {
+					for _, x := range xslices.Filter(pictures.Lines(m)(y), Finite) {
 						low, high = min(low, x), max(high, x)
 					}
 				}
@@ -94,15 +94,18 @@ func pixelsOf(m schemas.Image, low, high float64) image.Image {
 	if White(m) > 0 {
 		low, high = 0, White(m)
 	}
-	samples := m.Samples()
+	var samples []float64
 	level := func(i, channel int) uint16 {
 		if share := (samples[i*channels+channel%channels] - low) / (high - low); share > 0 {
 			return uint16(math.Round(0xffff * min(share, 1)))
 		}
 		return 0
 	}
-	for i := range m.Width * m.Height {
-		pixels.Set(i%m.Width, i/m.Width, color.RGBA64{level(i, 0), level(i, 1), level(i, 2), 0xffff})
+	for y := range m.Height {
+		samples = pictures.Lines(m)(y)
+		for x := range m.Width {
+			pixels.Set(x, y, color.RGBA64{level(x, 0), level(x, 1), level(x, 2), 0xffff})
+		}
 	}
 	return pixels
 }

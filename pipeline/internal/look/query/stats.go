@@ -36,7 +36,7 @@ func (s *summary) add(c Cells) {
 		} else if !isBinary(c.Column) && (c.Scalars == nil || len(s.distinct) <= mostDistinct) {
 			s.addText(c.Canonical(row))
 		}
-		for _, x := range c.Numbers(row) {
+		for x := range c.Numbers(row).All {
 			s.addNumber(x)
 		}
 	}

@@ -3,6 +3,7 @@ package ui
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -113,6 +114,20 @@ func enter(page browser.Tab, field, text string) {
 	selector := fmt.Sprintf("input[name=%s]", field)
 	page.Run(fmt.Sprintf(`$(%q).value = ""`, selector))
 	page.Do(chromedp.SendKeys(chromedp.CSS(selector), text+kb.Enter))
+}
+
+func TestASweepBorrowsEachJobsOwnPictures(t *testing.T) {
+	s := newSite(t)
+	s.write("pipeline.yaml", `stages:
+  photos: {uses: image.import, in: {files: "./photos/cat/00*.png"}, with: {size: $side}, matrix: {side: [8, 16]}}
+  ids: {uses: table.select, in: {table: photos}, with: {keep: id}}`)
+	s.run()
+	response := must(http.Get(s.url + "api/rows?ref=ids&count=8"))
+	defer response.Body.Close()
+	var rows []struct{ Row, Picture int }
+	if err := json.NewDecoder(response.Body).Decode(&rows); err != nil || len(rows) != 8 || rows[7].Picture != 7 {
+		t.Errorf("%+v, %v", rows, err)
+	}
 }
 
 func TestRefusals(t *testing.T) {

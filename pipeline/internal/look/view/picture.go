@@ -177,9 +177,10 @@ func sheet(reader *schemas.Reader, q query.Query, title string) (Drawing, error)
 			if err != nil {
 				return Drawing{}, &schemas.RowError{Row: len(s.Tiles), Err: err}
 			}
-			samples := m.Samples()
-			greys.add(samples, query.White(m), m.Channels())
-			tile := draw.NewTile(m.Height, m.Width, samples, query.White(m), draw.TileSide(count))
+			for y := range m.Height {
+				greys.add(pictures.Lines(m)(y), query.White(m), m.Channels())
+			}
+			tile := draw.NewTile(m.Height, m.Width, pictures.Lines(m), query.White(m), draw.TileSide(count))
 			if marked && unmarked == nil {
 				tile.Landmarks = mapping.Move(landmarks[i].XY)
 			}
@@ -229,7 +230,7 @@ func DrawFiles(files []artifact.File, limit int, title string) (Drawing, error) 
 		if err != nil {
 			return Drawing{}, fmt.Errorf("%s: %w", file.Place(), err)
 		}
-		s.Tiles = append(s.Tiles, draw.NewTile(m.Height, m.Width, m.Samples(), query.White(m), draw.TileSide(count)))
+		s.Tiles = append(s.Tiles, draw.NewTile(m.Height, m.Width, pictures.Lines(m), query.White(m), draw.TileSide(count)))
 		s.Captions = append(s.Captions, file.Place())
 	}
 	return drawn(s, "a contact sheet of %s", terminal.Count(count, "file"))
