@@ -12,7 +12,7 @@ linters:
           msg: its bits depend on the CPU; use package num
         - pattern: ^(floats\.(Sum|LogSumExp)|stat\.(Mean|Variance|StdDev|MeanStdDev|MeanVariance|Correlation|Covariance|CovarianceMatrix|PC)|mat\.(Sum|Det))$
           msg: its bits depend on the CPU or on a slice's address; use package num
-        - pattern: ^(os\.(ReadFile|Open|OpenFile|OpenRoot|Stat|Lstat|ReadDir|Readlink|DirFS)|filepath\.(Walk|WalkDir|Glob)|(unix|syscall)\.(L?[sS]tat|Fstatat|Open|Openat|Access))$
+        - pattern: ^(os\.(ReadFile|Open|OpenFile|OpenRoot|Stat|Lstat|ReadDir|Readlink|DirFS)|schemas\.Open|filepath\.(Walk|WalkDir|Glob)|(unix|syscall)\.(L?[sS]tat|Fstatat|Open|Openat|Access))$
           msg: a replay would not see it; read through package disk
         - pattern: ^os\.(Getenv|LookupEnv|Environ|ExpandEnv)$
           msg: a replay would not see it; give it to replay.Open
@@ -41,7 +41,7 @@ linters:
         path-except: ^pipeline/internal/(describe|identify|do|keep)/
       - linters: [forbidigo] # disk itself, and what takes no part in a run that has nothing to do
         text: a replay would not
-        path: /(disk|slurm|remote|upkeep)/|/engine/pool\.go|/execute/(batchlog|env|hints|kind|leftovers\w*|log|outputs|process|shell|signals|spares)\.go
+        path: /(disk|parts|slurm|remote|upkeep)/|/engine/pool\.go|/execute/(batchlog|contract|parts|env|hints|kind|leftovers\w*|log|outputs|process|shell|signals|spares)\.go
       - linters: [forbidigo]
         path: _test\.go$
 formatters:

@@ -8,7 +8,7 @@ import (
 )
 
 //go:embed *.go draw/*.go gosource/*.go hive/*.go litter/*.go machine/*.go nfc/*.go parallel/*.go suggest/*.go xslices/*.go
-//go:embed bytepool/*.go dataset/*.go encoded/*.go expr/*.go jpeg/*.go jpeg/*.s num/*.go pictures/*.go raster/*.go
+//go:embed bytepool/*.go dataset/*.go encoded/*.go expr/*.go jpeg/*.go jpeg/*.s keyed/*.go num/*.go pictures/*.go raster/*.go
 //go:embed resample/*.go resample/*.s rows/*.go simd/*.go
 var source embed.FS
 

@@ -1,9 +1,12 @@
 package pipeline_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -106,4 +109,34 @@ func collectGarbage(t *rapid.T, dir string) {
 	must(t, err)
 	_, err = upkeep.Collect(t.Context(), p.Store, upkeep.CollectOptions{Project: p, KeepRuns: 1, MaxSize: 1})
 	must(t, err)
+}
+
+// A write through a mapping that is already dirty leaves the stamp as it was, as does one within a tick.
+func TestReplaySeesAnEditThatKeepsTheStamp(t *testing.T) {
+	useRapid(t, "1", "1")
+	root := t.TempDir()
+	files := map[string]string{
+		"pipeline.yaml": "stages: {s: {run: echo 1, matrix: {row: {table: ./sheet.csv, key: id}}}}\n",
+		"sheet.csv":     "id\n1\n",
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		for edited, text := range files {
+			dir := folder(t, root)
+			for name, text := range files {
+				must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
+			}
+			file, err := os.OpenFile(filepath.Join(dir, edited), os.O_RDWR, 0)
+			must(t, err)
+			mapped, err := syscall.Mmap(int(file.Fd()), 0, len(text), syscall.PROT_WRITE|syscall.PROT_READ, syscall.MAP_SHARED)
+			must(t, err)
+			checkReplay(t, dir)
+			mapped[strings.Index(text, "1")] = '1'
+			checkReplay(t, dir)
+			mapped[strings.Index(text, "1")] = '2'
+			if checkReplay(t, dir) {
+				t.Fatalf("the edit of %s was not seen", edited)
+			}
+			must(t, errors.Join(syscall.Munmap(mapped), file.Close()))
+		}
+	})
 }

@@ -71,6 +71,9 @@ func TestADictionaryOfBlobsComesInSmallBatches(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if view, _ := reader.Take(xslices.Indices(200)); view.members[0].rowBytes(view.shape) < len(blob) {
+		t.Error("a window would have too many rows")
+	}
 	for batch, err := range reader.Batches() {
 		if err != nil || batch.Size() > 2*batchBytes {
 			t.Fatalf("a batch has %d bytes: %v", batch.Size(), err)

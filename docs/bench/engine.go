@@ -94,6 +94,7 @@ func jobGraph(jobs int) {
 	noOp := again(foveaRun, "Up to date")
 	if installed("ninja") {
 		compare("Cold, "+size, 3, cold(foveaRun), "ninja", cold(ninjaRun))
+		alone("The first no-op, "+size, 1, noOp)
 		compare("No-op, "+size, 31, noOp, "ninja", again(ninjaRun, "no work"))
 	} else {
 		alone("Cold, "+size, 3, cold(foveaRun))

@@ -37,6 +37,9 @@ var benchmarks = []struct {
 	{"release", release},
 	{"near", near},
 	{"ui", browse},
+	{"memory", memory},
+	{"pca", components},
+	{"tables", tables},
 }
 
 var checkout, scratch string

@@ -69,7 +69,8 @@ func browse() {
 	timed("A filter by label", visit("data?ref=photos&run=2&where=label=='class7'"), starts("class7/000007"))
 	timed("A sort by label", visit("data?ref=photos&run=2&sort=-label"), starts("class9/000009"))
 	timed("A filter that leaves one row of each part", visit("data?ref=photos&run=2&where=index()%25100==1"), starts("class0/000010"))
-	timed("The changed picture, where one changed", visit("compare?against=1&run=2"), `$$(".face img").filter(i => i.naturalWidth).length == 2`)
+	timed("The changed picture, where one changed", visit("compare?against=1&run=2"),
+		`$$(".face img").filter(i => i.naturalWidth).length == 2`)
 	timed("The first changed pictures, where all did", visit("compare?against=2&run=3"), screenIsFull)
 
 	visit("data?ref=photos&run=2")()

@@ -31,7 +31,8 @@ func TestManualGivesTheComputedVerdicts(t *testing.T) {
 	}
 	for i, claim := range claims {
 		row, at := cells[claim], map[string]int{"heads": 1}[studies[i]]
-		if len(row) <= at || !strings.HasPrefix(row[at], fmt.Sprintf("**%s**", verdicts[i])) || !strings.Contains(row[at], "`"+controls[i]+"`") {
+		if len(row) <= at || !strings.HasPrefix(row[at], fmt.Sprintf("**%s**", verdicts[i])) ||
+			!strings.Contains(row[at], "`"+controls[i]+"`") {
 			t.Errorf("%s, %s: it %s against %s, and the manual says %q", studies[i], claim, verdicts[i], controls[i], row)
 		}
 	}

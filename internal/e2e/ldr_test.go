@@ -67,9 +67,11 @@ type ldrResults map[string]float64
 
 func (r ldrRun) results(reference string) ldrResults {
 	results := ldrResults{}
-	metrics, values := ldrColumn[string](r, reference, "metric"), ldrColumn[float64](r, reference, "value")
+	metrics, values := ldrColumn[string](r, reference, "metric"), ldrColumn[*float64](r, reference, "value")
 	for i, method := range ldrColumn[string](r, reference, "method") {
-		results[method+" "+metrics[i]] = values[i]
+		if values[i] != nil {
+			results[method+" "+metrics[i]] = *values[i]
+		}
 	}
 	return results
 }

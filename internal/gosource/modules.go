@@ -21,9 +21,10 @@ var Behind = map[string][]string{
 		"golang.org/x/sync", "golang.org/x/sys", "golang.org/x/text", "golang.org/x/xerrors",
 		"google.golang.org/genproto/googleapis/rpc", "google.golang.org/grpc", "google.golang.org/protobuf",
 	},
-	"github.com/bmatcuk/doublestar/v4": {},
-	"github.com/dustin/go-humanize":    {},
-	"github.com/google/flatbuffers":    {},
+	"github.com/bmatcuk/doublestar/v4":     {},
+	"github.com/dustin/go-humanize":        {},
+	"github.com/google/flatbuffers":        {},
+	"github.com/hajimehoshi/bitmapfont/v3": {"github.com/pierrec/lz4/v4", "golang.org/x/image", "golang.org/x/text"},
 	"github.com/parquet-go/parquet-go": {
 		"github.com/andybalholm/brotli", "github.com/google/uuid", "github.com/klauspost/compress", "github.com/parquet-go/bitpack",
 		"github.com/parquet-go/jsonlite", "github.com/pierrec/lz4/v4", "github.com/twpayne/go-geom", "golang.org/x/sys",

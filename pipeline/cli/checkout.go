@@ -43,7 +43,8 @@ func (a *app) checkout(c *cli.Context) error {
 		a.out.Printf("Git was at %s.\n", run.Commit)
 	}
 	if len(lacking) > 0 {
-		a.warn("these were not kept or are lost, so copy or link them yourself: " + terminal.Clean(strings.Join(xslices.Few(lacking, 12), ", ")) +
+		a.warn("these were not kept or are lost, so copy or link them yourself: " +
+			terminal.Clean(strings.Join(xslices.Few(lacking, 12), ", ")) +
 			"; to keep a large source from now on, name it under keep:")
 	}
 	there := app{flags: " -C " + shellWord(dir)}

@@ -12,9 +12,10 @@ import (
 	"github.com/fovea-dag/fovea/schemas"
 )
 
-var claimsKind = stage.Define[claims]("evaluate.claims", "Sets each claim beside its strongest control, and gives all a verdict by one rule. "+
-	"A claim holds if its margin, less its spread, is at least what it needs; it fails if its margin, plus its spread, is less; "+
-	"and otherwise it is unclear.")
+var claimsKind = stage.Define[claims]("evaluate.claims",
+	"Sets each claim beside its strongest control, and gives all a verdict by one rule. "+
+		"A claim holds if its margin, less its spread, is at least what it needs; it fails if its margin, plus its spread, is less; "+
+		"and otherwise it is unclear.")
 
 type claims struct {
 	Metrics stage.In[schemas.Metric] `port:"metrics" doc:"With a column method, and a row for each trial or fold."`

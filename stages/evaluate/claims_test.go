@@ -25,7 +25,8 @@ func TestClaimsFollowTheRule(t *testing.T) {
 		"method: strong, bound: 0.28, needs: -0.05":  "bound -0.02 none holds",
 		"method: absent, controls: [net], needs: -9": "net none none unclear",
 	} {
-		with = "claims: [{claim: it, measure: error, better: lower, " + with + "}, {claim: no, measure: x, better: lower, method: net, bound: 1}]"
+		with = "claims: [{claim: it, measure: error, better: lower, " + with + "}, " +
+			"{claim: no, measure: x, better: lower, method: net, bound: 1}]"
 		ports := stagetest.Ports{"metrics": stagetest.Save(t, table)}
 		if _, err := stagetest.Run(t.Context(), t, claimsKind, with, ports); err == nil || !strings.Contains(err.Error(), "no row gives") {
 			t.Errorf("%s: %v", with, err)

@@ -67,7 +67,7 @@ func (h *heldOut) measure(ctx context.Context, job *stage.Job, metric, label str
 }
 
 func readTrials(ctx context.Context, in *stage.In[schemas.Features], port string) (trials []samples.Set, names []string, err error) {
-	set, err := samples.Read(ctx, in)
+	set, err := samples.ReadToLearn(ctx, in)
 	if err == nil {
 		trials, names, err = set.Trials()
 	}

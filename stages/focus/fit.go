@@ -56,7 +56,7 @@ func (f *fit) Run(ctx context.Context, job *stage.Job) error {
 	if err != nil {
 		return err
 	}
-	all, err := f.Features.Read(ctx)
+	all, err := samples.WithoutImages(ctx, &f.Features)
 	if err != nil {
 		return err
 	}

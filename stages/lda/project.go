@@ -15,7 +15,8 @@ import (
 // Kinds lists the family.
 func Kinds() []stage.Kind { return []stage.Kind{projectKind} }
 
-var projectKind = stage.Define[project]("lda.project", "Finds the linear discriminants of some labelled vectors, and projects others on them.")
+var projectKind = stage.Define[project]("lda.project",
+	"Finds the linear discriminants of some labelled vectors, and projects others on them.")
 
 type project struct {
 	Train      stage.In[schemas.Features]  `port:"train" doc:"The vectors to learn from, with their classes."`
@@ -27,7 +28,7 @@ type project struct {
 }
 
 func (p *project) Run(ctx context.Context, job *stage.Job) error {
-	train, err := samples.Read(ctx, &p.Train)
+	train, err := samples.ReadToLearn(ctx, &p.Train)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
 	"github.com/fovea-dag/fovea/stages/internal/multilinear"
+	"github.com/fovea-dag/fovea/stages/internal/samples"
 	"github.com/fovea-dag/fovea/stages/internal/vector"
 )
 
@@ -21,7 +22,7 @@ type training struct {
 
 func readTraining(ctx context.Context, in *stage.In[schemas.Features],
 	class *string, check vector.Check) (t training, _ error) {
-	all, err := in.Read(ctx)
+	all, err := samples.WithoutImages(ctx, in)
 	if err != nil {
 		return t, err
 	}

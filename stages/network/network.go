@@ -18,7 +18,7 @@ const predicted = "predicted_"
 
 func readLabelled(ctx context.Context, job *stage.Job, in *stage.In[schemas.Features],
 	columns ...string) (samples.Set, []samples.Labels, error) {
-	all, err := samples.Read(ctx, in)
+	all, err := samples.ReadToLearn(ctx, in)
 	if err != nil {
 		return all, nil, err
 	}

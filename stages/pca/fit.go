@@ -24,7 +24,7 @@ type fit struct {
 }
 
 func (f *fit) Run(ctx context.Context, job *stage.Job) error {
-	all, err := f.Features.Read(ctx)
+	all, err := samples.WithoutImages(ctx, &f.Features)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ type fit struct {
 }
 
 func (f *fit) Run(ctx context.Context, _ *stage.Job) error {
-	set, err := samples.Read(ctx, &f.Features)
+	set, err := samples.ReadToLearn(ctx, &f.Features)
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,8 @@ type Parquet struct {
 	int96 []int96Column
 	// bytes is what each stored column takes when it is decoded, by its place.
 	bytes []int64
+	// repeats is set if it may have a dictionary of texts or blobs, which bytes counts only once.
+	repeats bool
 }
 
 // OpenParquet reads the footer.
@@ -36,6 +38,9 @@ func OpenParquet(path string, skip []string) (*Parquet, error) {
 		return guarded(func() error {
 			for _, group := range s.meta.RowGroups {
 				p.rows += int(max(0, group.NumRows))
+				for _, chunk := range group.Columns {
+					p.repeats = p.repeats || chunk.MetaData != nil && chunk.MetaData.IsSetDictionaryPageOffset()
+				}
 			}
 			if int64(p.rows) != s.meta.NumRows {
 				return fmt.Errorf("the file is damaged: its footer counts %d rows, and its row groups %d", s.meta.NumRows, p.rows)
@@ -128,7 +133,17 @@ func (p *Parquet) Bytes() (bytes int64) {
 	for _, place := range p.places {
 		bytes += p.bytes[place]
 	}
-	return bytes
+	if !p.repeats {
+		return bytes
+	}
+	var repeated int64
+	_ = p.open(func(s *session) error { // reading will meet any fault
+		for group := range s.meta.RowGroups {
+			repeated += p.repeatedBytes(s, group)
+		}
+		return nil
+	})
+	return max(bytes, repeated)
 }
 
 func (s *session) fieldBytes(field *pqarrow.SchemaField) (bytes int64) {
@@ -188,11 +203,7 @@ func (p *Parquet) readGroup(s *session, group, first int, use func(first int, re
 		decoders[i], err = s.decoder(group, p.places[i], field.Type)
 		return err
 	})
-	bytes := decodedBytes(s.meta, group)
-	for _, place := range p.places {
-		bytes = max(bytes, s.repeatedBytes(group, &s.reader.Manifest.Fields[place]))
-	}
-	step := rowsPerBatch(meta.NumRows, bytes)
+	step := rowsPerBatch(meta.NumRows, max(decodedBytes(s.meta, group), p.repeatedBytes(s, group)))
 	for left := int(meta.NumRows); err == nil && left > 0; left -= step {
 		rows := min(step, left)
 		values := make([]arrow.Array, len(decoders))

@@ -8,6 +8,15 @@ import (
 	"github.com/apache/arrow/go/v15/parquet/pqarrow"
 )
 
+func (p *Parquet) repeatedBytes(s *session, group int) (bytes int64) {
+	for _, place := range p.places {
+		if place < len(s.reader.Manifest.Fields) { // unless the file has changed, which reading reports
+			bytes += s.repeatedBytes(group, &s.reader.Manifest.Fields[place])
+		}
+	}
+	return bytes
+}
+
 // repeatedBytes is what a field's texts or blobs would take if each were the longest of its dictionary,
 // which the file stores once and memory must hold for every row.
 func (s *session) repeatedBytes(group int, field *pqarrow.SchemaField) (bytes int64) {

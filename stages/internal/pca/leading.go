@@ -12,7 +12,8 @@ import (
 
 // leading gives at least the first k eigenpairs of a positive semi-definite matrix, as [Eigen] does.
 // It iterates on a subspace of about 2k directions with Chebyshev filters (Zhou & Saad, 2007), until each
-// residual is under 1e-9 of its eigenvalue or is only rounding. If that is slow, or k is not small, it finds them all.
+// residual is under 1e-9 of its eigenvalue or is only rounding. It finds them all instead
+// if that is slow, if k is not small, or if the last is tiny beside the first.
 func leading(g dense.Matrix, k int, each Each) ([]float64, *mat.Dense, error) {
 	width := (2*k + 15) / 8 * 8
 	it := &iteration{g: g, each: each, random: num.NewRand(1)}
@@ -21,6 +22,9 @@ func leading(g dense.Matrix, k int, each Each) ([]float64, *mat.Dense, error) {
 		for round := 0; it.err == nil && round < 30; round++ {
 			values, ritz, image := it.rayleighRitz(it.orthonormal(v))
 			if it.err == nil && converged(values[:k], ritz, image) {
+				if values[k-1] < 1e-7*values[0] { // so that rounding's share of the tolerance could hide a wrong one
+					break
+				}
 				vectors := mat.NewDense(width, g.Rows, ritz.Transposed().Flat())
 				for j := range k {
 					Orient(vectors.RawRowView(j))

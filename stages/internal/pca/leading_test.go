@@ -22,7 +22,7 @@ func TestFewComponentsOfManyAreExact(t *testing.T) {
 	for name, entry := range map[string]func(i, j int) float64{
 		"falling":      func(_, j int) float64 { return random.Normal() / float64(j+1) },
 		"flat":         func(_, _ int) float64 { return random.Normal() },
-		"one dominant": func(_, j int) float64 { return random.Normal() * map[bool]float64{true: 1e4, false: 1}[j == 0] },
+		"one dominant": func(_, j int) float64 { return random.Normal() * map[bool]float64{true: 2e6, false: 1}[j == 0] },
 		"rank 3":       func(i, j int) float64 { return float64((i%4 + 1) * (j%3 + 1) % 5) },
 		"all equal":    func(i, j int) float64 { return map[bool]float64{true: 1}[i%260 == j] },
 		"tiny":         func(_, j int) float64 { return 1e-80 * random.Normal() / float64(j+1) },
@@ -45,15 +45,17 @@ func TestFewComponentsOfManyAreExact(t *testing.T) {
 			var svd mat.SVD
 			svd.Factorize(centred, mat.SVDNone)
 			singular := svd.Values(nil)
-			if want := len(xslices.Filter(singular[:5], func(s float64) bool { return s > 1e-6*singular[0] })); len(m.Axes) != want {
+			if want := len(xslices.Filter(singular[:5], func(s float64) bool { return s > 1e-7*singular[0] })); len(m.Axes) != want {
 				t.Errorf("%s %v has %d axes, not %d", name, shape, len(m.Axes), want)
 			}
 			for j, axis := range m.Axes {
 				scores := xslices.Map(rows, func(row []float64) float64 { return m.Project(row)[j] })
 				want, along := singular[j]*singular[j], floats.Dot(scores, scores)
-				if math.Abs(m.Variances[j]*float64(shape[0]-1)/want-1) > 1e-6 || math.Abs(along/want-1) > 1e-6 ||
-					j > 0 && math.Abs(floats.Dot(axis, m.Axes[j-1])) > 1e-6 {
-					t.Errorf("%s %v: component %d has %v, and %v along it, not %v", name, shape, j, m.Variances[j]*float64(shape[0]-1), along, want)
+				// A covariance has the rounding of its greatest eigenvalue.
+				got, slack := m.Variances[j]*float64(shape[0]-1), 1e-6+1e-15*singular[0]*singular[0]/want
+				if math.Abs(got/want-1) > slack || math.Abs(along/want-1) > slack ||
+					j > 0 && math.Abs(floats.Dot(axis, m.Axes[j-1])) > slack {
+					t.Errorf("%s %v: component %d has %v, and %v along it, not %v", name, shape, j, got, along, want)
 				}
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/fovea-dag/fovea/internal/num"
+	"github.com/fovea-dag/fovea/internal/pictures"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
@@ -21,7 +22,31 @@ type Set struct {
 
 // Read loads a whole table of features.
 func Read(ctx context.Context, in *stage.In[schemas.Features]) (Set, error) {
-	all, err := in.Read(ctx)
+	return setOf(in.Read(ctx))
+}
+
+// ReadToLearn is Read for a kind that passes no rows on, and so has no use for their pictures.
+func ReadToLearn(ctx context.Context, in *stage.In[schemas.Features]) (Set, error) {
+	return setOf(WithoutImages(ctx, in))
+}
+
+// WithoutImages is [stage.In.Read], less a column image, which it never decodes.
+func WithoutImages(ctx context.Context, in *stage.In[schemas.Features]) (all stage.Batch[schemas.Features], _ error) {
+	reader, err := in.Open()
+	if err != nil || !pictures.Has(reader.Shape()) {
+		return in.Read(ctx)
+	}
+	reader, _ = reader.Select(reader.Shape().Without("image").Names()...) // which it has
+	table, err := reader.ReadAll()
+	if err != nil {
+		return all, err
+	}
+	all.Others = table.Without("features")
+	all.Rows, err = schemas.Decode[schemas.Features](table)
+	return all, all.Locate(err)
+}
+
+func setOf(all stage.Batch[schemas.Features], err error) (Set, error) {
 	if err != nil {
 		return Set{}, err
 	}

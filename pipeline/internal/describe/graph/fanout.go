@@ -118,6 +118,7 @@ func (s *scope) fedAxis(axis string, form, selector *node.Node) []*coordinate {
 // tableOf leaves out the columns that no variable could hold, such as pixels.
 func (s *scope) tableOf(name string, product Product) func() (*schemas.Reader, error) {
 	open := func(drop []string) (*schemas.Reader, error) {
+		//nolint:forbidigo // the planner has just hashed these files
 		return schemas.Open(xslices.Map(product.Files, func(file StoredFile) schemas.Source {
 			shown := name + " " + path.Join(product.Name, file.Name)
 			return schemas.Source{Path: file.Path, Name: shown, Place: file.Name, AsText: true, Drop: drop}

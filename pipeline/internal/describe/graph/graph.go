@@ -25,8 +25,8 @@ import (
 const (
 	MostJobs    = 1_000_000
 	MostNesting = 16
-	// MostInputs counts what is wired to the ports of all jobs, which gathers multiply.
-	MostInputs = 100_000_000
+	// MostInputs counts what is wired to the ports of all jobs, which gathers multiply. Deciding so many would take over 100 GB.
+	MostInputs = 1_000_000_000
 )
 
 // A Graph lists every job after those it reads from.

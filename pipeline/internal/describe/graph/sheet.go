@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fovea-dag/fovea/pipeline/internal/describe/node"
+	"github.com/fovea-dag/fovea/pipeline/internal/identify/disk"
 	"github.com/fovea-dag/fovea/schemas"
 )
 
@@ -28,7 +29,8 @@ func (s *scope) tableAxis(form *node.Node) []node.Pair {
 	}
 	s.graph.Sheets = append(s.graph.Sheets, found.Query)
 	return s.rowsOf(form, found.Shown, func() (*schemas.Reader, error) {
-		return schemas.Open(schemas.Source{Path: found.Root, Name: found.Shown, AsText: true})
+		disk.NoteRead(found.Root)
+		return schemas.Open(schemas.Source{Path: found.Root, Name: found.Shown, AsText: true}) //nolint:forbidigo // it is noted
 	})
 }
 

@@ -91,7 +91,9 @@ func (e *expansion) addJobs(mayBeEmpty func(Input, point) bool, complete func(*J
 	for _, d := range e.drafts {
 		if shares && started {
 			for _, port := range ports {
-				port.rows = append(port.rows, row{d.point, port.rows[0].sources})
+				if len(port.rows) > 0 { // or else it is one that only other parameters give
+					port.rows = append(port.rows, row{d.point, port.rows[0].sources})
+				}
 			}
 			continue
 		}

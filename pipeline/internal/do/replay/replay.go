@@ -79,7 +79,7 @@ func (m *Memo[A]) Recall(ctx context.Context) (answer A, holds bool) {
 func (m *Memo[A]) toolsAgree(ctx context.Context, tools []execute.ToolRun) bool {
 	supervisor := &execute.Supervisor{}
 	defer supervisor.Close()
-	return parallel.Each(max(len(tools), 1), tools, func(was execute.ToolRun) error {
+	return parallel.Each(runtime.GOMAXPROCS(0), tools, func(was execute.ToolRun) error {
 		is, err := supervisor.Tool(ctx, was.Command, m.project.Dir, was.Environment)
 		if err == nil && is.Digest != was.Digest {
 			return errors.New("its output has changed")

@@ -72,7 +72,7 @@ func allHold(ctx context.Context, all []observation) bool {
 		// Paths in one chunk start alike, and the kernel need walk that part only once.
 		folder, shared := unix.AT_FDCWD, commonFolder(chunk)
 		if fd, err := openToRead(unix.AT_FDCWD, shared, unix.O_DIRECTORY); err == nil {
-			defer unix.Close(fd) //nolint:errcheck // it was only read
+			defer unix.Close(fd)
 			folder = fd
 		} else {
 			shared = ""

@@ -2,6 +2,7 @@ package disk
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
@@ -82,6 +83,13 @@ func (t *Trace) add(q question, path, answer string, tick time.Duration) {
 func spoilTrace() {
 	if t := tracing.Load(); t != nil {
 		t.Spoil()
+	}
+}
+
+// NoteRead tells a trace of a file that is about to be read other than through this package.
+func NoteRead(path string) {
+	if tracing.Load() != nil {
+		_, _, _ = Hash(context.Background(), path) // which notes a failure too
 	}
 }
 

@@ -80,13 +80,14 @@ func Tables(ctx context.Context, before, after *schemas.Reader, key []string, to
 	d.FewAdded, d.FewRemoved = p.few(xslices.Pick(p.numbers, added)), p.few(removed)
 	earlier, later := p.rows()
 	d.Reordered = !slices.IsSorted(earlier)
-	// Paired rows agree in their key. The shapes of images are needed to read them.
+	// Paired rows agree in their key, unless its type has changed. The shapes of images are needed to read them.
 	d.columns = slices.DeleteFunc(d.columns, func(c columnDiff) bool {
-		return slices.Contains(p.key, c.name) && !slices.Contains(query.ImageShape, c.name)
+		return d.Schema == nil && slices.Contains(p.key, c.name) && !slices.Contains(query.ImageShape, c.name)
 	})
 	narrow := func(reader *schemas.Reader, rows []int) *schemas.Reader {
 		needed := xslices.Filter(reader.Shape().Names(), func(name string) bool {
-			return slices.Contains(query.ImageShape, name) || slices.ContainsFunc(d.columns, func(c columnDiff) bool { return nfc.Equal(c.name, name) })
+			compared := slices.ContainsFunc(d.columns, func(c columnDiff) bool { return nfc.Equal(c.name, name) })
+			return compared || slices.Contains(query.ImageShape, name)
 		})
 		reader, _ = reader.Select(needed...) // which are its own, as the rows are
 		if len(rows) < reader.Len() || !slices.IsSorted(rows) {
@@ -98,8 +99,9 @@ func Tables(ctx context.Context, before, after *schemas.Reader, key []string, to
 	return d, keyed.Zip(before, after, func(first int, before, after *schemas.Table) error {
 		was, is := comparedCells(before, d.columns), comparedCells(after, d.columns)
 		changed := make([]bool, after.Len())
+		name := func(row int) string { return p.name(p.numbers[later[first+row]]) }
 		for k := range d.columns {
-			d.columns[k].compareAll(&was[k], &is[k], tolerance, changed, func(row int) string { return p.name(p.numbers[later[first+row]]) })
+			d.columns[k].compareAll(&was[k], &is[k], tolerance, changed, name)
 		}
 		for _, differs := range changed {
 			if differs {

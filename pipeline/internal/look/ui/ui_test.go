@@ -223,10 +223,12 @@ func TestRunsChangesAndGC(t *testing.T) {
 	page := s.open("runs?sort=-accuracy")
 	page.Holds(`/^@3\s+30\s+\w+\s+0.300/.test(text(".tables tbody tr")) && $(".paper img")?.naturalWidth && $$(".history a").length == 3`)
 	page.Click(`.history [data-key="2"]`)
-	page.Holds(`text(".end").startsWith("1 row changed") && text(".pairs figcaption") == "cat/150" && text(".kinds").includes("1 row added")`)
+	page.Holds(`text(".end").startsWith("1 row changed") && text(".pairs figcaption") == "cat/150"`)
+	page.Holds(`text(".kinds").includes("1 row added")`)
 	page.Holds(`$$(".halves img").filter(image => image.naturalWidth).length == 2 && text(".edit .added") == "+# a note"`)
 	page.Run(`location.hash = "compare?against=2&run=3"`)
-	page.Holds(`text(".cause").includes("size: 24 -> 30") && $$(".halves img").slice(0, 2).map(image => image.naturalWidth).join() == "24,30"`)
+	page.Holds(`text(".cause").includes("size: 24 -> 30")`)
+	page.Holds(`$$(".halves img").slice(0, 2).map(image => image.naturalWidth).join() == "24,30"`)
 
 	page.Run(`location.hash = "data?ref=photos&run=1"`)
 	page.Holds(`$("#row0 img")?.naturalWidth`)
@@ -245,7 +247,8 @@ func TestPipelineFollowsARun(t *testing.T) {
 		s.run("gate=" + gate)
 		close(ended)
 	}()
-	page.Holds(fmt.Sprintf(`$(".box.running[data-key=score]") && /^Running/.test(text("#activity")) && text(".log") == %q`, "begun "+marked))
+	page.Holds(fmt.Sprintf(`$(".box.running[data-key=score]") && /^Running/.test(text("#activity")) && text(".log") == %q`,
+		"begun "+marked))
 	s.write("gate", "")
 	<-ended
 	page.Holds(`$$(".box.fresh").length == 4 && !text("#activity") && text(".output").includes("2 rows")`)
