@@ -7,7 +7,6 @@ import (
 	"fmt"
 
 	"github.com/fovea-dag/fovea/internal/num"
-	"github.com/fovea-dag/fovea/internal/pictures"
 	"github.com/fovea-dag/fovea/internal/xslices"
 	"github.com/fovea-dag/fovea/pipeline/stage"
 	"github.com/fovea-dag/fovea/schemas"
@@ -33,7 +32,7 @@ func ReadToLearn(ctx context.Context, in *stage.In[schemas.Features]) (Set, erro
 // WithoutImages is [stage.In.Read], less a column image, which it never decodes.
 func WithoutImages(ctx context.Context, in *stage.In[schemas.Features]) (all stage.Batch[schemas.Features], _ error) {
 	reader, err := in.Open()
-	if err != nil || !pictures.Has(reader.Shape()) {
+	if err != nil || !reader.Shape().Has("image") {
 		return in.Read(ctx)
 	}
 	reader, _ = reader.Select(reader.Shape().Without("image").Names()...) // which it has
